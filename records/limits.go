@@ -1,0 +1,17 @@
+package records
+
+import "time"
+
+// Past these limits a listing is refused.
+const (
+	MaxListingBytes = 64 << 20
+	MaxTools        = 20_000
+	MaxPages        = 1_000
+	MaxNesting      = 200
+)
+
+// The default waits for a reply. A local server's first one may include a download.
+const (
+	ReplyTimeout      = 30 * time.Second
+	FirstReplyTimeout = 120 * time.Second
+)

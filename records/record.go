@@ -1,0 +1,191 @@
+package records
+
+import (
+	"slices"
+	"time"
+)
+
+// SchemaVersion is the version of the record, and of the rule that gives its digest.
+const SchemaVersion = 1
+
+// Status is where a server, a review or a record stands.
+type Status string
+
+// The statuses. Only a record can be superseded.
+const (
+	StatusDraft           Status = "draft"
+	StatusAwaitingSignOff Status = "awaiting-sign-off"
+	StatusRejected        Status = "rejected"
+	StatusApproved        Status = "approved"
+	StatusNeedsReReview   Status = "needs-re-review"
+	StatusExpired         Status = "expired"
+	StatusRevoked         Status = "revoked"
+	StatusSuperseded      Status = "superseded"
+)
+
+// Record is an admission: its terms, their digest, and what has happened to it since.
+type Record struct {
+	SchemaVersion int    `json:"schemaVersion"`
+	Status        Status `json:"status"`
+	Digest        Hash   `json:"digest"`
+	Terms         `json:",inline"`
+	Approvals     []SignOff     `json:"approvals"`
+	Triggers      []Trigger     `json:"triggers,omitempty"`
+	Rollout       []RolloutStep `json:"rollout,omitempty"`
+	Revocation    *Statement    `json:"revocation,omitzero"`
+}
+
+// Terms is all that a sign-off covers.
+type Terms struct {
+	Server string `json:"server"`
+	// Supersedes is the digest of the record that this one replaces.
+	Supersedes      *Hash     `json:"supersedes"`
+	RegistryName    string    `json:"registryName,omitzero"`
+	RegistryVersion string    `json:"registryVersion"`
+	Transport       Transport `json:"transport"`
+	// Endpoint is the URL of a remote server, and "" for a local one.
+	Endpoint         string           `json:"endpoint"`
+	Launch           Launch           `json:"launch"`
+	Operator         string           `json:"operator"`
+	Purpose          string           `json:"purpose"`
+	Category         string           `json:"category,omitzero"`
+	Submitter        string           `json:"submitter,omitzero"`
+	Docs             []string         `json:"docs,omitempty"`
+	ProtocolVersion  string           `json:"protocolVersion"`
+	ClientProtocol   string           `json:"clientProtocol,omitzero"`
+	ExecutionContext ExecutionContext `json:"executionContext"`
+	Provenance       Provenance       `json:"provenance,omitzero"`
+	// Snapshots has one entry for each admitted context, sorted by label.
+	Snapshots       []AdmittedContext `json:"snapshots"`
+	LeftOutContexts []string          `json:"leftOutContexts,omitempty"`
+	Answers         Answers           `json:"answers"`
+	Allow           Allowances        `json:"allow"`
+	Rewrites        []Rewrite         `json:"rewrites,omitempty"`
+	// Effects is what each tool does, as the reviewer classed it.
+	Effects         map[string]Effect `json:"effects"`
+	Findings        []RuledFinding    `json:"findings"`
+	Gaps            Gaps              `json:"gaps"`
+	Notes           string            `json:"notes,omitzero"`
+	Evidence        []Evidence        `json:"evidence"`
+	Scores          Scores            `json:"scores"`
+	Enforcement     Enforcement       `json:"enforcement"`
+	Monitor         Monitor           `json:"monitor"`
+	AllowSameSigner bool              `json:"allowSameSigner"`
+	ExpiresAt       time.Time         `json:"expiresAt"`
+}
+
+// ComputeDigest is the SHA-256 of the canonical JSON of the terms and their schema version.
+func (t Terms) ComputeDigest() Hash {
+	return HashValue(struct {
+		SchemaVersion int `json:"schemaVersion"`
+		Terms         `json:",inline"`
+	}{SchemaVersion, t})
+}
+
+// Context finds an admitted context by label.
+func (t Terms) Context(label string) (AdmittedContext, bool) {
+	for _, context := range t.Snapshots {
+		if context.Label == label {
+			return context, true
+		}
+	}
+	return AdmittedContext{}, false
+}
+
+// Served is what agents may read in a context: its definitions without those left out, and
+// with the reviewer's rewrites.
+func (t Terms) Served(context AdmittedContext) Listing {
+	var served Listing
+	for _, definition := range context.Definitions {
+		if context.Excludes(definition.Ref) {
+			continue
+		}
+		for _, rewrite := range t.Rewrites {
+			if rewrite.OriginalSHA256 == definition.SHA256 && rewrite.Served.Ref == definition.Ref {
+				definition = rewrite.Served
+				break
+			}
+		}
+		served = append(served, definition)
+	}
+	return served
+}
+
+// NeedsReviewedText reports whether the approval holds only where left-out and rewritten text
+// is kept from the model.
+func (t Terms) NeedsReviewedText() bool {
+	return slices.ContainsFunc(t.Findings, func(f RuledFinding) bool {
+		return f.Class == ClassPoisoning && f.Verdict == VerdictConfirmed
+	})
+}
+
+// AdmittedContext is the approved snapshot of one authorization context.
+type AdmittedContext struct {
+	Label              string          `json:"authorizationContext"`
+	Credential         Context         `json:"credential"`
+	GrantedScopes      []string        `json:"grantedScopes,omitempty"`
+	CapturedAt         time.Time       `json:"capturedAt"`
+	Source             Source          `json:"source"`
+	Transport          Transport       `json:"transport,omitzero"`
+	ProtocolVersion    string          `json:"protocolVersion"`
+	ClientCapabilities RawJSON         `json:"clientCapabilities"`
+	CacheScope         CacheScope      `json:"cacheScope"`
+	Confinement        *Confinement    `json:"confinement,omitzero"`
+	ProgramSHA256      Hash            `json:"programSha256,omitzero"`
+	SetSHA256          Hash            `json:"setSha256"`
+	Tools              map[string]Hash `json:"tools"`
+	InstructionsSHA256 Hash            `json:"instructionsSha256"`
+	// DroppedOverHTTP lists the tools that an HTTP client must drop for an invalid x-mcp-header.
+	DroppedOverHTTP []string `json:"droppedOverHttp,omitempty"`
+	Answers         Answers  `json:"answers"`
+	Exclusions      `json:",inline"`
+	// Definitions is the pinned text as the server sent it, with serverInfo and capabilities.
+	Definitions Listing `json:"definitions"`
+}
+
+// Rewrite is a definition whose description the reviewer replaced.
+type Rewrite struct {
+	OriginalSHA256 Hash       `json:"originalSha256"`
+	Served         Definition `json:"served"`
+}
+
+// Provenance is what outside registries said at approval, for later checks to compare with.
+type Provenance struct {
+	Package        *Package `json:"package,omitzero"`
+	PackageDigest  string   `json:"packageDigest,omitzero"`
+	NamespaceOwner string   `json:"namespaceOwner,omitzero"`
+	RegistryLatest string   `json:"registryLatest,omitzero"`
+	RegistryStatus string   `json:"registryStatus,omitzero"`
+	// Advisories are the ids of those that were known to affect the release.
+	Advisories []string `json:"advisories,omitempty"`
+}
+
+// IsZero lets JSON leave out a provenance with nothing in it.
+func (p Provenance) IsZero() bool {
+	return p.Package == nil && p.PackageDigest+p.NamespaceOwner+p.RegistryLatest+p.RegistryStatus == "" && len(p.Advisories) == 0
+}
+
+// Statement is a person's reason for an action.
+type Statement struct {
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Reason string    `json:"reason"`
+}
+
+// Stage is a step of the operator's rollout.
+type Stage string
+
+// The stages, in order.
+const (
+	StageStaging    Stage = "staging"
+	StageProduction Stage = "production"
+)
+
+// RolloutStep records that an approved server entered a stage.
+type RolloutStep struct {
+	Stage          Stage     `json:"stage"`
+	By             string    `json:"by"`
+	At             time.Time `json:"at"`
+	ProbationUntil time.Time `json:"probationUntil,omitzero"`
+	Note           string    `json:"note,omitzero"`
+}

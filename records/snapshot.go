@@ -1,0 +1,98 @@
+package records
+
+import "time"
+
+// Source says how a snapshot was obtained.
+type Source string
+
+// A submitter could have forged a snapshot from a file.
+const (
+	SourceLive Source = "live"
+	SourceFile Source = "file"
+)
+
+// CacheScope is who may be served a cached list. Revisions before 2026-07-28 state none.
+type CacheScope string
+
+// The cache scopes.
+const (
+	CachePublic  CacheScope = "public"
+	CachePrivate CacheScope = "private"
+)
+
+// Method is a request whose result goes into a snapshot.
+type Method string
+
+// The methods of a listing. No other is ever sent outside the gate.
+const (
+	MethodDiscover      Method = "server/discover"
+	MethodInitialize    Method = "initialize"
+	MethodListTools     Method = "tools/list"
+	MethodListPrompts   Method = "prompts/list"
+	MethodListResources Method = "resources/list"
+	MethodListTemplates Method = "resources/templates/list"
+)
+
+// List describes one of the paged lists.
+type List struct {
+	Method Method
+	// Field is the array in the result.
+	Field string
+	Kind  Kind
+}
+
+// Lists returns the paged lists of the protocol.
+func Lists() []List {
+	return []List{
+		{MethodListTools, "tools", KindTool},
+		{MethodListPrompts, "prompts", KindPrompt},
+		{MethodListTemplates, "resourceTemplates", KindTemplate},
+		{MethodListResources, "resources", KindResource},
+	}
+}
+
+// Reply is the result of one request, byte for byte as the server sent it.
+type Reply struct {
+	Method Method
+	Result []byte
+}
+
+// Snapshot is what one authorization context was shown at one time.
+type Snapshot struct {
+	// ID counts a server's snapshots from 1. The store sets it.
+	ID         int       `json:"id"`
+	Context    string    `json:"context"`
+	Source     Source    `json:"source"`
+	CapturedAt time.Time `json:"capturedAt"`
+	// LaunchID is Launch.IDFor of the launch and context that were listed.
+	LaunchID           Hash       `json:"launchId"`
+	Transport          Transport  `json:"transport,omitzero"`
+	ProtocolVersion    string     `json:"protocolVersion,omitzero"`
+	ClientCapabilities RawJSON    `json:"clientCapabilities,omitzero"`
+	CacheScope         CacheScope `json:"cacheScope,omitzero"`
+	// MatchedLive is set on a snapshot from a file whose pinned text a live one also had.
+	MatchedLive bool `json:"matchedLive,omitzero"`
+	// Banners are the lines on stdout that were not protocol messages.
+	Banners []string `json:"banners,omitempty"`
+	// Warnings say what the snapshot may lack.
+	Warnings      []string     `json:"warnings,omitempty"`
+	GrantedScopes []string     `json:"grantedScopes,omitempty"`
+	Confinement   *Confinement `json:"confinement,omitzero"`
+	// ProgramSHA256 is the hash of an unpackaged local program's file, or of the script it was given.
+	ProgramSHA256 Hash `json:"programSha256,omitzero"`
+
+	Listing Listing `json:"-"`
+	Replies []Reply `json:"-"`
+}
+
+// Confinement is what really restricted a local server while it was listed.
+type Confinement struct {
+	// Mechanism is "unsandboxed", "wrapper", or the kernel features used.
+	Mechanism string `json:"mechanism"`
+	// Enforced lists the restrictions that took effect, and NotEnforced those that did not.
+	Enforced    []string `json:"enforced"`
+	NotEnforced []string `json:"notEnforced"`
+}
+
+// Unsandboxed is the Mechanism of a launch that nothing restricted.
+const Unsandboxed = "unsandboxed"
