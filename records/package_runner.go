@@ -1,0 +1,187 @@
+package records
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// runner is a program that installs a package and starts it. Lists are separated by spaces.
+type runner struct {
+	// programs and verbs spell the command: any program, then any verb.
+	programs string
+	verbs    []string
+	// valueFlags take the next word. So do the package, version and registry flags.
+	valueFlags                                string
+	packageFlags, versionFlags, registryFlags string
+	// interspersed runners read flags after the package too, up to "--".
+	interspersed bool
+	parse        func(spec string) (Package, bool)
+}
+
+const (
+	npmValueFlags = "-c --call -w --workspace --cache --prefix --userconfig --globalconfig --loglevel --shell " +
+		"--script-shell --node-options --before --tag --proxy --https-proxy --cafile --omit --include -C --dir " +
+		"--allow-build --reporter --min-release-age"
+	uvValueFlags = "-w --with --with-editable --with-requirements -c --constraints -b --build-constraints --overrides " +
+		"--env-file -p --python --python-platform --python-preference --extra-index-url -f --find-links " +
+		"--index-strategy --keyring-provider -P --upgrade-package --resolution --prerelease --fork-strategy " +
+		"--exclude-newer --exclude-newer-package --reinstall-package --link-mode -C --config-setting " +
+		"--no-build-isolation-package --no-build-package --no-binary-package --cache-dir --refresh-package --color " +
+		"--allow-insecure-host --directory --project --config-file --torch-backend"
+	dockerValueFlags = "-a -c -e -h -H -l -m -p -u -v -w --add-host --annotation --arch --attach --authfile " +
+		"--blkio-weight --blkio-weight-device --cap-add --cap-drop --cgroup-parent --cgroupns --cgroups --cidfile " +
+		"--config --connection --context --cpu-period --cpu-quota --cpu-rt-period --cpu-rt-runtime --cpu-shares --cpus " +
+		"--cpuset-cpus --cpuset-mems --creds --detach-keys --device --device-cgroup-rule --device-read-bps " +
+		"--device-read-iops --device-write-bps --device-write-iops --dns --dns-option --dns-search --domainname " +
+		"--entrypoint --env --env-file --expose --gidmap --gpus --group-add --health-cmd --health-interval " +
+		"--health-retries --health-start-interval --health-start-period --health-timeout --host --hostname --ip --ip6 " +
+		"--ipc --isolation --kernel-memory --label --label-file --link --link-local-ip --log-driver --log-level " +
+		"--log-opt --mac-address --memory --memory-reservation --memory-swap --memory-swappiness --mount --name --net " +
+		"--network --network-alias --oom-score-adj --os --pid --pids-limit --platform --pod --publish --pull --restart " +
+		"--runtime --secret --security-opt --shm-size --stop-signal --stop-timeout --storage-opt --sysctl --timeout " +
+		"--tmpfs --tz --uidmap --ulimit --umask --user --userns --uts --volume --volume-driver --volumes-from --workdir"
+	dnxValueFlags = "--configfile --add-source -v --verbosity"
+	uvIndexFlags  = "-i --index-url --default-index --index"
+)
+
+var runners = []runner{
+	{programs: "npx pnpx bunx", valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
+	{programs: "npm", verbs: []string{"exec", "x"}, valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", interspersed: true, parse: npmSpec},
+	{programs: "pnpm yarn bun", verbs: []string{"dlx", "x"}, valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
+	{programs: "uvx", valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
+	{programs: "uv", verbs: []string{"tool run", "tool uvx"}, valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
+	{programs: "pipx", verbs: []string{"run"}, valueFlags: "--python --pip-args --with", packageFlags: "--spec", registryFlags: "-i --index-url", parse: pythonSpec},
+	{programs: "dnx", valueFlags: dnxValueFlags, versionFlags: "--version", registryFlags: "--source", interspersed: true, parse: nugetSpec},
+	{programs: "dotnet", verbs: []string{"dnx", "tool exec"}, valueFlags: dnxValueFlags, versionFlags: "--version", registryFlags: "--source", interspersed: true, parse: nugetSpec},
+	{programs: "docker podman", verbs: []string{"run", "container run"}, valueFlags: dockerValueFlags, parse: imageSpec},
+}
+
+// invocation is a command, read past its runner.
+type invocation struct {
+	program   string
+	packages  []Package
+	arguments []string
+}
+
+func parseInvocation(command []string) invocation {
+	command = withoutCmd(command)
+	if len(command) == 0 {
+		return invocation{}
+	}
+	call := invocation{program: programName(command[0]), arguments: command[1:]}
+	for _, r := range runners {
+		if !listed(r.programs, call.program) {
+			continue
+		}
+		if flags, words, found := r.read(call.arguments); found {
+			call.packages, call.arguments = r.packages(flags, words)
+		}
+	}
+	return call
+}
+
+// withoutCmd takes off the "cmd /c" that Windows clients put before a script.
+func withoutCmd(command []string) []string {
+	if len(command) == 0 || programName(command[0]) != "cmd" {
+		return command
+	}
+	at := slices.IndexFunc(command, func(word string) bool { return strings.EqualFold(word, "/c") })
+	command = command[at+1:]
+	if len(command) == 1 {
+		if words, err := shellquote.Split(strings.ReplaceAll(command[0], `\`, `\\`)); err == nil {
+			return words
+		}
+	}
+	return command
+}
+
+func programName(word string) string {
+	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
+	if extension := path.Ext(name); listed(".cmd .exe .bat .ps1", extension) {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+
+type commandFlag struct{ name, value string }
+
+// read separates the runner's flags from the words that follow, if the verb is this runner's.
+func (r runner) read(words []string) (flags []commandFlag, rest []string, found bool) {
+	valueFlags := strings.Join([]string{r.valueFlags, r.packageFlags, r.versionFlags, r.registryFlags}, " ")
+	flags, rest = readFlags(words, valueFlags)
+	found = len(r.verbs) == 0
+	for _, verb := range r.verbs {
+		if parts := strings.Fields(verb); !found && slices.Equal(parts, rest[:min(len(parts), len(rest))]) {
+			more, after := readFlags(rest[len(parts):], valueFlags)
+			flags, rest, found = append(flags, more...), after, true
+		}
+	}
+	if r.interspersed && len(rest) > 0 && !slices.Contains(words[:len(words)-len(rest)], "--") {
+		more, after := readFlags(rest[1:], valueFlags)
+		flags, rest = append(flags, more...), append([]string{rest[0]}, after...)
+	}
+	return flags, rest, found
+}
+
+// readFlags reads up to the first word that is no flag, or to "--".
+func readFlags(words []string, valueFlags string) (flags []commandFlag, rest []string) {
+	for len(words) > 0 && strings.HasPrefix(words[0], "-") {
+		name, value, joined := strings.Cut(words[0], "=")
+		words = words[1:]
+		if name == "--" {
+			break
+		}
+		// In a cluster such as -ie, only the last letter can take the next word.
+		if len(name) == 3 && name[1] != '-' {
+			name = "-" + name[2:]
+		}
+		if !joined && len(words) > 0 && listed(valueFlags, name) {
+			value, words = words[0], words[1:]
+		}
+		flags = append(flags, commandFlag{name, value})
+	}
+	return flags, words
+}
+
+func (r runner) packages(flags []commandFlag, words []string) (packages []Package, arguments []string) {
+	var specs []string
+	var version, registry string
+	for _, flag := range flags {
+		switch {
+		case listed(r.packageFlags, flag.name):
+			specs = append(specs, flag.value)
+		case listed(r.versionFlags, flag.name):
+			version = "@" + flag.value
+		case listed(r.registryFlags, flag.name):
+			registry = withoutCredential(flag.value)
+		}
+	}
+	if len(words) > 0 {
+		arguments = words[1:]
+		if len(specs) == 0 {
+			specs = []string{words[0] + version}
+		}
+	}
+	for _, spec := range specs {
+		if parsed, ok := r.parse(spec); ok {
+			parsed.Registry = registry
+			packages = append(packages, parsed)
+		}
+	}
+	return packages, arguments
+}
+
+func withoutCredential(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return address[strings.LastIndex(address, "@")+1:]
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String()
+}

@@ -1,0 +1,96 @@
+package records_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+
+	"mcpadmit/records"
+)
+
+func launchOfLine(t *testing.T, line string) records.Launch {
+	t.Helper()
+	words, err := shellquote.Split(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records.Launch{Command: words}
+}
+
+func TestLaunchPackage(t *testing.T) {
+	commit, digest := strings.Repeat("a", 40), "sha256:"+strings.Repeat("b", 64)
+	for line, want := range map[string]string{
+		"npx -y @acme/mcp@1.2.3 /data":                              "npm @acme/mcp 1.2.3 exact",
+		"npx @acme/mcp":                                             "npm @acme/mcp",
+		"npx mcp@latest":                                            "npm mcp latest",
+		"npx mcp@^1.2.3":                                            "npm mcp ^1.2.3",
+		"npx mcp@1.2":                                               "npm mcp 1.2",
+		"npx mcp@${VERSION:-1.2.3}":                                 "npm mcp ${VERSION:-1.2.3}",
+		"npx -p mcp@1.2.3 -p helper serve":                          "npm helper",
+		"npx --package=mcp@1.2.3-rc.1 serve -p 80":                  "npm mcp 1.2.3-rc.1 exact",
+		"npx trusted@npm:other@1.0.0":                               "npm other 1.0.0 exact",
+		"npx --registry https://u:p@npm.example/ mcp@1.0.0":         "npm mcp 1.0.0 exact https://npm.example/",
+		"npm exec mcp@1.0.0 --registry=https://npm.example":         "npm mcp 1.0.0 exact https://npm.example",
+		"npm exec --yes -- mcp@1.0.0 --package other":               "npm mcp 1.0.0 exact",
+		"pnpm --silent dlx mcp@1.0.0":                               "npm mcp 1.0.0 exact",
+		"/opt/bin/bunx mcp@1.0.0":                                   "npm mcp 1.0.0 exact",
+		`cmd.exe /d /C 'C:\Program Files\nodejs\NPX.CMD' mcp@1.0.0`: "npm mcp 1.0.0 exact",
+		"cmd /c 'npx -y mcp@1.0.0'":                                 "npm mcp 1.0.0 exact",
+		"npx github:acme/mcp#main":                                  "npm github:acme/mcp main direct",
+		"npx git+https://token@git.example/mcp.git#" + commit:       "npm git+https://git.example/mcp.git " + commit + " exact direct",
+		"uvx mcp-git==0.6.2":                                        "pypi mcp-git 0.6.2 exact",
+		"uvx -p 3.12 'mcp-git[cli]@2025.1.14'":                      "pypi mcp-git 2025.1.14 exact",
+		"uvx mcp-git==0.6.*":                                        "pypi mcp-git 0.6.*",
+		"uv tool run --from 'mcp-git>=1' serve":                     "pypi mcp-git >=1",
+		"uvx --from git+https://git.example/m@" + commit + " serve": "pypi git+https://git.example/m " + commit + " exact direct",
+		"uvx --from 'm @ git+https://git.example/m@v1.0.0' serve":   "pypi git+https://git.example/m v1.0.0 direct",
+		"pipx run --spec mcp-git==1.0rc1 serve":                     "pypi mcp-git 1.0rc1 exact",
+		"dnx Acme.Mcp@1.0.0 --yes":                                  "nuget Acme.Mcp 1.0.0 exact",
+		"dnx Acme.Mcp --version 1.0.0 --yes -- --version 2":         "nuget Acme.Mcp 1.0.0 exact",
+		"docker run --rm -ie TOKEN -v /a:/b mcp/git":                "oci mcp/git",
+		"docker run -it --name x localhost:5000/git:1.2":            "oci localhost:5000/git 1.2",
+		"docker --context x container run mcp/git:v1.2.3":           "oci mcp/git v1.2.3 exact",
+		"podman run mcp/git:latest@" + digest:                       "oci mcp/git " + digest + " exact",
+		"npx ./server":                                              "",
+		"uvx --from . serve":                                        "",
+		"uv run server.py":                                          "",
+		"docker exec box serve":                                     "",
+		"node server.js":                                            "",
+		"npx -y":                                                    "",
+		"cmd /c":                                                    "",
+	} {
+		found, ok := launchOfLine(t, line).Package()
+		marks := map[bool]string{true: " exact"}[found.Exact] + map[bool]string{true: " direct"}[found.Direct]
+		got := strings.Join(strings.Fields(strings.Join([]string{string(found.Ecosystem), found.Name, found.Version, marks, found.Registry}, " ")), " ")
+		if got != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v; want %q", line, got, ok, want)
+		}
+	}
+}
+
+func TestLaunchBridgeURL(t *testing.T) {
+	for line, want := range map[string]string{
+		"npx -y mcp-remote@0.1.29 https://mcp.example/sse --debug":              "https://mcp.example/sse",
+		"npx mcp-remote --resource https://other.example https://mcp.example/a": "https://mcp.example/a",
+		"npx -p mcp-remote mcp-remote ${ENDPOINT}":                              "${ENDPOINT}",
+		"/usr/bin/mcp-remote https://mcp.example":                               "https://mcp.example",
+		"npx mcp-remote":                "",
+		"npx fetch https://mcp.example": "",
+	} {
+		if got, ok := launchOfLine(t, line).BridgeURL(); got != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v; want %q", line, got, ok, want)
+		}
+	}
+}
+
+func TestLaunchLoopback(t *testing.T) {
+	for address, want := range map[string]bool{
+		"http://127.0.0.2:80/mcp": true, "http://[::1]/": true, "https://LOCALHOST./": true, "http://a.localhost": true,
+		"http://localhost.example.com": false, "http://127.0.0.1@example.com": false, "http://10.0.0.1": false, "": false,
+	} {
+		if got := (records.Launch{URL: address}).Loopback(); got != want {
+			t.Errorf("%s: got %v", address, got)
+		}
+	}
+}
