@@ -1,0 +1,99 @@
+// Package process starts a local server: with only its declared environment, inside a sandbox
+// where the system has one, and in a process group that ends with it.
+package process
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"mcpadmit/collect/process/internal/spawn"
+	"mcpadmit/records"
+)
+
+// Options say how a launch is started.
+type Options struct {
+	// Sandbox confines the server as its launch says. Without it the server is started for use
+	// and not for listing: nothing confines it, and Close gives it time to finish.
+	Sandbox bool
+}
+
+// finishGrace is the wait at each step of stopping a server that may have work to save or undo.
+const finishGrace = time.Second
+
+// Process is a running server.
+type Process struct {
+	// Stdin and Stdout carry the protocol. Stdout can be read to its end after the server exits.
+	Stdin  io.WriteCloser
+	Stdout io.Reader
+
+	child       *spawn.Child
+	secrets     redactor
+	stderr      *tail
+	confinement records.Confinement
+	programHash func() (records.Hash, error)
+	close       func() error
+}
+
+// Start runs a launch whose context is already merged in. The end of ctx closes the process.
+func Start(ctx context.Context, launch records.Launch, opts Options) (*Process, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	command, err := resolve(launch)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{secrets: command.secrets, stderr: &tail{}, programHash: sync.OnceValues(command.programSHA256)}
+	p.confinement = records.Confinement{Mechanism: records.Unsandboxed}
+	p.child, err = spawn.Start(spawn.Spec{Path: command.program, Args: command.args, Env: command.environ(), Dir: command.dir, Stderr: p.stderr})
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %s; check the command", launch.Command[0], p.Redact(err.Error()))
+	}
+	go p.programHash() //nolint:errcheck // ProgramSHA256 collects the result.
+	p.Stdin, p.Stdout = p.child.Stdin, p.child.Stdout
+	grace := finishGrace
+	if opts.Sandbox {
+		grace = 0
+	}
+	stop := sync.OnceValue(func() error { p.child.Stop(grace); return nil })
+	release := context.AfterFunc(ctx, func() { _ = stop() })
+	p.close = func() error {
+		release()
+		return stop()
+	}
+	return p, nil
+}
+
+// Exited is closed once the server has ended and its stderr has been read.
+func (p *Process) Exited() <-chan struct{} { return p.child.Exited() }
+
+// ExitErr says how the server ended. It is nil while it runs, and after exit status 0.
+func (p *Process) ExitErr() error { return p.child.Err() }
+
+// StderrTail is the end of what the server wrote to stderr, without secrets.
+func (p *Process) StderrTail() string { return p.stderr.text(p.secrets) }
+
+// Redact replaces each value that the launch took from the environment by its ${NAME}.
+func (p *Process) Redact(text string) string { return p.secrets.redact(text) }
+
+// Confinement is what really restricts the server.
+func (p *Process) Confinement() *records.Confinement { return &p.confinement }
+
+// ProgramSHA256 is the function of that name for the running launch. It was begun at Start.
+func (p *Process) ProgramSHA256() (records.Hash, error) { return p.programHash() }
+
+// Hint is the next step to offer when the server fails, in case the sandbox is the cause.
+// It is "" where nothing confines the server.
+func (p *Process) Hint(serverName string) string {
+	if p.confinement.Mechanism == records.Unsandboxed {
+		return ""
+	}
+	return "if the sandbox is in its way, run mcpadmit edit " + serverName +
+		" with --allow-read PATH, --allow-write PATH, --allow-network, --wrapper CMD or --no-sandbox"
+}
+
+// Close ends the server and all that it started. It may be called more than once.
+func (p *Process) Close() error { return p.close() }
