@@ -1,0 +1,91 @@
+package records
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// lazyPattern compiles on first use, so that commands which meet no launch start faster.
+type lazyPattern func() *regexp.Regexp
+
+func lazily(expression string) lazyPattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+func (p lazyPattern) MatchString(text string) bool { return p().MatchString(text) }
+
+var (
+	nameWord = lazily(`[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*|[0-9]+`)
+
+	secretWord = lazily(`(token|secret|password|passwd|passphrase|apikey|accesskey|privatekey|credential)\d*$|` +
+		`^(keys?|pwd|pw|pass|pin|secrets|credentials|creds|auth|authorization|authentication|cookies?|pat|bearer|jwt|sig|signature)\d*$`)
+	// A flag that starts like this is a switch, and what follows it is not its value.
+	switchWord = lazily(`^(no|use|with|without|skip|disable|enable|allow|require|ignore|show|ask|prompt)$`)
+	// The last word of a setting that chooses, names or locates something.
+	harmlessWord = lazily(`^(level|env|environment|mode|region|zone|host|hostname|domain|port|name|user|username|email|` +
+		`format|type|method|provider|lang|language|locale|all|tz|timezone|encoding|toolsets?|tools|features|scopes?|model|` +
+		`transport|profile|version|options|opts|args|flags|debug|timeout|limit|size|accept|agent|browser|term|shell|` +
+		`project|org|organization|owner|repo|branch|team|workspace|namespace|database|db|schema|bucket|` +
+		`dirs?|directory|directories|folder|root|home|file|\w*paths?|pythonioencoding)$`)
+
+	plainValue = lazily(`(?i)^(true|false|yes|no|on|off|none|null|auto|all|debug|info|warn|warning|error|trace|verbose|` +
+		`production|development|staging|test|local|localhost|default|stdio|http|sse|json|text|utf-?8|oauth2?|basic|bearer|readonly|read-only)$`)
+	quantity = lazily(`^(-?\d{1,6}(ms|[smhdkKMG]B?)?|v?\d{1,4}(\.\d{1,4}){1,3}(:\d{1,5})?|\d{4}-\d\d-\d\d)$`)
+	// A base64 secret can start with a slash, so a bare one proves nothing.
+	filePath = lazily(`^(\.{1,2}([/\\]|$)|~[/\\]|\x00+[/\\]|[A-Za-z]:[/\\]|\\\\\w|/[a-z]+(/|$)|/(Users|Library|Applications|Volumes)/)|` +
+		`^[\w./\\-]+\.(json|pem|key|crt|p12|txt|ya?ml|toml|env|[cm]?js|ts|py|db)$`)
+	packageSpec    = lazily(`^(@[a-z0-9][\w.-]*/[a-z0-9][\w.-]*(@\S+)?|[a-z][a-z0-9._/-]*(@|==)(latest|[~^v]?\d+\.\d+\S*|sha256:[0-9a-f]+))$`)
+	shellReference = lazily(`^(\$[A-Z_][A-Z0-9_]*|%[A-Za-z_]\w*%|\$\(.*)$`)
+
+	uuid      = lazily(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	longHex   = lazily(`^([0-9a-f]{24,}|[0-9A-F]{24,})$`)
+	tokenText = lazily(`^[\w+=~%-]{20,}$`)
+	wordRun   = lazily(`[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|[0-9]+`)
+)
+
+// nameWords splits apiKey, API_KEY and --api-key alike.
+func nameWords(name string) []string {
+	words := nameWord().FindAllString(name, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// namesSecret reports whether the name is that of a secret itself, and not of its file or its kind.
+func namesSecret(name string) bool {
+	words := nameWords(name)
+	if len(words) == 0 || switchWord.MatchString(words[0]) {
+		return false
+	}
+	return secretWord.MatchString(words[len(words)-1]) || secretWord.MatchString(strings.Join(words, ""))
+}
+
+func mentionsSecret(name string) bool {
+	return slices.ContainsFunc(nameWords(name), secretWord.MatchString)
+}
+
+func namesHarmless(name string) bool {
+	words := nameWords(name)
+	return len(words) > 0 && harmlessWord.MatchString(words[len(words)-1])
+}
+
+// looksRandom tells generated text from names: it keeps switching between letters, capitals and digits.
+func looksRandom(text string) bool {
+	if !tokenText.MatchString(text) {
+		return false
+	}
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '-' || r == '_' }) {
+		if runs := len(wordRun().FindAllString(part, -1)); runs >= 7 && len(part) <= 7*runs/2 {
+			return true
+		}
+	}
+	return false
+}
+
+// looksLikeKey also takes the shapes that keys share with ids and digests.
+func looksLikeKey(text string) bool {
+	return looksRandom(text) || uuid.MatchString(text) || longHex.MatchString(text)
+}

@@ -1,0 +1,200 @@
+package records
+
+import (
+	"slices"
+	"strings"
+)
+
+// secretSpan locates a secret in text whose references are masked. Its name describes it.
+type secretSpan struct {
+	start, end int
+	name       string
+}
+
+var (
+	// The prefixes that issuers publish so that their tokens can be recognised.
+	knownToken = lazily(`\b(gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|sk-(ant|proj|or|live|test)-[\w-]{12,}|` +
+		`sk-[A-Za-z0-9]{20,}|[sr]k_(live|test)_\w{10,}|xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|` +
+		`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(ntn|secret|hf|npm|sbp|figd|lin_api|shpat|dop_v1|gsk)_[A-Za-z0-9]{24,}[\w-]*|` +
+		`(pplx|tvly|tvly-dev|xai|fc)-[A-Za-z0-9]{24,})|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*`)
+	schemeAndToken = lazily(`(?i)\b(?:bearer|authorization["']?\s*[:=]\s*["']?(?:basic|token))\s+([^\s"'\\]+)`)
+	scheme         = lazily(`(?i)^(bearer|basic|token|bot|api-?key|key)\s+`)
+	namedValue     = lazily(`([A-Za-z][\w.-]*)(?:\\?["']\s*:\s*|\s*=\s*|:\s+)`)
+	flagValue      = lazily(`(?:^|\s)--?([A-Za-z][\w-]*)\s+`)
+	valueText      = lazily(`^(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^}"]*)\}|([^\s;&"'{\[-][^\s;&"']*))`)
+	driverLogin    = lazily(`^[\w.-]+:(\S+)@(?:tcp|unix)\(`)
+
+	address      = lazily(`[A-Za-z][\w+.-]*://[^\s"']+`)
+	wholeAddress = lazily(`^[A-Za-z][\w+.:-]*://\S+$`)
+	// The password runs to the last @ before a host, because people leave /, # and @ in it unescaped.
+	userinfo   = lazily(`^[^/]*//(?:([^:/@?#]*):(.*)|([^:/@?#]+))@[\w.\x00\[\]:,%-]*(?:[/?#;]|$)`)
+	portFirst  = lazily(`^[\d\x00]+[/?#]`)
+	parameter  = lazily(`[?&#;]([\w.%\[\]-]+)=([^&#;]*)`)
+	pathPart   = lazily(`^[^/]*//[^/?#]*([^?#]*)`)
+	sourceCode = lazily(`^git\+|\.(git|tgz|gz|zip|whl|[cm]?js|ts|py)([@#?]|$)`)
+
+	assignment = lazily(`^(-e|--env=)?([A-Za-z_]\w*)=`)
+	longOption = lazily(`^--?([A-Za-z][\w.-]*)=`)
+	headerLine = lazily(`^(--headers?=|-H)?([A-Za-z][\w-]*)\s*[:=]\s*`)
+)
+
+func shifted(spans []secretSpan, by int) []secretSpan {
+	for i := range spans {
+		spans[i].start += by
+		spans[i].end += by
+	}
+	return spans
+}
+
+// wholeSecret takes all of a value but an authorization scheme.
+func wholeSecret(name, value string) []secretSpan {
+	return []secretSpan{{len(scheme().FindString(value)), len(value), name}}
+}
+
+// secretsInValue judges an environment variable or a header, which is secret unless plainly harmless.
+func secretsInValue(name, value string) []secretSpan {
+	switch {
+	case namesSecret(name):
+		return secretsInOption(name, value)
+	case plainValue.MatchString(value), quantity.MatchString(value), packageSpec.MatchString(value):
+		return nil
+	case wholeAddress.MatchString(value), filePath.MatchString(value), namesHarmless(name) && !looksLikeKey(value),
+		strings.HasPrefix(value, "-") && strings.Contains(value, " ") && !mentionsSecret(name) && !strings.HasPrefix(value, "---"):
+		return secretsInText(value)
+	}
+	return wholeSecret(name, value)
+}
+
+// secretsInOption judges a named value that is harmless unless its name or shape says otherwise.
+func secretsInOption(name, value string) []secretSpan {
+	if isSecretOf(name, value) {
+		return wholeSecret(name, value)
+	}
+	return secretsInText(value)
+}
+
+func isSecretOf(name, value string) bool {
+	return namesSecret(name) && !plainValue.MatchString(value) && !filePath.MatchString(value) &&
+		!packageSpec.MatchString(value) && value != "0" && value != "1"
+}
+
+// secretsInArgument judges one word of a command by the words before it.
+func secretsInArgument(before []string, word string) []secretSpan {
+	back := func(n int) string {
+		if n > len(before) {
+			return ""
+		}
+		return before[len(before)-n]
+	}
+	isHeaderFlag := func(flag string) bool { return flag == "-H" || flag == "--header" || flag == "--headers" }
+	flag := back(1)
+	header, assigned := headerLine().FindStringSubmatch(word), assignment().FindStringSubmatch(word)
+	switch option := longOption().FindStringSubmatch(word); {
+	case header != nil && (header[1] != "" || isHeaderFlag(flag)):
+		return shifted(secretsInValue(header[2], word[len(header[0]):]), len(header[0]))
+	case strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && !strings.HasPrefix(word, "-") && namesSecret(flag):
+		return secretsInOption(flag, word)
+	case assigned != nil && (assigned[1] != "" || flag == "-e" || flag == "--env" || isEnvAssignment(assigned[2], word)):
+		return shifted(secretsInValue(assigned[2], word[len(assigned[0]):]), len(assigned[0]))
+	case option != nil:
+		return shifted(secretsInOption(option[1], word[len(option[0]):]), len(option[0]))
+	case isHeaderFlag(back(2)) && !strings.ContainsAny(flag, ":={") && !strings.HasPrefix(word, "-"):
+		return secretsInValue(flag, word)
+	case len(before) > 0 && looksRandom(word) && !uuid.MatchString(word) && !longHex.MatchString(word) && !isDigest(word):
+		return wholeSecret("token", word)
+	}
+	return secretsInText(word)
+}
+
+// isEnvAssignment tells KEY=value from a line of shell and from a requirement such as NAME==1.0.
+func isEnvAssignment(name, word string) bool {
+	return name == strings.ToUpper(name) && !strings.ContainsAny(word, " ;") && !strings.HasPrefix(word, name+"==")
+}
+
+func isDigest(word string) bool {
+	return slices.ContainsFunc([]string{"sha1-", "sha256-", "sha384-", "sha512-", "sha256="}, func(prefix string) bool {
+		return strings.HasPrefix(word, prefix)
+	})
+}
+
+// secretsInText finds what gives itself away in any text: a line of shell, JSON, a connection string.
+func secretsInText(text string) []secretSpan {
+	var spans []secretSpan
+	for _, at := range address().FindAllStringIndex(text, -1) {
+		spans = append(spans, shifted(secretsInURL(text[at[0]:at[1]]), at[0])...)
+	}
+	for _, pattern := range []lazyPattern{namedValue, flagValue} {
+		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
+			if name := text[at[2]:at[3]]; namesSecret(name) {
+				spans = append(spans, shifted(secretAtStart(name, text[at[1]:]), at[1])...)
+			}
+		}
+	}
+	for _, at := range schemeAndToken().FindAllStringSubmatchIndex(text, -1) {
+		spans = append(spans, secretSpan{at[2], at[3], "token"})
+	}
+	if at := driverLogin().FindStringSubmatchIndex(text); at != nil {
+		spans = append(spans, secretSpan{at[2], at[3], "password"})
+	}
+	for _, at := range knownToken().FindAllStringIndex(text, -1) {
+		spans = append(spans, secretSpan{at[0], at[1], "token"})
+	}
+	return spans
+}
+
+// secretAtStart judges the quoted or bare value with which text starts.
+func secretAtStart(name, text string) []secretSpan {
+	skipped := len(scheme().FindString(text))
+	at := valueText().FindStringSubmatchIndex(text[skipped:])
+	for group := 2; group < len(at); group += 2 {
+		if at[group] < 0 {
+			continue
+		}
+		value := text[skipped+at[group] : skipped+at[group+1]]
+		if isSecretOf(name, value) && isSecretOf(name, strings.TrimRight(value, ",}")) && !strings.HasPrefix(value, "=") {
+			return shifted(wholeSecret(name, value), skipped+at[group])
+		}
+	}
+	return nil
+}
+
+// secretsInAddress judges a launch's URL, whose start may be a reference.
+func secretsInAddress(url string) []secretSpan {
+	return append(secretsInURL(url), secretsInText(url)...)
+}
+
+func secretsInURL(url string) []secretSpan {
+	var spans []secretSpan
+	switch at := userinfo().FindStringSubmatchIndex(url); {
+	case at == nil:
+	case at[6] >= 0:
+		// Before a web address a lone name is a token; before a database or SSH host, an account.
+		if user := url[at[6]:at[7]]; looksLikeKey(user) || strings.Contains(strings.ToLower(url[:at[6]]), "http") {
+			spans = append(spans, secretSpan{at[6], at[7], "token"})
+		}
+	case !portFirst.MatchString(url[at[4]:at[5]]):
+		spans = append(spans, secretSpan{at[4], at[5], "password"})
+		if looksLikeKey(url[at[2]:at[3]]) {
+			spans = append(spans, secretSpan{at[2], at[3], "user"})
+		}
+	}
+	isSource := sourceCode.MatchString(url)
+	for _, at := range parameter().FindAllStringSubmatchIndex(url, -1) {
+		name, value := url[at[2]:at[3]], url[at[4]:at[5]]
+		// Encoded JSON is how some hosts carry a whole configuration, keys included.
+		encoded := strings.HasPrefix(value, "eyJ") || strings.HasPrefix(strings.ToUpper(value), "%7B")
+		if isSecretOf(name, value) || name == "code" || encoded || looksLikeKey(value) && !isSource {
+			spans = append(spans, secretSpan{at[4], at[5], name})
+		}
+	}
+	if at := pathPart().FindStringSubmatchIndex(url); at != nil && !isSource {
+		start := at[2]
+		for segment := range strings.SplitSeq(url[at[2]:at[3]], "/") {
+			if looksLikeKey(segment) {
+				spans = append(spans, secretSpan{start, start + len(segment), "url token"})
+			}
+			start += len(segment) + 1
+		}
+	}
+	return spans
+}
