@@ -25,6 +25,18 @@ type Server struct {
 	// ClientSettings are settings of a client configuration that widen what the server can do,
 	// such as auto-approval or a header helper, each as one sentence.
 	ClientSettings []string `json:"clientSettings,omitempty"`
+	Catalog        Catalog  `json:"catalog,omitzero"`
+}
+
+// Catalog says where a check finds what a gateway serves for the server.
+type Catalog struct {
+	// Listing is the gateway's MCP URL, or a path of its saved replies.
+	Listing string `json:"listing,omitzero"`
+	// Prefix is what the gateway puts before the server's tool names.
+	Prefix    string `json:"prefix,omitzero"`
+	BearerEnv string `json:"bearerEnv,omitzero"`
+	// Target is the path of a saved GetGatewayTarget reply.
+	Target string `json:"target,omitzero"`
 }
 
 // Context finds an authorization context by label.
