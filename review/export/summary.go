@@ -1,0 +1,338 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpadmit/records"
+)
+
+// Summary is a record in plain words, for the domain owner. It has no scores. Its texts quote
+// the server and the submitter, so they must go through package safe before a person sees them.
+type Summary struct {
+	Question string
+	// Lines starts with what changed, if there were earlier terms.
+	Lines []Line
+	// Tools has the tools that agents can call, by effect, gravest first. No list is empty.
+	Tools []ToolList
+	// OwnerStatement and SecurityStatement are what a sign-off in each role says.
+	OwnerStatement, SecurityStatement string
+}
+
+// Line is one subject of a summary, with a sentence or two in each entry of Text.
+type Line struct {
+	Label string
+	Text  []string
+}
+
+// ToolList is the tools with one effect, which is "" for those that the reviewer has not classed.
+type ToolList struct {
+	Effect records.Effect
+	// Title is a phrase such as "12 tools that change things".
+	Title string
+	Names []string
+}
+
+const notStated = "Not stated yet."
+
+// Summarize describes a record, which may be an incomplete draft. Previous is the terms that it
+// supersedes, or nil.
+func Summarize(record records.Record, previous *records.Terms) Summary {
+	terms := record.Terms
+	summary := Summary{
+		Question: "Does your team need this server, with this much access?",
+		Tools:    toolLists(terms),
+		OwnerStatement: fmt.Sprintf("I confirm that my team needs %s, with the access above, until %s. "+
+			"I do not vouch for the text of its tools: the security reviewer judged that.", terms.Server, endDate(terms)),
+		SecurityStatement: fmt.Sprintf("I have read all the text of %s that this record pins and ruled on its findings. "+
+			"I approve these terms until %s.", terms.Server, endDate(terms)),
+	}
+	add := func(label string, text ...string) {
+		if len(text) > 0 {
+			summary.Lines = append(summary.Lines, Line{label, text})
+		}
+	}
+	if previous != nil {
+		add("What changed", changesSince(*previous, terms)...)
+	}
+	add("Purpose", cmp.Or(terms.Purpose, notStated))
+	add("Run by", runBy(terms))
+	add("Access", orElse(access(terms), notStated)...)
+	add("Agents may", abilities(terms, summary.Tools))
+	add("Left out", orElse(leftOut(terms), "Nothing.")...)
+	add("Accepted risk", acceptedRisks(terms)...)
+	add("If it changes", ifItChanges(terms))
+	add("Still unknown", unknowns(terms)...)
+	add("Ends", ends(record))
+	if terms.AllowSameSigner {
+		add("Signers", "The policy lets one person sign in both roles.")
+	}
+	return summary
+}
+
+func orElse(sentences []string, otherwise string) []string {
+	if len(sentences) == 0 {
+		return []string{otherwise}
+	}
+	return sentences
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// sentence ends text that a person typed with one full stop.
+func sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }
+
+func endDate(terms records.Terms) string {
+	if terms.ExpiresAt.IsZero() {
+		return "a date still to be set"
+	}
+	return terms.ExpiresAt.UTC().Format("2 Jan 2006")
+}
+
+func runBy(terms records.Terms) string {
+	operator := cmp.Or(terms.Operator, "An operator not named yet")
+	if terms.Launch.Local() {
+		return fmt.Sprintf("%s. It runs on each user's own machine, as: %s", operator, terms.Launch)
+	}
+	return fmt.Sprintf("%s, at %s", operator, cmp.Or(terms.Launch.URL, terms.Endpoint, "an address not given yet"))
+}
+
+func access(terms records.Terms) []string {
+	var sentences []string
+	list := func(format string, items ...string) {
+		if joined := strings.Join(items, ", "); joined != "" {
+			sentences = append(sentences, sentence(fmt.Sprintf(format, joined)))
+		}
+	}
+	execution := terms.ExecutionContext
+	list("Reaches: %s", execution.DownstreamData...)
+	list("Signs in with: %s", execution.OutboundCredential)
+	list("Files: %s", execution.Paths...)
+	list("Network: %s", execution.Egress...)
+	list("Is given the credentials: %s", execution.Credentials...)
+	list("Confined by: %s", execution.Sandbox)
+	for _, context := range terms.Snapshots {
+		scopes := context.GrantedScopes
+		if oauth := context.Credential.OAuth; len(scopes) == 0 && oauth != nil {
+			scopes = oauth.Scopes
+		}
+		if len(scopes) > 0 {
+			list("Used as %s", context.Label+", with the scopes "+strings.Join(scopes, ", "))
+		} else if context.Label != records.DefaultContext {
+			list("Used as %s", context.Label)
+		}
+	}
+	for _, setting := range execution.ClientSettings {
+		list("%s", setting)
+	}
+	if terms.Allow.Resources {
+		sentences = append(sentences, "Agents may read its documents (resources), which nobody reviews.")
+	}
+	if terms.Allow.Sampling {
+		sentences = append(sentences, "It may put its own questions to the agent's model (sampling).")
+	}
+	return sentences
+}
+
+// stopsCalls is false for a point at which a tool stays callable although it was left out.
+func stopsCalls(terms records.Terms) bool {
+	profile, named := terms.Enforcement.Profile()
+	return !named || profile.NarrowsTools
+}
+
+// callable maps each tool that agents can call in some context to its effect.
+func callable(terms records.Terms) map[string]records.Effect {
+	tools, stops := map[string]records.Effect{}, stopsCalls(terms)
+	for _, context := range terms.Snapshots {
+		for _, tool := range context.Definitions.Of(records.KindTool) {
+			if stops && context.Excludes(tool.Ref) {
+				continue
+			}
+			if tools[tool.Name] = terms.Effects[tool.Name]; effectWords[tools[tool.Name]] == "" {
+				tools[tool.Name] = ""
+			}
+		}
+	}
+	return tools
+}
+
+var effectWords = map[records.Effect]string{
+	records.EffectRead: "look things up", records.EffectChange: "change things", records.EffectDelete: "delete things",
+}
+
+func toolLists(terms records.Terms) []ToolList {
+	tools := callable(terms)
+	names := slices.Sorted(maps.Keys(tools))
+	var lists []ToolList
+	for _, effect := range []records.Effect{records.EffectDelete, records.EffectChange, "", records.EffectRead} {
+		having := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return tools[name] != effect })
+		title := count(len(having), "tool") + " that can " + effectWords[effect]
+		if effect == "" {
+			title = count(len(having), "tool") + " that nobody has classed"
+		}
+		if len(having) > 0 {
+			lists = append(lists, ToolList{effect, title, having})
+		}
+	}
+	return lists
+}
+
+func abilities(terms records.Terms, lists []ToolList) string {
+	if len(terms.Snapshots) == 0 {
+		return "Not known yet: the server's tools have not been listed."
+	}
+	counts := map[records.Effect]string{}
+	for _, list := range lists {
+		counts[list.Effect] = count(len(list.Names), "tool")
+	}
+	none, unclassed := "none", ""
+	if counts[""] != "" {
+		none, unclassed = "none known", fmt.Sprintf(" Not classed, so they could do any of these: %s.", counts[""])
+	}
+	return fmt.Sprintf("Look things up: %s. Change things: %s. Delete things: %s.%s", cmp.Or(counts[records.EffectRead], none),
+		cmp.Or(counts[records.EffectChange], none), cmp.Or(counts[records.EffectDelete], none), unclassed)
+}
+
+// ruled lists the poisoning findings that have one verdict.
+func ruled(terms records.Terms, verdict records.Verdict) []records.RuledFinding {
+	return slices.DeleteFunc(slices.Clone(terms.Findings), func(f records.RuledFinding) bool {
+		return f.Class != records.ClassPoisoning || f.Verdict != verdict
+	})
+}
+
+func excluded(context records.AdmittedContext) []records.Ref {
+	var refs []records.Ref
+	for _, definition := range context.Definitions {
+		if context.Excludes(definition.Ref) {
+			refs = append(refs, definition.Ref)
+		}
+	}
+	return refs
+}
+
+func leftOut(terms records.Terms) []string {
+	poisoned := map[records.Ref]string{}
+	for _, finding := range slices.Backward(ruled(terms, records.VerdictConfirmed)) {
+		poisoned[finding.Ref()] = finding.Message
+	}
+	var sentences []string
+	for _, context := range terms.Snapshots {
+		where := ""
+		if len(terms.Snapshots) > 1 {
+			where = " (for " + context.Label + ")"
+		}
+		var others []string
+		for _, ref := range excluded(context) {
+			if message, found := poisoned[ref]; found {
+				sentences = append(sentences, sentence(ref.Label()+where+", as its text tried to misdirect agents: "+message))
+			} else {
+				others = append(others, ref.Label())
+			}
+		}
+		if len(others) > 0 {
+			sentences = append(sentences, strings.Join(others, ", ")+where+".")
+		}
+	}
+	if len(sentences) > 0 && !stopsCalls(terms) {
+		sentences = append(sentences, "Nothing stops agents from calling these tools all the same, so they are counted above.")
+	}
+	for _, rewrite := range terms.Rewrites {
+		sentences = append(sentences, fmt.Sprintf("The server's own wording of %s: agents read the reviewer's.", rewrite.Served.Label()))
+	}
+	for _, label := range terms.LeftOutContexts {
+		sentences = append(sentences, fmt.Sprintf("Use as %s, which needs an approval of its own.", label))
+	}
+	return sentences
+}
+
+func acceptedRisks(terms records.Terms) []string {
+	var sentences []string
+	for _, finding := range ruled(terms, records.VerdictAccepted) {
+		sentences = append(sentences, fmt.Sprintf("%s: %s Security accepted this: %s", place(finding.Finding), sentence(finding.Message), sentence(finding.Reason)))
+	}
+	return slices.Compact(sentences)
+}
+
+func place(finding records.Finding) string {
+	if finding.Kind == "" {
+		return "The server"
+	}
+	return finding.Ref().Label()
+}
+
+func span(duration records.Duration) string {
+	const day = 24 * time.Hour
+	switch length := time.Duration(duration); {
+	case length%day == 0:
+		return count(int(length/day), "day")
+	case length%time.Hour == 0:
+		return count(int(length/time.Hour), "hour")
+	case length%time.Minute == 0:
+		return count(int(length/time.Minute), "minute")
+	}
+	return duration.String()
+}
+
+func ifItChanges(terms records.Terms) string {
+	profile, named := terms.Enforcement.Profile()
+	text := "Nothing enforces this approval yet."
+	switch delay := cmp.Or(terms.Monitor.LongestDelay, terms.Monitor.Every); {
+	case !named:
+	case profile.Pins == records.PinsDefinitions:
+		text = fmt.Sprintf("Agents go on reading the reviewed text, held by %s.", profile.Title)
+	case delay > 0:
+		text = fmt.Sprintf("Agents would read the new text at once, unnoticed for up to %s: only %s are held, by %s.", span(delay), held(profile), profile.Title)
+	default:
+		text = fmt.Sprintf("Agents would read the new text at once: only %s are held, by %s.", held(profile), profile.Title)
+	}
+	if terms.Monitor.Every <= 0 {
+		return text + " No regular check is planned yet."
+	}
+	return text + " A check every " + strings.TrimPrefix(span(terms.Monitor.Every), "1 ") + " tells security."
+}
+
+func held(profile records.PointProfile) string {
+	if profile.Pins == records.PinsServer {
+		return "the allowed servers"
+	}
+	return "the allowed " + string(profile.Pins)
+}
+
+func unknowns(terms records.Terms) []string {
+	var sentences []string
+	if reason := terms.Gaps.SourceReview; reason != "" {
+		sentences = append(sentences, sentence("Nobody reviewed its code: "+reason))
+	} else if !slices.ContainsFunc(terms.Evidence, func(e records.Evidence) bool { return e.Type == records.EvidenceSourceReview }) {
+		sentences = append(sentences, "Nobody reviewed its code.")
+	}
+	if reason := terms.Gaps.LiveCapture; reason != "" {
+		sentences = append(sentences, sentence("Its tool list came from a file and was not compared with the running server: "+reason))
+	}
+	for _, evidence := range terms.Evidence {
+		if evidence.Failed {
+			sentences = append(sentences, fmt.Sprintf("The scan by %s did not finish.", evidence.Name))
+		}
+	}
+	return append(sentences, "It could act differently while its text stays the same, and what its tools return is not checked.")
+}
+
+func ends(record records.Record) string {
+	if record.ExpiresAt.IsZero() {
+		return "No end date is set yet."
+	}
+	term := ""
+	if len(record.Approvals) > 0 && record.ExpiresAt.After(record.Approvals[0].At) {
+		const day = 24 * time.Hour
+		term = " (" + count(int((record.ExpiresAt.Sub(record.Approvals[0].At)+day-1)/day), "day") + ")"
+	}
+	return endDate(record.Terms) + term + ". A change of tools or operator reopens the review sooner."
+}
