@@ -1,0 +1,125 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/http/httpguts"
+
+	"mcpadmit/collect/process"
+	"mcpadmit/records"
+)
+
+// endpoint is a remote launch with its variables filled in.
+type endpoint struct {
+	url    *url.URL
+	header http.Header
+	tokens TokenSource
+	// credentialed is set if anything that is sent may be a secret.
+	credentialed bool
+
+	mu sync.Mutex
+	// secrets maps each secret to what is shown in its place.
+	secrets map[string]string
+	bearer  string
+	scopes  []string
+}
+
+func newEndpoint(ctx context.Context, launch records.Launch, bearerEnv string, tokens TokenSource) (*endpoint, error) {
+	e := &endpoint{header: http.Header{"User-Agent": {"mcpadmit"}}, tokens: tokens, secrets: map[string]string{}}
+	address, err := records.Template(launch.URL).Expand(e.lookup)
+	if err != nil {
+		return nil, err
+	}
+	if e.url, err = url.Parse(address); err != nil || e.url.Host == "" || e.url.Scheme != "http" && e.url.Scheme != "https" {
+		return nil, records.Invalidf("%q is not an http or https URL; correct the server's URL", launch.URL)
+	}
+	if user := e.url.User; user != nil {
+		password, _ := user.Password()
+		(&http.Request{Header: e.header}).SetBasicAuth(user.Username(), password)
+		e.secrets[strings.TrimPrefix(e.header.Get("Authorization"), "Basic ")], e.url.User = "(password)", nil
+	}
+	for name, template := range launch.Headers {
+		value, err := template.Expand(e.lookup)
+		if err != nil {
+			return nil, err
+		}
+		if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, records.Invalidf("the header %q holds a character that HTTP forbids; correct it or its variable", name)
+		}
+		e.header.Set(name, value)
+	}
+	if bearerEnv != "" && tokens == nil {
+		e.bearer, _ = e.lookup(bearerEnv)
+		if e.bearer = strings.TrimSpace(e.bearer); e.bearer == "" || !httpguts.ValidHeaderFieldValue(e.bearer) {
+			return nil, records.Invalidf("the environment variable %s is not set to a token; export it and try again", bearerEnv)
+		}
+	}
+	e.credentialed = len(e.secrets)+len(launch.Headers) > 0 || tokens != nil
+	// A login in a browser must not count against the wait for a reply.
+	_, err = e.token(ctx)
+	return e, err
+}
+
+func (e *endpoint) lookup(name string) (string, bool) {
+	value, set := os.LookupEnv(name)
+	e.secrets[value] = string(records.Variable(name))
+	return value, set
+}
+
+func (e *endpoint) token(ctx context.Context) (string, error) {
+	if e.tokens == nil {
+		return e.bearer, nil
+	}
+	token, scopes, err := e.tokens.Token(ctx)
+	if err != nil {
+		return "", err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.secrets[token], e.bearer, e.scopes = "(access token)", token, scopes
+	return token, nil
+}
+
+func (e *endpoint) authorize(request *http.Request) error {
+	maps.Copy(request.Header, e.header)
+	token, err := e.token(request.Context())
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	return err
+}
+
+func (e *endpoint) needsAuthorization(status int) error {
+	if e.credentialed {
+		return fmt.Errorf("%w: it refused this context's credential with HTTP %d; renew the credential, or check its scopes", ErrNeedsAuthorization, status)
+	}
+	return fmt.Errorf("%w (HTTP %d); name a variable that holds a token with --bearer-env VAR, or use an OAuth context", ErrNeedsAuthorization, status)
+}
+
+func (e *endpoint) redact(text string) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return process.Hide(text, e.secrets)
+}
+
+func (e *endpoint) describe(snapshot *records.Snapshot) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	snapshot.GrantedScopes = e.scopes
+	// A shorter token could be a word that the listing has by chance.
+	const unmistakable = 20
+	for _, reply := range snapshot.Replies {
+		if len(e.bearer) >= unmistakable && bytes.Contains(reply.Result, []byte(e.bearer)) {
+			return records.Refusedf("the reply to %s holds the bearer token, which must not be stored; ask the server's operator to take it out", reply.Method)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"mcpadmit/collect/wire/rpc"
+	"mcpadmit/records"
+)
+
+// meter charges what it reads to the link, so that parallel streams share one limit.
+type meter struct {
+	source io.Reader
+	link   *httpLink
+	held   int64
+}
+
+func (m *meter) Read(buffer []byte) (int, error) {
+	n, err := m.source.Read(buffer)
+	m.held += int64(n)
+	if m.link.buffered.Add(int64(n)) > rpc.MaxMessageBytes {
+		return 0, rpc.ErrTooLarge
+	}
+	return n, err
+}
+
+func (m *meter) release() {
+	m.link.buffered.Add(-m.held)
+	m.held = 0
+}
+
+// event is one server-sent event.
+type event struct {
+	// fields holds its event, id and retry lines.
+	fields []byte
+	named  bool
+	data   []byte
+}
+
+type eventReader struct {
+	meter *meter
+	lines *bufio.Reader
+}
+
+func (l *httpLink) events(body io.Reader) eventReader {
+	metered := &meter{source: body, link: l}
+	return eventReader{metered, bufio.NewReader(metered)}
+}
+
+func (r eventReader) next() (next event, err error) {
+	defer r.meter.release()
+	for {
+		line, err := rpc.ReadLine(r.lines)
+		if len(line) == 0 && len(next.fields)+len(next.data) > 0 && (err == nil || errors.Is(err, io.EOF)) {
+			return next, nil
+		}
+		if err != nil {
+			return event{}, err
+		}
+		name, value, _ := bytes.Cut(line, []byte(":"))
+		switch value = bytes.TrimSpace(value); string(name) {
+		case "data":
+			if len(next.data) > 0 {
+				value = append(append(next.data, '\n'), value...)
+			}
+			next.data = value
+		case "event":
+			next.named = string(value) != "message" && len(value) > 0
+			fallthrough
+		case "id", "retry":
+			next.fields = append(append(next.fields, line...), '\n')
+		default:
+			r.meter.link.session.countUnasked(len(line))
+		}
+	}
+}
+
+// checkedStream passes a stream on to the SDK, without the events that have no single reading
+// and those that would make it drop the connection.
+type checkedStream struct {
+	io.Closer
+	events  eventReader
+	session *Session
+	started bool
+	// ready is what the SDK has yet to read of the current event.
+	ready [][]byte
+}
+
+func (c *checkedStream) Read(buffer []byte) (int, error) {
+	for len(c.ready) == 0 {
+		next, err := c.events.next()
+		if errors.Is(err, rpc.ErrTooLarge) {
+			c.session.end(err)
+		}
+		if err != nil {
+			return 0, err
+		}
+		c.check(next)
+		c.started = true
+	}
+	n := copy(buffer, c.ready[0])
+	if c.ready[0] = c.ready[0][n:]; len(c.ready[0]) == 0 {
+		c.ready[0], c.ready = nil, c.ready[1:]
+	}
+	return n, nil
+}
+
+func (c *checkedStream) check(next event) {
+	if next.named {
+		// Only the old transport's opening event, which names the endpoint, has a meaning.
+		if c.session.countUnasked(len(next.data)); !c.started {
+			c.pass(next.fields, next.data)
+		}
+		return
+	}
+	for _, document := range rpc.Unbatch(next.data) {
+		switch message, err := parse(document); {
+		case errors.Is(err, rpc.ErrNotMessage):
+			// An event with only an id is where a cut stream resumes.
+			if c.session.countUnasked(len(document)); c.session.facts.Transport != records.TransportSSE {
+				c.pass(next.fields, nil)
+			}
+		case err != nil || message.Method == "" && message.ID == nil:
+			c.session.receive(message, err)
+		default:
+			c.pass(next.fields, document)
+		}
+	}
+}
+
+func (c *checkedStream) pass(fields, data []byte) {
+	if len(fields) > 0 {
+		c.ready = append(c.ready, fields)
+	}
+	for line := range bytes.Lines(data) {
+		c.ready = append(c.ready, []byte("data: "), line)
+	}
+	c.ready = append(c.ready, []byte("\n\n"))
+}
