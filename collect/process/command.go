@@ -1,7 +1,10 @@
 package process
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -19,42 +22,75 @@ type command struct {
 	// program is absolute, with its symbolic links left as they are.
 	program string
 	args    []string
+	// wrapper goes before args. Its first word is absolute.
+	wrapper []string
 	env     map[string]string
 	dir     string
 	secrets redactor
+	// A runner downloads the server. A container client has an engine run it.
+	runner, container bool
 }
 
-func resolve(launch records.Launch) (*command, error) {
+// resolve returns as much of the command as it could work out, even with an error.
+func resolve(launch records.Launch, withWrapper bool) (*command, error) {
+	c := &command{launch: launch, env: map[string]string{}, secrets: redactor{}}
 	if !launch.Local() {
-		return nil, records.Invalidf("the server has no command; give one with mcpadmit edit NAME -- COMMAND")
+		return c, records.Invalidf("the server has no command; give one with mcpadmit edit NAME -- COMMAND")
 	}
-	c := &command{launch: launch, secrets: redactor{}}
-	c.env = c.inherited()
+	installed, packaged := launch.Package()
+	c.container = installed.Ecosystem == records.EcosystemOCI ||
+		slices.Contains([]string{"docker", "podman", "nerdctl"}, toolName(launch.Command[0]))
+	c.runner = packaged && !c.container
+	c.inherit()
+
+	var unset error
+	expand := func(text string) string {
+		expanded, err := records.Template(text).Expand(c.lookup)
+		unset = cmp.Or(unset, err)
+		return expanded
+	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
-		value, err := launch.Env[name].Expand(c.lookup)
-		if err != nil {
-			return nil, err
-		}
-		c.env[variableName(name)] = value
+		c.env[variableName(name)] = expand(string(launch.Env[name]))
 	}
 	for _, word := range launch.Command {
-		expanded, err := records.Template(word).Expand(c.lookup)
-		if err != nil {
-			return nil, err
+		c.args = append(c.args, expand(word))
+	}
+	if withWrapper {
+		for _, word := range launch.Sandbox.Wrapper {
+			c.wrapper = append(c.wrapper, expand(word))
 		}
-		c.args = append(c.args, expanded)
 	}
-	dir, err := records.Template(launch.Dir).Expand(c.lookup)
-	if err != nil {
-		return nil, err
+	dir, err := filepath.Abs(expand(launch.Dir))
+	if unset != nil {
+		return c, unset
 	}
-	if c.dir, err = filepath.Abs(dir); err != nil || !isDir(c.dir) {
-		return nil, records.Invalidf("the working directory %q does not exist; create it or edit the server", launch.Dir)
+	if c.dir = dir; err != nil || !isDir(dir) {
+		return c, records.Invalidf("the working directory %q does not exist; create it or edit the server", launch.Dir)
 	}
-	if c.program, err = c.find(c.args[0]); err != nil {
-		return nil, errors.New("cannot find the program " + launch.Command[0] + "; install it, or give its full path")
+	return c, c.findPrograms()
+}
+
+func (c *command) findPrograms() error {
+	var err error
+	written := c.launch.Command[0]
+	c.program, err = c.find(c.args[0])
+	// A wrapper may run the command where we cannot see, such as in a container.
+	if len(c.wrapper) > 0 {
+		written = c.launch.Sandbox.Wrapper[0]
+		c.wrapper[0], err = c.find(c.wrapper[0])
 	}
-	return c, nil
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%s is not executable; make it so, or put its interpreter before it", written)
+	case err != nil:
+		return fmt.Errorf("cannot find the program %s; install it, or give its full path", written)
+	}
+	return nil
+}
+
+func (c *command) declares(name string) bool {
+	_, declared := c.launch.Env[name]
+	return declared
 }
 
 // lookup reads the environment and notes the value as a secret.
@@ -89,14 +125,6 @@ func (c *command) absolute(path string) string {
 	return filepath.Join(c.dir, path)
 }
 
-func (c *command) environ() []string {
-	environ := make([]string, 0, len(c.env))
-	for _, name := range slices.Sorted(maps.Keys(c.env)) {
-		environ = append(environ, name+"="+c.env[name])
-	}
-	return environ
-}
-
 // variableName folds case where the system does.
 func variableName(name string) string {
 	if runtime.GOOS == "windows" {
@@ -122,4 +150,9 @@ func isDir(path string) bool {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

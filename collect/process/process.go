@@ -4,7 +4,6 @@ package process
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -30,6 +29,8 @@ type Process struct {
 	Stdout io.Reader
 
 	child       *spawn.Child
+	grace       time.Duration
+	scratch     string
 	secrets     redactor
 	stderr      *tail
 	confinement records.Confinement
@@ -42,23 +43,20 @@ func Start(ctx context.Context, launch records.Launch, opts Options) (*Process, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	command, err := resolve(launch)
+	command, err := resolve(launch, opts.Sandbox)
 	if err != nil {
 		return nil, err
 	}
 	p := &Process{secrets: command.secrets, stderr: &tail{}, programHash: sync.OnceValues(command.programSHA256)}
-	p.confinement = records.Confinement{Mechanism: records.Unsandboxed}
-	p.child, err = spawn.Start(spawn.Spec{Path: command.program, Args: command.args, Env: command.environ(), Dir: command.dir, Stderr: p.stderr})
-	if err != nil {
-		return nil, fmt.Errorf("cannot start %s: %s; check the command", launch.Command[0], p.Redact(err.Error()))
+	if err := p.start(command, opts); err != nil {
+		return nil, err
 	}
 	go p.programHash() //nolint:errcheck // ProgramSHA256 collects the result.
 	p.Stdin, p.Stdout = p.child.Stdin, p.child.Stdout
-	grace := finishGrace
-	if opts.Sandbox {
-		grace = 0
-	}
-	stop := sync.OnceValue(func() error { p.child.Stop(grace); return nil })
+	stop := sync.OnceValue(func() error {
+		p.child.Stop(p.grace)
+		return removeScratch(p.scratch)
+	})
 	release := context.AfterFunc(ctx, func() { _ = stop() })
 	p.close = func() error {
 		release()
@@ -86,13 +84,12 @@ func (p *Process) Confinement() *records.Confinement { return &p.confinement }
 func (p *Process) ProgramSHA256() (records.Hash, error) { return p.programHash() }
 
 // Hint is the next step to offer when the server fails, in case the sandbox is the cause.
-// It is "" where nothing confines the server.
+// It is "" outside the built-in sandbox.
 func (p *Process) Hint(serverName string) string {
-	if p.confinement.Mechanism == records.Unsandboxed {
+	if p.scratch == "" {
 		return ""
 	}
-	return "if the sandbox is in its way, run mcpadmit edit " + serverName +
-		" with --allow-read PATH, --allow-write PATH, --allow-network, --wrapper CMD or --no-sandbox"
+	return sandboxHint(serverName)
 }
 
 // Close ends the server and all that it started. It may be called more than once.

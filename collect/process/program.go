@@ -1,11 +1,13 @@
 package process
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +17,7 @@ import (
 // ProgramSHA256 hashes the script that a launch gives to an interpreter, or else its program's
 // file. It is "" for a launch that installs a package. It starts nothing.
 func ProgramSHA256(launch records.Launch) (records.Hash, error) {
-	command, err := resolve(launch)
+	command, err := resolve(launch, false)
 	if err != nil {
 		return "", err
 	}
@@ -23,12 +25,9 @@ func ProgramSHA256(launch records.Launch) (records.Hash, error) {
 }
 
 func (c *command) programSHA256() (records.Hash, error) {
-	if slices.Contains([]string{"npx", "uvx", "pipx", "dnx", "docker"}, toolName(c.program)) {
+	path := cmp.Or(c.script(), c.program)
+	if c.runner || c.container || path == "" {
 		return "", nil
-	}
-	path := c.script()
-	if path == "" {
-		path = c.program
 	}
 	digest := sha256.New()
 	file, err := os.Open(path)
@@ -42,15 +41,52 @@ func (c *command) programSHA256() (records.Hash, error) {
 	return records.Hash(hex.EncodeToString(digest.Sum(nil))), nil
 }
 
-var interpreters = []string{"node", "bun", "deno", "tsx", "python", "py", "uv", "ruby", "perl", "php", "java", "dotnet", "sh", "bash"}
+var (
+	interpreters     = strings.Fields("node nodejs bun deno tsx ts-node python py uv ruby perl php java dotnet sh bash pwsh")
+	scriptExtensions = strings.Fields(".js .mjs .cjs .ts .mts .py .rb .pl .php .jar .dll .sh .ps1")
+	// fileFlags take a file that is not the script.
+	fileFlags = strings.Fields("-r --require --import --loader --env-file --config --with-requirements")
+	// codeFlags put the code on the command line, so that what follows is its arguments.
+	codeFlags = strings.Fields("-c -e --eval")
+)
+
+func isScriptName(path string) bool {
+	return slices.Contains(scriptExtensions, strings.ToLower(filepath.Ext(path)))
+}
 
 // script is the file that an interpreter is told to run, or "".
 func (c *command) script() string {
 	if !slices.Contains(interpreters, toolName(c.program)) {
 		return ""
 	}
-	for _, argument := range c.args[1:] {
-		if path := c.absolute(argument); !strings.HasPrefix(argument, "-") && isFile(path) {
+	base := c.dir
+	for at := 1; at < len(c.args); at++ {
+		switch argument, previous := c.args[at], c.args[at-1]; {
+		case slices.Contains(codeFlags, argument):
+			return ""
+		case argument == "-m":
+			return c.pythonModule()
+		case previous == "--directory":
+			base = c.absolute(argument)
+		case strings.HasPrefix(argument, "-") || slices.Contains(fileFlags, previous):
+		case filepath.IsAbs(argument) && isFile(argument):
+			return argument
+		case isFile(filepath.Join(base, argument)):
+			return filepath.Join(base, argument)
+		}
+	}
+	return ""
+}
+
+// pythonModule is the file that "-m NAME" would run from the working directory, or "".
+func (c *command) pythonModule() string {
+	at := slices.Index(c.args, "-m") + 1
+	if at == 0 || at == len(c.args) {
+		return ""
+	}
+	module := c.absolute(strings.ReplaceAll(c.args[at], ".", "/"))
+	for _, path := range []string{module + ".py", filepath.Join(module, "__main__.py")} {
+		if isFile(path) {
 			return path
 		}
 	}

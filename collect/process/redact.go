@@ -36,6 +36,14 @@ func (r redactor) redact(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
+func (r redactor) redactEach(texts []string) []string {
+	redacted := make([]string, len(texts))
+	for i, text := range texts {
+		redacted[i] = r.redact(text)
+	}
+	return redacted
+}
+
 // trimCutSecret drops the remains of a secret whose start was cut from the text.
 func (r redactor) trimCutSecret(text string) string {
 	longest := 0

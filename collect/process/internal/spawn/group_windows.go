@@ -17,7 +17,7 @@ type group struct {
 	kill func()
 }
 
-func newGroup(cmd *exec.Cmd) (*group, error) {
+func newGroup(cmd *exec.Cmd, _ string) (*group, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 	if isBatch(cmd.Path) {
 		system, err := windows.GetSystemDirectory()
@@ -61,3 +61,5 @@ func (g *group) adopt(leader *os.Process) error {
 
 // terminate kills, because Windows has no polite signal for a process without our console.
 func (g *group) terminate() { g.kill() }
+
+func (g *group) release() { g.kill() }

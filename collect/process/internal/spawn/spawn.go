@@ -2,10 +2,10 @@
 package spawn
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"time"
 )
 
@@ -19,9 +19,10 @@ type Spec struct {
 	Env    []string
 	Dir    string
 	Stderr io.Writer
-	// Start replaces Cmd.Start. It is called on a thread that nothing else will ever use, so it
-	// may restrict that thread for the child to inherit.
-	Start func(*exec.Cmd) error
+	// Scratch is a folder that is removed if we are killed before we can remove it.
+	Scratch string
+	// Adjust may change the command just before it starts.
+	Adjust func(*exec.Cmd)
 }
 
 // Child is a running program.
@@ -36,46 +37,49 @@ type Child struct {
 
 // Start runs the program. When it exits, whatever it left behind is killed.
 func Start(spec Spec) (*Child, error) {
-	cmd := &exec.Cmd{Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: spec.Dir, Stderr: spec.Stderr, WaitDelay: stderrGrace}
-	// Cmd.StdoutPipe would be closed by Wait, and unread replies lost.
-	stdout, childStdout, err := os.Pipe()
+	// A nil Env would pass on all of ours.
+	env := append([]string{}, spec.Env...)
+	cmd := &exec.Cmd{Path: spec.Path, Args: spec.Args, Env: env, Dir: spec.Dir, Stderr: spec.Stderr, WaitDelay: stderrGrace}
+	group, err := newGroup(cmd, spec.Scratch)
 	if err != nil {
 		return nil, err
 	}
-	defer childStdout.Close() //nolint:errcheck // The child has its own copy.
-	cmd.Stdout = childStdout
-	child := &Child{Stdout: stdout, exited: make(chan struct{})}
-	if child.group, err = newGroup(cmd); err == nil {
-		if spec.Start == nil {
-			spec.Start = (*exec.Cmd).Start
+	if spec.Adjust != nil {
+		spec.Adjust(cmd)
+	}
+	child := &Child{group: group, exited: make(chan struct{})}
+	if err := child.start(cmd); err != nil {
+		group.release()
+		return nil, err
+	}
+	go func() {
+		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+			child.err = err
 		}
-		started := make(chan error)
-		go child.run(cmd, spec.Start, started)
-		err = <-started
-	}
-	if err != nil {
-		child.Stdout.Close()
-		return nil, err
-	}
+		group.kill()
+		close(child.exited)
+	}()
 	return child, nil
 }
 
-func (c *Child) run(cmd *exec.Cmd, start func(*exec.Cmd) error, started chan<- error) {
-	// Never unlocked: the thread ends with this goroutine, and not before the child does.
-	runtime.LockOSThread()
-	var err error
+func (c *Child) start(cmd *exec.Cmd) error {
+	// Cmd.StdoutPipe would be closed by Wait, and unread replies lost.
+	stdout, childStdout, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childStdout.Close() //nolint:errcheck // The child has its own copy.
+	c.Stdout, cmd.Stdout = stdout, childStdout
 	if c.Stdin, err = cmd.StdinPipe(); err == nil {
-		err = start(cmd)
+		err = cmd.Start()
 	}
 	if err == nil {
 		err = c.group.adopt(cmd.Process)
 	}
-	started <- err
-	if err == nil {
-		c.err = cmd.Wait()
+	if err != nil {
+		c.Stdout.Close()
 	}
-	c.group.kill()
-	close(c.exited)
+	return err
 }
 
 // Exited is closed once the program has ended and its stderr has been read.
@@ -100,6 +104,7 @@ func (c *Child) Stop(grace time.Duration) {
 	}
 	c.group.kill()
 	<-c.exited
+	c.group.release()
 	c.Stdout.Close()
 }
 

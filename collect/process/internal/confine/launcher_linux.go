@@ -1,0 +1,126 @@
+package confine
+
+import (
+	"encoding/gob"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	launcherName = "mcpadmit-sandbox-launcher"
+	parentFD     = 3
+)
+
+// order is what the launcher is to become, and under which restrictions.
+type order struct {
+	Path, Dir  string
+	Args, Env  []string
+	Policy     Policy
+	Namespaces bool
+	ABI        int
+}
+
+// Go runs init on one fixed thread. Each restriction binds that thread, and exec ends the others.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == launcherName {
+		launch(os.NewFile(parentFD, "parent"))
+		os.Exit(127)
+	}
+}
+
+// launch returns only if it fails.
+func launch(parent *os.File) {
+	var task order
+	if gob.NewDecoder(parent).Decode(&task) != nil {
+		return
+	}
+	answers := gob.NewEncoder(parent)
+	result, err := task.restrictSelf()
+	if err == nil {
+		err = answers.Encode(result)
+	}
+	if err == nil {
+		// Open files escape Landlock, and our caller may have left us some.
+		_ = unix.CloseRange(parentFD, ^uint(0)>>1, unix.CLOSE_RANGE_CLOEXEC)
+		unix.CloseOnExec(parentFD)
+		err = unix.Exec(task.Path, task.Args, task.Env)
+	}
+	_ = answers.Encode(outcome{Failure: err.Error()})
+}
+
+func (o order) restrictSelf() (outcome, error) {
+	result := outcome{ABI: o.ABI, Namespaces: o.Namespaces}
+	// Until it is cut off, a mount here would spread to the whole machine.
+	if o.Namespaces && unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
+		const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+		result.ReadOnlyMounts = mountReadOnlyExcept(o.Policy.Write)
+		result.OwnProc = unix.Mount("proc", "/proc", "proc", inert|unix.MS_RDONLY, "") == nil
+		if unix.Mount("tmpfs", "/dev/shm", "tmpfs", inert, "size=64m") == nil {
+			o.Policy.Write = append(o.Policy.Write, "/dev/shm")
+		}
+	}
+	ownNetwork := o.Namespaces && !o.Policy.Network
+	if ownNetwork {
+		raiseLoopback()
+	}
+	if err := os.Chdir(o.Dir); err != nil {
+		return result, err
+	}
+	if err := dropPrivileges(); err != nil {
+		return result, fmt.Errorf("dropping privileges: %w", err)
+	}
+	denyNetwork := !o.Policy.Network && !ownNetwork
+	if err := applyLandlock(o.Policy, o.ABI, denyNetwork); err != nil {
+		return result, fmt.Errorf("applying Landlock: %w", err)
+	}
+	result.Seccomp = applySeccomp(denyNetwork, o.ABI < abiUnixSocket) == nil
+	return result, nil
+}
+
+// mountReadOnlyExcept stops what Landlock does not: chmod, chown, utime and setxattr.
+func mountReadOnlyExcept(writable []string) bool {
+	if slices.Contains(writable, "/") ||
+		unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}) != nil {
+		return false
+	}
+	allowWrites := &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}
+	for _, path := range writable {
+		// A mount that was read-only to begin with stays so, and fails the recursive form.
+		if unix.Mount(path, path, "", unix.MS_BIND|unix.MS_REC, "") == nil &&
+			unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, allowWrites) != nil {
+			_ = unix.MountSetattr(unix.AT_FDCWD, path, 0, allowWrites)
+		}
+	}
+	return true
+}
+
+// raiseLoopback lets a server talk to itself. Few need it, so a failure does not matter.
+func raiseLoopback() {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	if request, err := unix.NewIfreq("lo"); err == nil {
+		request.SetUint16(unix.IFF_UP)
+		_ = unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	}
+	_ = unix.Close(socket)
+}
+
+// dropPrivileges leaves root only its disregard of file modes, which Landlock still bounds.
+func dropPrivileges() error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	kept := sets[0].Permitted & (1 << unix.CAP_DAC_OVERRIDE)
+	sets = [2]unix.CapUserData{{Permitted: kept, Effective: kept}}
+	return unix.Capset(&header, &sets[0])
+}

@@ -1,0 +1,88 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+)
+
+var (
+	npmSetting       = regexp.MustCompile(`^\s*(@[^:=]+:registry|registry|proxy|https-proxy|noproxy|cafile|ca(\[\])?|strict-ssl)\s*=`)
+	npmTokenVariable = regexp.MustCompile(`^\s*//[^=]+=\s*"?\$\{(\w+)\}"?\s*$`)
+	pythonPrivate    = regexp.MustCompile(`(?im)^\s*[\w-]*(password|token|client-cert|cache-dir)[\w-]*\s*[=:].*$`)
+	nugetPrivate     = regexp.MustCompile(`(?is)<(packageSourceCredentials|apikeys|clientCertificates|config)>.*?</(packageSourceCredentials|apikeys|clientCertificates|config)>`)
+	certificateFile  = regexp.MustCompile(`(?m)^\s*(?:cafile|cert)\s*=\s*"?([^"\r\n]+)`)
+)
+
+// registryFiles are the user's registry settings without their credentials, by their place in a
+// home. The package that a runner fetches can read whatever the runner can.
+func (c *command) registryFiles(home string) map[string]string {
+	config := os.Getenv("XDG_CONFIG_HOME")
+	if config == "" {
+		config = filepath.Join(home, ".config")
+	}
+	files := map[string]string{}
+	switch installed, _ := c.launch.Package(); installed.Ecosystem {
+	case records.EcosystemNPM:
+		global := filepath.Join(filepath.Dir(filepath.Dir(c.program)), "etc", "npmrc")
+		files[".npmrc"] = c.npmSettings("/etc/npmrc", global, filepath.Join(home, ".npmrc"),
+			os.Getenv("NPM_CONFIG_USERCONFIG"), os.Getenv("npm_config_userconfig"))
+	case records.EcosystemPyPI:
+		pip := readFirst(os.Getenv("PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(home, ".pip", "pip.conf"), "/etc/pip.conf")
+		uv := readFirst(os.Getenv("UV_CONFIG_FILE"), filepath.Join(config, "uv", "uv.toml"), "/etc/uv/uv.toml")
+		files[".config/pip/pip.conf"] = pythonPrivate.ReplaceAllString(pip, "")
+		files[".config/uv/uv.toml"] = pythonPrivate.ReplaceAllString(uv, "")
+	case records.EcosystemNuGet:
+		const place = ".nuget/NuGet/NuGet.Config"
+		files[place] = nugetPrivate.ReplaceAllString(readFirst(filepath.Join(home, place)), "")
+	}
+	for name, text := range files {
+		files[name] = withoutCredentials(text)
+	}
+	return files
+}
+
+// npmSettings keeps a token's line only if it refers to a variable that the launch declares.
+func (c *command) npmSettings(paths ...string) string {
+	var kept strings.Builder
+	for _, path := range paths {
+		for line := range strings.SplitSeq(readFirst(path), "\n") {
+			token := npmTokenVariable.FindStringSubmatch(line)
+			if npmSetting.MatchString(line) || token != nil && c.declares(token[1]) {
+				kept.WriteString(line + "\n")
+			}
+		}
+	}
+	return kept.String()
+}
+
+// certificateFiles are the CAs that the environment and the registry settings name.
+func (c *command) certificateFiles(settings map[string]string) []string {
+	var paths []string
+	for name, value := range c.env {
+		if slices.Contains(certificateVariables, strings.ToUpper(name)) {
+			paths = append(paths, filepath.SplitList(value)...)
+		}
+	}
+	for _, text := range settings {
+		for _, match := range certificateFile.FindAllStringSubmatch(text, -1) {
+			paths = append(paths, strings.TrimSpace(match[1]))
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func withoutCredentials(text string) string { return urlCredential.ReplaceAllString(text, "://") }
+
+func readFirst(paths ...string) string {
+	for _, path := range paths {
+		if text, err := os.ReadFile(path); err == nil {
+			return string(text)
+		}
+	}
+	return ""
+}

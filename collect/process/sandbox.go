@@ -1,0 +1,141 @@
+package process
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mcpadmit/collect/process/internal/confine"
+	"mcpadmit/collect/process/internal/grant"
+	"mcpadmit/records"
+)
+
+// sandbox is what a command gets under the built-in sandbox.
+type sandbox struct {
+	policy   confine.Policy
+	withheld []string
+	env      map[string]string
+	// homeFiles are put in the scratch home.
+	homeFiles map[string]string
+	// keepsDir is set when the command needs its working directory. Otherwise it starts in its home.
+	keepsDir bool
+}
+
+// unconfinedBecause says why the built-in sandbox does not apply, or is "".
+func (c *command) unconfinedBecause() string {
+	switch {
+	case len(c.launch.Sandbox.Wrapper) > 0:
+		return "a wrapper command takes the sandbox's place, and mcpadmit cannot tell what it enforces"
+	case c.launch.Sandbox.Off:
+		return "the sandbox is switched off for this server"
+	case c.container:
+		return "a container engine runs the server, out of the sandbox's reach; only the command's own flags confine it"
+	}
+	if err := confine.Available(); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func (c *command) planSandbox() (*sandbox, error) {
+	home, _ := os.UserHomeDir()
+	box := &sandbox{env: map[string]string{}, homeFiles: map[string]string{}}
+	needs := grant.NewSet(home, c.find)
+	needs.Program(c.program)
+	box.keepsDir = c.grantNamed(needs)
+	if c.launch.Dir != "" {
+		box.keepsDir = needs.Named(c.dir)
+	}
+	if box.keepsDir {
+		needs.VersionFiles(c.dir)
+	}
+	if c.runner {
+		needs.Tool("node")
+		needs.Tool("python3")
+		box.homeFiles = c.registryFiles(home)
+		for _, path := range c.certificateFiles(box.homeFiles) {
+			needs.Named(path)
+		}
+	}
+	box.homeFiles[".tool-versions"] = readFirst(filepath.Join(home, ".tool-versions"))
+
+	maps.Copy(box.env, needs.Env)
+	for name, value := range c.env {
+		if !c.declares(name) {
+			value = withoutCredentials(value)
+		}
+		box.env[name] = value
+	}
+	read, err := c.grantedPaths(c.launch.Sandbox.Read, home)
+	if err != nil {
+		return nil, err
+	}
+	write, err := c.grantedPaths(c.launch.Sandbox.Write, home)
+	box.policy = confine.Policy{Read: append(needs.Paths(), read...), Write: write, Network: c.runner || c.launch.Sandbox.Network}
+	box.withheld = slices.DeleteFunc(needs.Withheld(), func(path string) bool {
+		return slices.Contains(read, path) || slices.Contains(write, path)
+	})
+	return box, err
+}
+
+// grantNamed grants what the arguments and the environment name, and reports whether any of it
+// is relative to the working directory.
+func (c *command) grantNamed(needs *grant.Set) (relative bool) {
+	words := slices.Clone(c.args[1:])
+	if slices.Contains([]string{"sh", "bash", "env"}, toolName(c.program)) {
+		// These run another command, perhaps written as one argument.
+		inner, _ := shellquote.Split(strings.Join(words, " "))
+		for _, word := range inner {
+			needs.Tool(word)
+		}
+		words = append(words, inner...)
+	}
+	for name := range c.launch.Env {
+		// A value that came from our environment may be a secret, which the consent must not show.
+		if value := c.env[name]; !slices.Contains(runtimeVariables, name) && c.secrets.redact(value) == value {
+			words = append(words, filepath.SplitList(value)...)
+		}
+	}
+	for _, word := range words {
+		if _, value, found := strings.Cut(word, "="); found && !exists(c.absolute(word)) {
+			word = value
+		}
+		word = strings.TrimPrefix(word, "file://")
+		if path := c.absolute(word); word != "" && needs.Named(path) {
+			relative = relative || !filepath.IsAbs(word)
+			if isScriptName(path) && isFile(path) {
+				needs.Script(path)
+			}
+		}
+	}
+	if script := c.script(); script != "" {
+		needs.Script(script)
+		if c.pythonModule() == script {
+			relative = needs.Named(c.dir)
+		}
+	}
+	return relative
+}
+
+// grantedPaths resolves the paths that a person granted.
+func (c *command) grantedPaths(paths []string, home string) ([]string, error) {
+	var resolved []string
+	for _, written := range paths {
+		path, err := records.Template(written).Expand(c.lookup)
+		if err != nil {
+			return nil, err
+		}
+		if path == "~" || strings.HasPrefix(path, "~/") {
+			path = home + path[1:]
+		}
+		if path == "" || !exists(c.absolute(path)) {
+			return nil, records.Invalidf("the granted path %q does not exist; create it, or grant its folder with mcpadmit edit", written)
+		}
+		resolved = append(resolved, c.absolute(path))
+	}
+	return resolved, nil
+}
