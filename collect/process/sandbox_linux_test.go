@@ -1,0 +1,203 @@
+package process
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"mcpadmit/collect/process/internal/confine"
+	"mcpadmit/collect/process/internal/puppet"
+	"mcpadmit/records"
+)
+
+// sandboxedHome skips the test where there is no sandbox, and otherwise gives it a home of its own.
+func sandboxedHome(t *testing.T) string {
+	if err := confine.Available(); err != nil {
+		t.Skip(err)
+	}
+	home := must(filepath.EvalSymlinks(t.TempDir()))
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", "")
+	return home
+}
+
+func (r running) refused(order string) {
+	r.t.Helper()
+	if result, ok := puppet.Ask(r.t, r.Stdin, r.Stdout, order); ok {
+		r.t.Errorf("%q succeeded with %q", order, result)
+	}
+}
+
+func TestTheDefaultDeniesFilesAndTheNetwork(t *testing.T) {
+	secret := write(filepath.Join(sandboxedHome(t), "notes.txt"), "private")
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	orders := []string{"read " + secret, "write " + secret, "tcp " + listener.Addr().String()}
+
+	launch := puppetLaunch()
+	confined := run(t, launch, Options{Sandbox: true})
+	for _, order := range orders {
+		confined.refused(order)
+	}
+	if !slices.Contains(confined.Confinement().Enforced, "no network") || !strings.Contains(confined.Hint("docs"), "edit docs with --allow-read") {
+		t.Errorf("confinement %+v, hint %q", confined.Confinement(), confined.Hint("docs"))
+	}
+	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Network: true, Write: []string{"~"}}, {Wrapper: []string{"env"}}} {
+		granted := run(t, launch, Options{Sandbox: true})
+		for _, order := range orders {
+			granted.ask(order)
+		}
+		if slices.Contains(granted.Confinement().Enforced, "no network") {
+			t.Errorf("%+v claims %+v", launch.Sandbox, granted.Confinement())
+		}
+	}
+}
+
+func TestAWrapperRunsAndIsRecorded(t *testing.T) {
+	launch := puppetLaunch()
+	launch.Sandbox.Wrapper = []string{"env", "WRAPPED=yes"}
+	p := run(t, launch, Options{Sandbox: true})
+	if got := p.Confinement(); p.ask("getenv WRAPPED") != "yes" || got.Mechanism != "wrapper" || len(got.Enforced) > 0 {
+		t.Errorf("confinement %+v", got)
+	}
+}
+
+func TestTheScratchHomeIsStableAndRemoved(t *testing.T) {
+	home := sandboxedHome(t)
+	first := run(t, puppetLaunch(home), Options{Sandbox: true})
+	scratch := first.ask("getenv HOME")
+	first.ask("write " + scratch + "/state")
+	first.ask("write " + first.ask("getenv TMPDIR") + "/file")
+	first.ask("chmod " + first.ask("getenv TMPDIR"))
+	if other := run(t, puppetLaunch(home), Options{Sandbox: true}).ask("getenv HOME"); other == scratch || scratch == home {
+		t.Errorf("homes %s and %s are not separate", scratch, other)
+	}
+	if err := first.Close(); err != nil || exists(scratch) {
+		t.Errorf("%s remains: %v", scratch, err)
+	}
+	if again := run(t, puppetLaunch(home), Options{Sandbox: true}).ask("cwd"); again != must(filepath.EvalSymlinks(scratch)) {
+		t.Errorf("the home moved from %s to %s", scratch, again)
+	}
+}
+
+func TestNamedPathsAreReadOnly(t *testing.T) {
+	home := sandboxedHome(t)
+	file := func(name string) string { return write(filepath.Join(home, name), "old") }
+	spec, flagged, fromEnv, local := file("a/spec.json"), file("b/config"), file("c/data"), file("work/local")
+	sibling, key := file("a/other"), file(".ssh/id")
+	t.Chdir(filepath.Dir(local))
+	launch := puppetLaunch(spec, "--config="+flagged, ".", home, key, "/")
+	launch.Env = map[string]records.Template{"DATA": "${HOME}/c"}
+
+	p := run(t, launch, Options{Sandbox: true})
+	for _, path := range []string{spec, flagged, fromEnv, "local"} {
+		p.ask("read " + path)
+		p.refused("write " + path)
+	}
+	p.refused("read " + sibling)
+	p.refused("read " + key)
+	if plan := Describe(launch); !slices.Equal(plan.Withheld, []string{"/", home, key}) || !slices.Contains(plan.Read, spec) || plan.Network {
+		t.Errorf("plan %+v", plan)
+	}
+
+	must(0, os.Rename(write(spec+".new", "new"), spec))
+	if got := run(t, launch, Options{Sandbox: true}).ask("read " + spec); got != "new" {
+		t.Errorf("the replaced file reads %q", got)
+	}
+	launch.Sandbox.Write = []string{"~/missing"}
+	if _, err := Start(t.Context(), launch, Options{Sandbox: true}); !errors.Is(err, records.ErrInvalid) {
+		t.Errorf("granting a missing path: %v", err)
+	}
+}
+
+func TestAScriptBringsItsInterpreterAndProject(t *testing.T) {
+	home := sandboxedHome(t)
+	manifest := write(filepath.Join(home, "project/package.json"), "{}")
+	script := write(filepath.Join(home, "project/dist/server"), fmt.Sprintf("#!%s %s\n", must(os.Executable()), puppet.Argument))
+	p := run(t, records.Launch{Command: []string{script}}, Options{Sandbox: true})
+	p.ask("read " + manifest)
+	p.refused("read " + write(filepath.Join(home, "beside"), ""))
+}
+
+func TestARunnerGetsTheRegistryButNoCredential(t *testing.T) {
+	home := sandboxedHome(t)
+	for _, runner := range []string{"npx", "uvx", "dnx"} {
+		write(filepath.Join(home, "bin", runner), fmt.Sprintf("#!%s %s\n", must(os.Executable()), puppet.Argument))
+	}
+	authority := write(filepath.Join(home, "ca.pem"), "")
+	write(filepath.Join(home, ".npmrc"), "registry=https://me:secret1@packages.example.com/\ncafile="+authority+"\n"+
+		"//packages.example.com/:_authToken=secret2\n//a.example.com/:_authToken=${NPM_TOKEN}\n//b.example.com/:_authToken=${secret3}\n")
+	write(filepath.Join(home, ".config/uv/uv.toml"), "[[index]]\nurl = \"https://me:secret1@packages.example.com/\"\npublish-token = \"secret2\"\n")
+	write(filepath.Join(home, ".nuget/NuGet/NuGet.Config"), "packages.example.com<packageSourceCredentials>secret1</packageSourceCredentials>")
+	t.Setenv("PATH", filepath.Join(home, "bin"))
+	t.Setenv("https_proxy", "http://me:secret4@proxy.example.com")
+	t.Setenv("NPM_TOKEN", "secret5")
+	for _, name := range []string{"NPM_CONFIG_USERCONFIG", "npm_config_userconfig", "UV_CONFIG_FILE"} {
+		t.Setenv(name, "")
+	}
+
+	for runner, settings := range map[string]string{"npx": ".npmrc", "uvx": ".config/uv/uv.toml", "dnx": ".nuget/NuGet/NuGet.Config"} {
+		launch := records.Launch{Command: []string{runner, "server@1.0.0"}, Env: map[string]records.Template{"NPM_TOKEN": "${NPM_TOKEN}"}}
+		p, plan := run(t, launch, Options{Sandbox: true}), Describe(launch)
+		copied := p.ask("read " + filepath.Join(p.ask("getenv HOME"), settings))
+		if seen := fmt.Sprint(copied, p.ask("getenv https_proxy"), plan); strings.Contains(seen, "secret") ||
+			!strings.Contains(seen, "packages.example.com") || !strings.Contains(seen, "proxy.example.com") {
+			t.Errorf("%s sees %s", runner, seen)
+		}
+		if !plan.Network || !slices.Contains(plan.Env, "NPM_TOKEN") {
+			t.Errorf("plan %+v", plan)
+		}
+		p.refused("read " + filepath.Join(home, settings))
+		if runner == "npx" {
+			if p.ask("read " + authority); !strings.Contains(copied, "${NPM_TOKEN}") {
+				t.Errorf("the declared token is not used in %s", copied)
+			}
+		}
+	}
+}
+
+// The test starts itself as the owner of a server, and kills that owner.
+func TestKillingUsEndsTheServer(t *testing.T) {
+	const ownerVariable = "OWNER_OF_SERVER_IN"
+	if folder := os.Getenv(ownerVariable); folder != "" {
+		script := fmt.Sprintf("sleep 600 >%s/held & wait", folder)
+		sandbox := records.Sandbox{Off: os.Getenv("SANDBOX") == "false", Write: []string{folder}}
+		p := run(t, records.Launch{Command: []string{"sh", "-c", script}, Sandbox: sandbox}, Options{Sandbox: true})
+		fmt.Println(p.scratch)
+		<-p.Exited()
+		return
+	}
+	inBothModes(t, func(t *testing.T, opts Options) {
+		folder := t.TempDir()
+		must(0, exec.Command("mkfifo", filepath.Join(folder, "held")).Run())
+		owner := exec.Command(must(os.Executable()), "-test.run=^TestKillingUsEndsTheServer$")
+		owner.Env = append(os.Environ(), ownerVariable+"="+folder, fmt.Sprint("SANDBOX=", opts.Sandbox))
+		output := must(owner.StdoutPipe())
+		must(0, owner.Start())
+		scratch := strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n')))
+		held := must(os.Open(filepath.Join(folder, "held")))
+		must(0, owner.Process.Kill())
+		_ = owner.Wait()
+
+		deadline := time.Now().Add(time.Minute)
+		must(0, held.SetReadDeadline(deadline))
+		if _, err := io.ReadAll(held); err != nil {
+			t.Errorf("the grandchild still holds its pipe: %v", err)
+		}
+		for ; exists(scratch); time.Sleep(5 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%s remains", scratch)
+			}
+		}
+		must(0, held.Close())
+	})
+}
