@@ -1,0 +1,162 @@
+// Package clientconfig reads the MCP servers out of the configuration files of Claude Desktop,
+// Claude Code, Cursor, VS Code, Windsurf, Gemini CLI, Codex, Zed, Cline and Copilot CLI.
+//
+// It starts nothing and expands no variable. No result and no error holds a literal secret.
+package clientconfig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+)
+
+// ErrNotConfig marks a document that configures no MCP server for any known client, such as an
+// exported record, or an editor's settings without MCP. The error also matches records.ErrInvalid.
+var ErrNotConfig = errors.New("not an MCP client configuration")
+
+// File is what one configuration file says.
+type File struct {
+	Path string
+	// Client is the product's name, such as "Claude Desktop".
+	Client string
+	// Entries and Problems are sorted by project, then by label.
+	Entries  []Entry
+	Problems []Problem
+}
+
+// Entry is one configured server.
+type Entry struct {
+	// Label is the entry's key in the file. It is outside text.
+	Label string
+	// Project is the folder that the entry is limited to, in a file that covers several.
+	Project string
+	// Server has a name made from the label, a launch without secrets, and one default context.
+	// Two entries of a file share a name only if their launches are the Same.
+	Server   records.Server
+	Disabled bool
+	// Secrets are the variables to export before a capture: literal secrets that were taken out,
+	// and values that the client would prompt for.
+	Secrets []records.SecretReference
+	// Gate is set if the entry runs mcpadmit's own gate.
+	Gate *Gate
+}
+
+// Problem is an entry that could not be imported. Nothing is known about what it runs.
+type Problem struct {
+	Label   string
+	Project string
+	// Reason is "cause; next step".
+	Reason string
+}
+
+// Parse reads a configuration. Its content decides the client, and path only breaks a tie and
+// locates ${workspaceFolder}. A bad entry becomes a Problem. Every error matches records.ErrInvalid.
+func Parse(path string, document []byte) (File, error) {
+	root, err := parseDocument(path, document)
+	if err != nil {
+		return File{}, err
+	}
+	sections, err := sectionsOf(root)
+	if err != nil {
+		return File{}, records.Invalidf("%s: %w", path, err)
+	}
+	if len(sections) == 0 {
+		return File{}, notConfig(path)
+	}
+	from := source{path: path, root: root, client: identify(path, root, sections)}
+	file := File{Path: path, Client: string(from.client)}
+	named := map[string][]Entry{}
+	for _, section := range sections {
+		for _, label := range section.servers.keys() {
+			entry, err := from.entry(section, label)
+			if err != nil {
+				file.Problems = append(file.Problems, Problem{label, section.project, err.Error()})
+				continue
+			}
+			file.Entries = append(file.Entries, distinctlyNamed(entry, named))
+		}
+	}
+	return file, nil
+}
+
+func notConfig(path string) error {
+	return records.Invalidf("%s is %w; give a file that has mcpServers, servers, mcp_servers or context_servers", path, ErrNotConfig)
+}
+
+// distinctlyNamed numbers the different servers whose labels give one name.
+func distinctlyNamed(entry Entry, named map[string][]Entry) Entry {
+	base := entry.Server.Name
+	for _, earlier := range named[base] {
+		if Same(earlier.Server.Launch, entry.Server.Launch) {
+			return entry.Renamed(earlier.Server.Name)
+		}
+	}
+	name := base
+	for n := max(2, len(named[base])+1); len(named[name]) > 0; n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	entry = entry.Renamed(name)
+	named[base] = append(named[base], entry)
+	if name != base {
+		named[name] = append(named[name], entry)
+	}
+	return entry
+}
+
+// Renamed gives the server another name, and its secrets other variables with it, so that two
+// servers that were configured under one label never receive each other's credential.
+func (e Entry) Renamed(name string) Entry {
+	oldPrefix, newPrefix := records.SecretVariable(e.Server.Name, "")+"_", records.SecretVariable(name, "")+"_"
+	e.Server.Name = name
+	renamed := map[string]string{}
+	var references []string
+	e.Secrets = slices.Clone(e.Secrets)
+	for i, secret := range e.Secrets {
+		if rest, generated := strings.CutPrefix(secret.Variable, oldPrefix); generated {
+			e.Secrets[i].Variable, renamed[secret.Variable] = newPrefix+rest, newPrefix+rest
+			references = append(references, string(records.Variable(secret.Variable)), string(records.Variable(newPrefix+rest)))
+		}
+	}
+	e.Server.Launch = rewritten(e.Server.Launch, strings.NewReplacer(references...).Replace)
+	e.Server.Contexts = slices.Clone(e.Server.Contexts)
+	for i, context := range e.Server.Contexts {
+		context.BearerEnv = cmp.Or(renamed[context.BearerEnv], context.BearerEnv)
+		if context.OAuth != nil {
+			oauth := *context.OAuth
+			oauth.ClientSecretEnv = cmp.Or(renamed[oauth.ClientSecretEnv], oauth.ClientSecretEnv)
+			context.OAuth = &oauth
+		}
+		e.Server.Contexts[i] = context
+	}
+	return e
+}
+
+// rewritten is a copy of the launch with every template passed through rewrite, in a fixed order.
+func rewritten(launch records.Launch, rewrite func(string) string) records.Launch {
+	launch.Command, launch.Env, launch.Headers = slices.Clone(launch.Command), maps.Clone(launch.Env), maps.Clone(launch.Headers)
+	for i, word := range launch.Command {
+		launch.Command[i] = rewrite(word)
+	}
+	launch.URL, launch.Dir = rewrite(launch.URL), rewrite(launch.Dir)
+	for _, values := range []map[string]records.Template{launch.Env, launch.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			values[name] = records.Template(rewrite(string(values[name])))
+		}
+	}
+	return launch
+}
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// serverName leaves room for the number that tells equal names apart.
+func serverName(label string) string {
+	const longest, separators = 56, "._-"
+	name := strings.TrimLeft(notInName.ReplaceAllString(label, "-"), separators)
+	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], separators), "server")
+}

@@ -1,0 +1,161 @@
+package clientconfig
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+
+	"mcpadmit/records"
+)
+
+// object is a JSON object whose members are still text. A key that is there twice has a nil value,
+// because clients differ on which one counts.
+type object map[string]jsontext.Value
+
+// objectOf is nil for anything but an object.
+func objectOf(value jsontext.Value) object {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return nil
+	}
+	members := object{}
+	for decoder.PeekKind() == '"' {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return nil
+		}
+		key := token.String()
+		member, err := decoder.ReadValue()
+		if err != nil {
+			return nil
+		}
+		if members.has(key) {
+			member = nil
+		}
+		members[key] = member.Clone()
+	}
+	return members
+}
+
+func (o object) has(key string) bool {
+	_, found := o[key]
+	return found
+}
+
+func (o object) keys() []string { return slices.Sorted(maps.Keys(o)) }
+
+// optional decodes a setting that is only a hint or a note. One of another type counts as absent.
+func optional[T any](value jsontext.Value) T {
+	var decoded, absent T
+	if json.Unmarshal(value, &decoded) != nil {
+		return absent
+	}
+	return decoded
+}
+
+var (
+	mentionsServers = regexp.MustCompile(`mcpServers|mcp_servers|context_servers|"(mcp\.)?servers"\s*:\s*\{|"command"\s*:`)
+	startsAsJSON    = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
+	errorPosition   = regexp.MustCompile(`line \d+, column \d+`)
+)
+
+// parseDocument reports a syntax error by its position alone: the parsers' words quote the file.
+func parseDocument(path string, document []byte) (object, error) {
+	if len(document) > records.MaxListingBytes {
+		return nil, records.Invalidf("%s is past the limit of %d MiB; copy its MCP servers to a smaller file", path, records.MaxListingBytes>>20)
+	}
+	text, err := records.DecodeText(document)
+	if err != nil {
+		return nil, records.Invalidf("%s: %w", path, err)
+	}
+	// A stray byte in a comment or another setting harms nothing. An entry that has one is refused later.
+	text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	parse := parseTOML
+	if startsAsJSON.Match(text) {
+		parse = parseJSONC
+	}
+	root, err := parse(text)
+	switch {
+	case err == nil:
+		return root, nil
+	case !mentionsServers.Match(text):
+		return nil, notConfig(path)
+	}
+	return nil, records.Invalidf("%s: %w; correct the file and import it again", path, err)
+}
+
+var errTooDeep = fmt.Errorf("its nesting is past the limit of %d levels", records.MaxNesting)
+
+func parseJSONC(text []byte) (object, error) {
+	if tooDeep(text) {
+		return nil, errTooDeep
+	}
+	// Instructions often show the member without the braces around it.
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte(`"`)) {
+		text = slices.Concat([]byte("{"), text, []byte("\n}"))
+	}
+	// The line break ends a comment on the last line.
+	standard, err := hujson.Standardize(append(text, '\n'))
+	if err != nil {
+		return nil, fmt.Errorf("malformed JSON at %s", errorPosition.FindString(err.Error()))
+	}
+	return objectOf(standard), nil
+}
+
+// tooDeep guards the JSONC parser, which recurses without a limit.
+func tooDeep(text []byte) bool {
+	depth := 0
+	for at := 0; at < len(text) && depth <= records.MaxNesting; at++ {
+		switch rest := text[at:]; {
+		case rest[0] == '{' || rest[0] == '[':
+			depth++
+		case rest[0] == '}' || rest[0] == ']':
+			depth--
+		case rest[0] == '"':
+			for at++; at < len(text) && text[at] != '"'; at++ {
+				if text[at] == '\\' {
+					at++
+				}
+			}
+		case bytes.HasPrefix(rest, []byte("//")):
+			comment, _, _ := bytes.Cut(rest, []byte("\n"))
+			at += len(comment)
+		case bytes.HasPrefix(rest, []byte("/*")):
+			comment, _, _ := bytes.Cut(rest[2:], []byte("*/"))
+			at += len(comment) + len("/**/") - 1
+		}
+	}
+	return depth > records.MaxNesting
+}
+
+// parseTOML gives Codex's servers as JSON, so that one reader serves every client.
+func parseTOML(text []byte) (object, error) {
+	var tables map[string]any
+	if err := toml.Unmarshal(text, &tables); err != nil {
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, column := syntax.Position()
+			return nil, fmt.Errorf("neither JSON nor valid TOML, at line %d, column %d", line, column)
+		}
+		return nil, errors.New("its TOML defines a key or a table twice")
+	}
+	servers, found := tables[codexKey]
+	if !found {
+		return nil, nil
+	}
+	encoded, err := json.Marshal(servers)
+	if err != nil {
+		return nil, errors.New("its " + codexKey + " hold a value that no setting takes, such as inf or nan")
+	}
+	return object{codexKey: encoded}, nil
+}
