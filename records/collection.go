@@ -1,12 +1,17 @@
 package records
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // Collection is what one run of the collectors found out about a launch.
 type Collection struct {
 	CollectedAt time.Time `json:"collectedAt"`
 	// LaunchID is Launch.ID of the launch that was examined.
-	LaunchID     Hash          `json:"launchId"`
+	LaunchID Hash `json:"launchId"`
+	// Observations has at most one entry for a check, and is sorted by check.
 	Observations []Observation `json:"observations"`
 	// Reach is "" for a local server, and when the endpoint was not probed.
 	Reach    Reach          `json:"reach,omitzero"`
@@ -42,11 +47,18 @@ const (
 	CollectorContact    Collector = "security-contact"
 )
 
+// Collectors lists every collector, in the order of Collection.Runs.
+func Collectors() []Collector {
+	return []Collector{CollectorEndpoint, CollectorRegistry, CollectorPackage, CollectorAdvisories, CollectorDocs, CollectorContact}
+}
+
 // CollectorRun says how one collector ended.
 type CollectorRun struct {
 	Collector Collector `json:"collector"`
 	// Error is why it learnt nothing, or only part.
 	Error string `json:"error,omitzero"`
+	// Checks are those whose entry in Collection.Observations comes from this collector.
+	Checks []CheckID `json:"checks,omitempty"`
 }
 
 // RegistryEntry is one version of a server in the MCP Registry.
@@ -61,7 +73,8 @@ type RegistryEntry struct {
 	Repository string `json:"repository,omitzero"`
 }
 
-// Release is what a package registry says of one exact version.
+// Release is what a package registry says of one exact version. Where the launch is not exact,
+// Version is the one that it would install today, and Exact stays unset.
 type Release struct {
 	Package        `json:",inline"`
 	Digest         string    `json:"digest,omitzero"`
@@ -69,6 +82,10 @@ type Release struct {
 	InstallScripts bool      `json:"installScripts,omitzero"`
 	Provenance     bool      `json:"provenance,omitzero"`
 	Repository     string    `json:"repository,omitzero"`
+	// ServerNames are the MCP Registry names that the package claims for itself.
+	ServerNames []string `json:"serverNames,omitempty"`
+	// Withdrawn says why the release is deprecated, yanked or unlisted.
+	Withdrawn string `json:"withdrawn,omitzero"`
 }
 
 // Advisory is a published vulnerability of a package.
@@ -81,4 +98,82 @@ type Advisory struct {
 	Affects bool      `json:"affects"`
 	FixedIn string    `json:"fixedIn,omitzero"`
 	FixedAt time.Time `json:"fixedAt,omitzero"`
+}
+
+// Merge lays a later run, of all collectors or some, over c. A collector that succeeded replaces
+// all that it owned. One that failed adds what it learnt and leaves the rest to grow old, so an
+// outage erases nothing. A run on another launch replaces everything.
+func (c Collection) Merge(newer Collection) Collection {
+	if c.LaunchID != newer.LaunchID {
+		return newer
+	}
+	merged := Collection{
+		CollectedAt: newer.CollectedAt, LaunchID: newer.LaunchID, Reach: cmp.Or(newer.Reach, c.Reach),
+		Registry: newer.Registry, Release: newer.Release, Advisories: slices.Clone(newer.Advisories),
+	}
+	if !newer.succeeded(CollectorRegistry) {
+		merged.Registry = cmp.Or(newer.Registry, c.Registry)
+	}
+	if !newer.succeeded(CollectorPackage) {
+		merged.Release = cmp.Or(newer.Release, c.Release)
+	}
+	for _, old := range c.Advisories {
+		if !newer.succeeded(CollectorAdvisories) && !slices.ContainsFunc(newer.Advisories, func(a Advisory) bool { return a.ID == old.ID }) {
+			merged.Advisories = append(merged.Advisories, old)
+		}
+	}
+	for _, collector := range Collectors() {
+		oldRun, old, ranBefore := c.run(collector)
+		run, observations, ran := newer.run(collector)
+		switch {
+		case ran && run.Error == "":
+			merged.Add(run, observations)
+		case ran:
+			merged.Add(run, append(observations, slices.DeleteFunc(old, func(o Observation) bool {
+				return slices.ContainsFunc(newer.Observations, func(n Observation) bool { return n.Check == o.Check && n.State != StateUnknown })
+			})...))
+		case ranBefore:
+			merged.Add(oldRun, old)
+		}
+	}
+	return merged
+}
+
+// Add appends a run and what it observed. Where a check is observed twice the more telling state
+// stays: failed, then verified, documented, not applicable and unknown.
+func (c *Collection) Add(run CollectorRun, observations []Observation) {
+	telling := []State{StateUnknown, StateNotApplicable, StateDocumented, StateVerified, StateFailed}
+	run.Checks = nil
+	c.Runs = append(c.Runs, run)
+	owner := &c.Runs[len(c.Runs)-1]
+	for _, observation := range observations {
+		at, seen := slices.BinarySearchFunc(c.Observations, observation.Check, func(o Observation, check CheckID) int { return cmp.Compare(o.Check, check) })
+		switch {
+		case !seen:
+			c.Observations = slices.Insert(c.Observations, at, observation)
+		case slices.Index(telling, observation.State) > slices.Index(telling, c.Observations[at].State):
+			c.Observations[at] = observation
+			for i := range c.Runs {
+				c.Runs[i].Checks = slices.DeleteFunc(c.Runs[i].Checks, func(check CheckID) bool { return check == observation.Check })
+			}
+		default:
+			continue
+		}
+		owner.Checks = append(owner.Checks, observation.Check)
+	}
+	slices.Sort(owner.Checks)
+}
+
+func (c Collection) run(collector Collector) (run CollectorRun, owned []Observation, ran bool) {
+	at := slices.IndexFunc(c.Runs, func(r CollectorRun) bool { return r.Collector == collector })
+	if at < 0 {
+		return CollectorRun{}, nil, false
+	}
+	return c.Runs[at], slices.DeleteFunc(slices.Clone(c.Observations), func(o Observation) bool {
+		return !slices.Contains(c.Runs[at].Checks, o.Check)
+	}), true
+}
+
+func (c Collection) succeeded(collector Collector) bool {
+	return slices.ContainsFunc(c.Runs, func(r CollectorRun) bool { return r.Collector == collector && r.Error == "" })
 }

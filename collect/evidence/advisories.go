@@ -1,0 +1,148 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpadmit/collect/evidence/internal/osv"
+	"mcpadmit/records"
+)
+
+var advisoryChecks = []records.CheckID{checkAdvisoryMatch, checkRemediation, checkHourlyRefresh}
+
+func collectAdvisories(ctx context.Context, r *run, found *report) error {
+	found.source = "OSV"
+	wanted, err := r.subject()
+	if err != nil {
+		return found.giveUp(err, advisoryChecks...)
+	}
+	// A hosted service with no package is matched against the incidents that reviewers enter.
+	if wanted == nil {
+		return nil
+	}
+	named, covered := osv.SubjectOf(wanted.Package)
+	if !covered {
+		found.add(records.StateUnknown, "OSV does not cover images, bundles or packages from a URL; enter this evidence by hand", advisoryChecks...)
+		return nil
+	}
+	all, incomplete := r.fetchAdvisories(ctx, found, named)
+	version := wanted.Version
+	if !wanted.Exact && len(all) > 0 {
+		details, err := r.details()
+		if err != nil {
+			return found.giveUp(fmt.Errorf("cannot tell which release %s installs: %w", wanted, err), advisoryChecks...)
+		}
+		version = details.Version
+	}
+	var undecided error
+	for _, record := range all {
+		match := named.Match(record, version)
+		if match.Undecided {
+			undecided = fmt.Errorf("the ranges of %s cannot be compared with %s; read the advisory and enter this evidence by hand", record.ID, version)
+		}
+		found.advisories = append(found.advisories, records.Advisory{
+			ID: clip(record.ID), Aliases: record.Aliases, Summary: clip(record.Summary), PublishedAt: record.Published.Time,
+			Affects: match.Affects, FixedIn: clip(match.FixedIn),
+		})
+	}
+	undated := r.dateFixes(ctx, found.advisories)
+	if observeAffected(found, wanted.Name+" "+version) {
+		return incomplete
+	}
+	if err := errors.Join(incomplete, undecided); err != nil {
+		return found.giveUp(err, advisoryChecks...)
+	}
+	found.judge(true, fmt.Sprintf("no advisory affects the release; the package has %d in all", len(all)), checkAdvisoryMatch, checkHourlyRefresh)
+	if undated != nil {
+		return found.giveUp(undated, checkRemediation)
+	}
+	observeRemediation(found)
+	return nil
+}
+
+// fetchAdvisories gives those in force, sorted by id.
+func (r *run) fetchAdvisories(ctx context.Context, found *report, named osv.Subject) (all []osv.Record, err error) {
+	if len(r.config.OSVFiles) > 0 {
+		found.source = strings.Join(r.config.OSVFiles, ", ")
+		all, err = osv.ReadFiles(r.unbounded, r.config.OSVFiles, named)
+	} else {
+		client, base, unusable := r.service("osv", r.config.OSV)
+		if unusable != nil {
+			return nil, unusable
+		}
+		found.source = osv.QueryURL(base)
+		all, err = osv.Query(ctx, client, base, named)
+	}
+	all = slices.DeleteFunc(all, func(record osv.Record) bool { return !named.Concerns(record) })
+	slices.SortStableFunc(all, func(a, b osv.Record) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(all, func(a, b osv.Record) bool { return a.ID == b.ID }), err
+}
+
+// dateFixes takes each fix's time from the package registry: an advisory's word is not a release.
+func (r *run) dateFixes(ctx context.Context, advisories []records.Advisory) error {
+	dates := map[string]time.Time{"": {}}
+	for i, advisory := range advisories {
+		if _, asked := dates[advisory.FixedIn]; !asked {
+			source, err := r.source()
+			if err == nil {
+				dates[advisory.FixedIn], err = source.Published(ctx, advisory.FixedIn)
+			}
+			if err != nil {
+				return fmt.Errorf("cannot date the fix of %s: %w", advisory.ID, err)
+			}
+		}
+		advisories[i].FixedAt = dates[advisory.FixedIn]
+	}
+	return nil
+}
+
+func observeAffected(found *report, release string) bool {
+	var affecting []string
+	for _, advisory := range found.advisories {
+		if advisory.Affects {
+			affecting = append(affecting, advisory.ID+either(advisory.FixedIn == "", " (no fix)", " (fixed in "+advisory.FixedIn+")"))
+		}
+	}
+	if len(affecting) > 0 {
+		found.judge(false, release+" is affected by "+strings.Join(affecting, ", "), advisoryChecks...)
+	}
+	return len(affecting) > 0
+}
+
+func observeRemediation(found *report) {
+	if len(found.advisories) == 0 {
+		found.judge(true, "no advisory names the package", checkRemediation)
+		return
+	}
+	slowest, slowestID := time.Duration(-1), ""
+	for _, advisory := range found.advisories {
+		disclosed := firstDisclosure(advisory, found.advisories)
+		if disclosed.IsZero() || advisory.FixedAt.IsZero() {
+			found.add(records.StateUnknown, advisory.ID+" has no "+either(disclosed.IsZero(), "time of disclosure", "fixed release with a publish time"), checkRemediation)
+			return
+		}
+		if took := max(0, advisory.FixedAt.Sub(disclosed)); took > slowest {
+			slowest, slowestID = took, advisory.ID
+		}
+	}
+	found.judge(true, fmt.Sprintf("the slowest fix, of %s, came %s", slowestID, either(slowest == 0, "no later than its disclosure", spoken(slowest)+" after disclosure")), checkRemediation)
+	found.observations[len(found.observations)-1].RemediationHours = new(slowest.Hours())
+}
+
+// firstDisclosure is the earliest time among the records of one vulnerability.
+func firstDisclosure(advisory records.Advisory, all []records.Advisory) time.Time {
+	first := advisory.PublishedAt
+	names := append([]string{advisory.ID}, advisory.Aliases...)
+	for _, other := range all {
+		same := slices.Contains(names, other.ID) || slices.ContainsFunc(other.Aliases, func(alias string) bool { return slices.Contains(names, alias) })
+		if same && !other.PublishedAt.IsZero() && (first.IsZero() || other.PublishedAt.Before(first)) {
+			first = other.PublishedAt
+		}
+	}
+	return first
+}

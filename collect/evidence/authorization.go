@@ -1,0 +1,154 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpadmit/collect/evidence/internal/fetch"
+	"mcpadmit/collect/evidence/internal/oauthmeta"
+	"mcpadmit/collect/evidence/internal/probe"
+	"mcpadmit/collect/internal/web"
+	"mcpadmit/records"
+)
+
+const mostIssuers = 5
+
+var (
+	issuerChecks        = []records.CheckID{checkPKCE, penaltyNoPKCE, penaltyRegistration, bonusPKCE, bonusCIMD}
+	authorizationChecks = append([]records.CheckID{
+		checkDiscovery, checkResource, checkDelegation, checkPermissions,
+		penaltyNoResource, penaltyWildcardScope, penaltyPrivateIssuer,
+	}, issuerChecks...)
+
+	omnibusScope = regexp.MustCompile(`(?i)\*|^(mcp[:._/])?(all|everything|full|(full|all)[-_:. ]?access)$`)
+	// identityScopes come with every OpenID provider and limit nothing that the server does.
+	identityScopes = []string{"openid", "profile", "email", "address", "phone", "offline_access"}
+)
+
+// observeAuthorization follows the chain from the refusal to the authorization servers.
+func (r *run) observeAuthorization(ctx context.Context, found *report, client fetch.Client, endpoint *url.URL, result probe.Result) error {
+	named, scopes := oauthmeta.Challenge(result.Challenges)
+	resource, err := oauthmeta.FetchResource(ctx, client, endpoint, named)
+	found.sourceOf(resource.URL)
+	names := resource.Issuers[:min(len(resource.Issuers), mostIssuers)]
+	switch {
+	case err == nil:
+		observeResource(found, resource, endpoint, result)
+	case fetch.Absent(err):
+		found.judge(false, "there is no protected-resource metadata: "+err.Error(), checkDiscovery, checkResource, penaltyNoResource)
+		// The 2025-03-26 revision has the authorization server at the endpoint's own origin.
+		names = []string{oauthmeta.Origin(endpoint)}
+	default:
+		return errors.Join(err, r.observeAddresses(ctx, found, endpoint, []string{named}, err))
+	}
+
+	addresses := append([]string{named}, resource.Issuers...)
+	var issuers []oauthmeta.Issuer
+	var failure, absence error
+	for _, name := range names {
+		issuer, err := oauthmeta.FetchIssuer(ctx, client, name)
+		switch {
+		case err == nil:
+			issuers = append(issuers, issuer)
+			addresses = append(addresses, issuer.AuthorizationEndpoint, issuer.TokenEndpoint, issuer.RegistrationEndpoint, issuer.KeysURL)
+		case fetch.Absent(err):
+			absence = err
+		default:
+			failure = err
+		}
+	}
+	if scopes = append(scopes, resource.Scopes...); len(scopes) == 0 && len(issuers) > 0 {
+		scopes = issuers[0].Scopes
+	}
+	if len(scopes) > 0 || failure == nil {
+		observeScopes(found, scopes)
+	}
+	failure = errors.Join(failure, r.observeAddresses(ctx, found, endpoint, addresses, failure))
+	for _, issuer := range issuers {
+		observeIssuer(found, issuer)
+	}
+	switch {
+	case absence != nil && len(resource.Issuers) > 0:
+		found.judge(false, "the authorization server has no usable metadata: "+absence.Error(), checkPKCE, penaltyNoPKCE, bonusPKCE, bonusCIMD)
+		found.add(records.StateUnknown, absence.Error(), penaltyRegistration)
+	case len(issuers) == 0 && failure == nil:
+		found.judge(false, "no authorization server is published", checkPKCE)
+		found.add(records.StateNotApplicable, "no authorization server is published", issuerChecks...)
+	}
+	return failure
+}
+
+func observeResource(found *report, resource oauthmeta.Resource, endpoint *url.URL, result probe.Result) {
+	found.judge(true, "protected-resource metadata is served", penaltyNoResource)
+	discoverable := len(resource.Issuers) > 0
+	found.judge(discoverable, "the metadata names "+either(discoverable, strings.Join(resource.Issuers, ", "), "no authorization server"), checkDiscovery)
+	covers := resource.Covers(endpoint)
+	found.judge(covers, fmt.Sprintf("the resource %q %s the endpoint", resource.Identifier, either(covers, "covers", "does not cover")), checkResource)
+	if discoverable && result.Refusal != 0 && !result.Opened {
+		found.judge(true, "the endpoint refuses a client with no credential, and publishes an authorization server", checkDelegation)
+	}
+	limiting := slices.DeleteFunc(slices.Clone(resource.Scopes), func(scope string) bool {
+		return slices.Contains(identityScopes, scope) || omnibusScope.MatchString(scope)
+	})
+	slices.Sort(limiting)
+	if limiting = slices.Compact(limiting); len(limiting) > 1 {
+		found.add(records.StateDocumented, "the metadata advertises the scopes "+strings.Join(limiting, ", "), checkPermissions)
+	} else {
+		found.add(records.StateUnknown, "the metadata advertises fewer than two limited scopes", checkPermissions)
+	}
+}
+
+func observeScopes(found *report, scopes []string) {
+	if at := slices.IndexFunc(scopes, omnibusScope.MatchString); at >= 0 {
+		found.judge(false, fmt.Sprintf("the scope %q grants everything", scopes[at]), penaltyWildcardScope)
+	} else {
+		found.judge(true, either(len(scopes) == 0, "no scope is advertised", "no advertised scope grants everything"), penaltyWildcardScope)
+	}
+}
+
+// observeIssuer is called for each authorization server. A client may pick any, so the worst counts.
+func observeIssuer(found *report, issuer oauthmeta.Issuer) {
+	found.sourceOf(issuer.URL)
+	methods := "the advertised PKCE methods are: " + either(len(issuer.ChallengeMethods) == 0, "none", strings.Join(issuer.ChallengeMethods, ", "))
+	found.judge(slices.Contains(issuer.ChallengeMethods, "S256"), methods, checkPKCE, penaltyNoPKCE)
+	found.judge(slices.Equal(issuer.ChallengeMethods, []string{"S256"}), methods, bonusPKCE)
+	found.judge(issuer.ClientIDDocuments, "client ID metadata documents are "+either(issuer.ClientIDDocuments, "advertised", "not advertised"), bonusCIMD)
+	closed := issuer.RegistrationEndpoint == ""
+	found.judge(closed, either(closed, "no registration endpoint is advertised", "registration is advertised at "+fetch.Shown(issuer.RegistrationEndpoint)), penaltyRegistration)
+}
+
+// observeAddresses judges the addresses that the metadata names. unread is why some of it is missing.
+func (r *run) observeAddresses(ctx context.Context, found *report, endpoint *url.URL, addresses []string, unread error) error {
+	if web.IsLoopback(endpoint.Hostname()) {
+		return nil
+	}
+	judged := map[string]bool{endpoint.Hostname(): true}
+	var unresolved error
+	for _, address := range addresses {
+		parsed, err := url.Parse(address)
+		if err != nil || parsed.Hostname() == "" || judged[parsed.Hostname()] {
+			continue
+		}
+		judged[parsed.Hostname()] = true
+		if err = r.admit(ctx, endpoint.String(), parsed); errors.Is(err, web.ErrGuarded) {
+			found.judge(false, "the metadata points at "+fetch.Shown(address)+", which is not public and was not contacted", penaltyPrivateIssuer)
+			return nil
+		} else if err != nil {
+			unresolved = err
+		}
+	}
+	switch {
+	case errors.Is(unread, web.ErrGuarded):
+		found.judge(false, unread.Error(), penaltyPrivateIssuer)
+	case unread == nil && unresolved == nil:
+		found.judge(true, "the metadata points at no address that is more private than the server", penaltyPrivateIssuer)
+	case unread == nil:
+		return unresolved
+	}
+	return nil
+}
