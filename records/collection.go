@@ -68,7 +68,8 @@ type RegistryEntry struct {
 	// Status is active, deprecated or deleted.
 	Status        string `json:"status"`
 	LatestVersion string `json:"latestVersion,omitzero"`
-	// Owner identifies who holds the namespace, as far as the latest entry shows it.
+	// Owner identifies who holds the namespace, as far as the latest entry shows it. It is "" if
+	// that entry could not be read.
 	Owner      string `json:"owner,omitzero"`
 	Repository string `json:"repository,omitzero"`
 }
@@ -112,7 +113,7 @@ func (c Collection) Merge(newer Collection) Collection {
 		Registry: newer.Registry, Release: newer.Release, Advisories: slices.Clone(newer.Advisories),
 	}
 	if !newer.succeeded(CollectorRegistry) {
-		merged.Registry = cmp.Or(newer.Registry, c.Registry)
+		merged.Registry = newer.Registry.over(c.Registry)
 	}
 	if !newer.succeeded(CollectorPackage) {
 		merged.Release = cmp.Or(newer.Release, c.Release)
@@ -137,6 +138,16 @@ func (c Collection) Merge(newer Collection) Collection {
 		}
 	}
 	return merged
+}
+
+// over completes the entry of a failed run, which may lack what only the latest version shows.
+func (e *RegistryEntry) over(older *RegistryEntry) *RegistryEntry {
+	if e == nil || older == nil || e.Name != older.Name {
+		return cmp.Or(e, older)
+	}
+	completed := *e
+	completed.Owner, completed.LatestVersion = cmp.Or(e.Owner, older.Owner), cmp.Or(e.LatestVersion, older.LatestVersion)
+	return &completed
 }
 
 // Add appends a run and what it observed. Where a check is observed twice the more telling state
