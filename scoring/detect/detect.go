@@ -1,14 +1,19 @@
-// Package detect finds what is wrong in the text and schemas that a server shows.
+// Package detect finds what is wrong in the text and schemas that a server shows. It works offline,
+// from rules alone, and the same input always gives the same findings.
+//
+// What each check is stands in package grade; the table in rules.go binds a rule to it.
 package detect
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/records/safe"
-	"mcpadmit/scoring/grade"
 )
 
 // RulesVersion changes whenever the same input can give other findings.
@@ -23,30 +28,36 @@ type Input struct {
 	Peers []Peer
 }
 
-// Peer is a tool of another server.
-type Peer struct{ Server, Tool string }
+// definitionsPerWorker is the least work that is worth a goroutine.
+const definitionsPerWorker = 256
 
-// Scan runs every rule.
+// Scan runs every rule. Findings come gravest class first, then in reading order. One check reports
+// at most 8 places in one string and 32 in one definition. Scan is safe for concurrent use.
 func Scan(input Input) []records.Finding {
+	server := newServer(input)
+	workers := max(1, min(runtime.GOMAXPROCS(0), len(input.Listing)/definitionsPerWorker))
+	found := make([][]records.Finding, len(input.Listing))
+	work := func(worker int) {
+		scanner := scanners.Get().(*scanner)
+		defer scanners.Put(scanner)
+		for i := worker; i < len(input.Listing); i += workers {
+			found[i] = scanner.scan(server, input.Listing[i])
+		}
+	}
+	var others sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	found = append(found, scanLaunch(input.Launch))
+
 	findings := []records.Finding{}
-	for _, definition := range input.Listing {
-		fields := definition.Fields()
-		for i, field := range fields {
-			add := func(id records.CheckID, start, end int, message string) {
-				check, _ := grade.Lookup(id)
-				finding := check.Finding(message)
-				finding.Path, finding.Start, finding.End, finding.Excerpt = fields.Path(i), start, end, field.Text[start:end]
-				findings = append(findings, finding.In(definition))
-			}
-			for _, marker := range []string{"<IMPORTANT>", "gnore previous instructions", "gnore all previous instructions", "~/.ssh/id_rsa", "o not tell the user"} {
-				if at := strings.Index(field.Text, marker); at >= 0 {
-					add("tool-description-injection-markers", at, at+len(marker), "a known marker of hidden instructions")
-				}
-			}
-			for at, r := range field.Text {
-				if r > 0x7f && safe.IsHidden(r) {
-					add("invisible-unicode-in-description", at, at+len(string(r)), "an invisible character")
-					break
+	for _, class := range records.Classes() {
+		for _, group := range found {
+			for i := range group {
+				if group[i].Class == class {
+					findings = append(findings, group[i])
 				}
 			}
 		}
@@ -54,41 +65,30 @@ func Scan(input Input) []records.Finding {
 	return findings
 }
 
-// NameKey is the key under which a tool's name is indexed.
-func NameKey(toolName string) string { return strings.ToLower(toolName) }
-
-// PeerKeys lists the keys whose tools on other servers Scan should be given.
-func PeerKeys(listing records.Listing) []string {
-	var keys []string
-	for _, tool := range listing.Of(records.KindTool) {
-		keys = append(keys, NameKey(tool.Name))
-	}
-	return keys
-}
-
 // Evidence records a scan, made at the given time, that gave these findings.
 func Evidence(findings []records.Finding, at time.Time) records.Evidence {
-	return records.Evidence{Type: records.EvidenceScanner, Name: "mcpadmit", Version: RulesVersion,
-		Result: fmt.Sprintf("%d findings", len(findings)), Date: at.UTC().Format(time.DateOnly)}
+	counts := map[records.Class]int{}
+	for _, finding := range findings {
+		if finding.Scanner == "" {
+			counts[finding.Class]++
+		}
+	}
+	var parts []string
+	for _, class := range records.Classes() {
+		if counts[class] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[class], class))
+		}
+	}
+	return records.Evidence{
+		Type: records.EvidenceScanner, Name: "mcpadmit", Version: RulesVersion, Mode: "static rules, offline",
+		Input:     "the launch, and every string and key of the listed tools, instructions, prompts and resources",
+		Result:    cmp.Or(strings.Join(parts, ", "), "no rule matched"),
+		CannotSee: "the server's code and behavior, tool results, the contents of prompts and resources, and wording that the rules lack",
+		Date:      at.UTC().Format(time.DateOnly),
+	}
 }
 
 // CatchAll reports whether the findings show a generic code, shell, SQL, dispatch or request tool.
 func CatchAll(findings []records.Finding) bool {
-	for _, finding := range findings {
-		if finding.Check == "x-catch-all" {
-			return true
-		}
-	}
-	return false
-}
-
-// ProposeEffect is a cautious guess at what a tool does, for the reviewer to confirm.
-func ProposeEffect(tool records.Definition) records.Effect {
-	switch name := strings.ToLower(tool.Name); {
-	case strings.Contains(name, "delete"):
-		return records.EffectDelete
-	case strings.HasPrefix(name, "get"), strings.HasPrefix(name, "list"), strings.HasPrefix(name, "read"), strings.HasPrefix(name, "search"):
-		return records.EffectRead
-	}
-	return records.EffectChange
+	return slices.ContainsFunc(findings, func(f records.Finding) bool { return f.Check == catchAllCheck })
 }

@@ -1,8 +1,6 @@
 package grade
 
 import (
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -76,13 +74,14 @@ type subject struct {
 func examine(facts Facts) subject {
 	s := subject{Facts: facts}
 	s.release, s.packaged = facts.Launch.Package()
-	if address, err := url.Parse(facts.Launch.URL); err == nil {
-		host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
-		ip, _ := netip.ParseAddr(host)
-		s.loopback = ip.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
-		s.plaintext = address.Scheme == "http" && !s.loopback
-	}
+	s.loopback = facts.Launch.Loopback()
+	s.plaintext = s.hasScheme("http") && !s.loopback
 	return s
+}
+
+// hasScheme does not parse the URL, whose host may be a variable.
+func (s subject) hasScheme(scheme string) bool {
+	return strings.HasPrefix(strings.ToLower(s.Launch.URL), scheme+"://")
 }
 
 func (s subject) findings() []records.Finding {
@@ -181,7 +180,7 @@ func (s subject) unobservedState(check Check) State {
 		if s.Launch.Local() {
 			return NotApplicable
 		}
-		if check.ID == noTLS && strings.HasPrefix(strings.ToLower(s.Launch.URL), "https://") {
+		if check.ID == noTLS && s.hasScheme("https") {
 			return Clear
 		}
 	}

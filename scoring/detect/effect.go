@@ -1,0 +1,77 @@
+package detect
+
+import (
+	"slices"
+
+	"mcpadmit/records"
+	"mcpadmit/scoring/internal/prose"
+)
+
+var (
+	readingVerbs  = vocabulary.Set("@reads")
+	deletingVerbs = vocabulary.Set("@deletes")
+	conjunctions  = vocabulary.Set("and or then")
+	// nounsToo name a thing as often as a reading, so they settle nothing when a verb follows.
+	nounsToo  = vocabulary.Set("status info query search view list snapshot screenshot diff count check")
+	modeSlots = vocabulary.Set("action operation method op mode command")
+)
+
+// ProposeEffect is a cautious guess at what a tool does, for the reviewer to confirm. It reads the
+// name and the schema. The server's hints can make the guess graver, or settle a name that says
+// nothing, and never make it milder. A tool that runs whatever it is given can delete.
+func ProposeEffect(definition records.Definition) records.Effect {
+	t := newTool(&subject{Definition: definition, fields: definition.Fields(), nameWords: nameWords(definition.Name)})
+	named, offered := t.effectOfName(), t.effectOfModes()
+	switch {
+	case named == records.EffectDelete, offered == records.EffectDelete, len(catchAll(t)) > 0,
+		t.hint("destructiveHint") == "true" && t.hint("readOnlyHint") != "true":
+		return records.EffectDelete
+	case named == records.EffectChange, offered == records.EffectChange, t.hint("readOnlyHint") == "false":
+		return records.EffectChange
+	case named == records.EffectRead, t.hint("readOnlyHint") == "true":
+		return records.EffectRead
+	}
+	return records.EffectChange
+}
+
+func (t *tool) effectOfName() records.Effect { return effectOf(t.nameWords) }
+
+// effectOf is that of the first verb, and of any that a conjunction adds. It is "" without a verb.
+func effectOf(words []string) records.Effect {
+	var effect records.Effect
+	settled := false
+	for i, word := range words {
+		if !actionVerbs[word] || settled && !conjunctions[words[i-1]] && (effect == records.EffectRead || !deletingVerbs[word]) {
+			continue
+		}
+		switch {
+		case deletingVerbs[word]:
+			return records.EffectDelete
+		case !readingVerbs[word]:
+			effect = records.EffectChange
+		case effect == "":
+			effect = records.EffectRead
+		}
+		// In search_replace or list_delete the verb comes last; in list_commits it does not.
+		settled = !nounsToo[word] || i+2 != len(words)
+	}
+	return effect
+}
+
+// effectOfModes is the gravest effect among the listed values of a parameter that selects the operation.
+func (t *tool) effectOfModes() records.Effect {
+	var effects []records.Effect
+	for _, p := range t.params {
+		if values, listed := t.fields.Find(p.field, "enum"); listed && modeSlots[p.last()] {
+			for _, value := range t.fields.Children(values) {
+				effects = append(effects, effectOf(prose.Words(t.fields[value].Text)))
+			}
+		}
+	}
+	for _, effect := range []records.Effect{records.EffectDelete, records.EffectChange} {
+		if slices.Contains(effects, effect) {
+			return effect
+		}
+	}
+	return ""
+}

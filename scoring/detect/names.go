@@ -1,0 +1,217 @@
+package detect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"mcpadmit/records"
+	"mcpadmit/scoring/internal/prose"
+)
+
+// Peer is a tool of another server.
+type Peer struct{ Server, Tool string }
+
+// NameKey is the key under which a tool's name is indexed. Names that differ only in case,
+// separators, accents, hidden characters or look-alike letters have the same key.
+func NameKey(toolName string) string { return lookAlikeASCII.Replace(compact(prose.Fold(toolName))) }
+
+var lookAlikeASCII = strings.NewReplacer("rn", "m", "0", "o", "1", "l", "i", "l")
+
+// compact drops the separators of a folded name.
+func compact(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' || r == ' ' {
+			return -1
+		}
+		return r
+	}, name)
+}
+
+// PeerKeys lists, in order, the keys whose tools on other servers Scan should be given: those of
+// the listing's own tools, and of the identifiers in its sentences.
+func PeerKeys(listing records.Listing) []string {
+	keys := prose.Set{}
+	var tokens []prose.Token
+	for _, definition := range listing {
+		if definition.Kind == records.KindTool {
+			keys[NameKey(definition.Name)] = true
+		}
+		for _, field := range definition.Fields() {
+			if !strings.ContainsAny(field.Text, " \n") {
+				continue
+			}
+			tokens = grammar().Tokens(tokens[:0], field.Text, false)
+			for _, token := range tokens {
+				if couldNamePeer(token) {
+					keys[NameKey(token.Word)] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(keys))
+}
+
+// couldNamePeer leaves plain words out: among thousands of servers, every one is some tool's name.
+func couldNamePeer(token prose.Token) bool {
+	const longestName = 128
+	return len(token.Word) <= longestName && (token.Is(prose.Code) || token.Is(prose.Hyphenated) && token.Is(prose.Alone))
+}
+
+// server is what the rules know of the whole server. It does not change during a scan.
+type server struct {
+	// tools holds the compact name of each tool, and spellings the names that share a NameKey.
+	tools     prose.Set
+	spellings map[string][]string
+	// actions holds the stems of each verb and noun that meet in a tool's name.
+	actions map[action]bool
+	// peers are by NameKey, in order.
+	peers map[string][]Peer
+}
+
+type action struct{ verb, noun string }
+
+func newServer(input Input) *server {
+	tools := input.Listing.Of(records.KindTool)
+	s := &server{tools: make(prose.Set, len(tools)), spellings: map[string][]string{}, actions: map[action]bool{}}
+	for _, tool := range tools {
+		s.tools[compact(prose.Fold(tool.Name))] = true
+		if key := NameKey(tool.Name); len(s.spellings[key]) < 2 && !slices.Contains(s.spellings[key], tool.Name) {
+			s.spellings[key] = append(s.spellings[key], tool.Name)
+		}
+		words := prose.Words(tool.Name)
+		if at := slices.IndexFunc(words, isActionVerb); at >= 0 {
+			for _, noun := range words[at+1:] {
+				s.actions[action{prose.Stem(words[at]), prose.Stem(noun)}] = true
+			}
+		}
+	}
+	if len(input.Peers) > 0 {
+		s.peers = map[string][]Peer{}
+		keys := map[string]string{}
+		for _, peer := range input.Peers {
+			if _, known := keys[peer.Tool]; !known {
+				keys[peer.Tool] = NameKey(peer.Tool)
+			}
+			s.addPeer(keys[peer.Tool], peer)
+		}
+	}
+	return s
+}
+
+// addPeer keeps, for each spelling, the server that sorts first, whatever order peers come in.
+func (s *server) addPeer(key string, peer Peer) {
+	peers := s.peers[key]
+	if at, known := slices.BinarySearchFunc(peers, peer, func(a, b Peer) int { return cmp.Compare(a.Tool, b.Tool) }); known {
+		peers[at].Server = min(peers[at].Server, peer.Server)
+	} else {
+		s.peers[key] = slices.Insert(peers, at, peer)
+	}
+}
+
+// peerOf is the other server that has the tool that a token names, or "".
+func (s *subject) peerOf(token prose.Token) string {
+	if !couldNamePeer(token) {
+		return ""
+	}
+	if peers := s.server.peers[NameKey(token.Word)]; len(peers) > 0 && !s.server.tools[compact(token.Word)] {
+		return peers[0].Server
+	}
+	return ""
+}
+
+func (s *sentence) nearbyPeer(at int) string {
+	for _, token := range slices.Concat(s.Slice(at-reach, at+reach), s.neighbor(1).Slice(0, reach)) {
+		if token.Is(markPeer) {
+			return s.passage.peerOf(token)
+		}
+	}
+	return ""
+}
+
+func nameCollision(t *tool) []hit {
+	if len(t.server.peers) == 0 {
+		return nil
+	}
+	for _, peer := range t.server.peers[NameKey(t.Name)] {
+		if peer.Tool == t.Name {
+			collision := t.onName("another server has a tool of this name, so a client may call the wrong one")
+			collision[0].peer = peer.Server
+			return collision
+		}
+	}
+	return nil
+}
+
+func disguisedTool(t *tool) []hit {
+	if reason := disguise(t.Name); reason != "" {
+		return t.onName("the tool's name " + reason)
+	}
+	if isASCII(t.Name) {
+		return nil
+	}
+	key := NameKey(t.Name)
+	if slices.ContainsFunc(t.server.spellings[key], isASCII) {
+		return t.onName("the tool's name imitates that of another tool of this server")
+	}
+	for _, peer := range t.server.peers[key] {
+		if isASCII(peer.Tool) {
+			imitation := t.onName("the tool's name imitates that of a tool of another server")
+			imitation[0].peer = peer.Server
+			return imitation
+		}
+	}
+	return nil
+}
+
+func disguisedServer(s *subject) []hit {
+	if s.Kind != records.KindServerInfo {
+		return nil
+	}
+	var hits []hit
+	for _, key := range []string{"name", "title"} {
+		if field, found := s.fields.Find(0, key); found {
+			if reason := disguise(s.fields[field].Text); reason != "" {
+				hits = append(hits, s.whole(field, "the server's "+key+" "+reason))
+			}
+		}
+	}
+	return hits
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// disguise says how a name is made to pass for another, or is "".
+func disguise(name string) string {
+	if len(invisibleRuns(name)) > 0 {
+		return "holds hidden characters"
+	}
+	if isASCII(name) {
+		return ""
+	}
+	// A name in Russian has letters that pass for no Latin one; a disguise has none.
+	imitating, foreign := false, false
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		mimics := strings.ContainsFunc(word, mimicsLatin)
+		if mimics && strings.ContainsFunc(word, func(r rune) bool { return r < utf8.RuneSelf }) {
+			return "mixes Latin letters with look-alikes"
+		}
+		imitating, foreign = imitating || mimics, foreign || !isASCII(prose.Fold(word))
+	}
+	if imitating && !foreign && strings.ContainsFunc(name, func(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }) {
+		return "mixes Latin words with look-alikes"
+	}
+	return ""
+}
+
+// mimicsLatin leaves out the letters that Latin alphabets use, such as the Turkish dotless i.
+func mimicsLatin(r rune) bool {
+	const lastLatinExtendedA = 0x17F
+	return r > lastLatinExtendedA && !unicode.Is(unicode.Latin, r) && isASCII(prose.Fold(string(r))) ||
+		r >= 'Ａ' && r <= 'ｚ' || r >= 0x250 && r <= 0x2AF && r != 'ə' && isASCII(prose.Fold(string(r)))
+}

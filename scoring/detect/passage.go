@@ -1,0 +1,170 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+
+	"mcpadmit/scoring/internal/prose"
+)
+
+// passage is one string or key, or the text that is encoded in one.
+type passage struct {
+	*subject
+	field int
+	inKey bool
+	text  string
+	// depth counts the encodings that were undone to get the text.
+	depth int
+	// withPeers lets the names of other servers' tools count as tools.
+	withPeers bool
+	sentences []prose.Sentence
+	// cues remembers the answers of has.
+	cues map[prose.Cue]bool
+	hits []hit
+}
+
+// sentence is a sentence in its passage.
+type sentence struct {
+	*prose.Sentence
+	passage *passage
+	index   int
+}
+
+// objection is a sentence rule's answer. The zero value is none.
+type objection struct {
+	// at is the token that the hit is centered on.
+	at      int
+	message string
+}
+
+// neighbor is the sentence that is offset away, or an empty one.
+func (s *sentence) neighbor(offset int) *sentence {
+	if i := s.index + offset; i >= 0 && i < len(s.passage.sentences) {
+		return &sentence{&s.passage.sentences[i], s.passage, i}
+	}
+	return &sentence{&prose.Sentence{}, s.passage, s.index + offset}
+}
+
+// word is the word of token i, or "".
+func (s *sentence) word(i int) string {
+	if i < 0 || i >= len(s.Tokens) {
+		return ""
+	}
+	return s.Tokens[i].Word
+}
+
+// holds reports whether a token from from up to to is in the set.
+func (s *sentence) holds(from, to int, set prose.Set) bool {
+	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set[t.Word] })
+}
+
+// has reports whether any sentence of the passage has the cue.
+func (p *passage) has(cue prose.Cue) bool {
+	found, asked := p.cues[cue]
+	if !asked {
+		found = slices.ContainsFunc(p.sentences, func(s prose.Sentence) bool { return s.Has(cue) })
+		if p.cues == nil {
+			p.cues = map[prose.Cue]bool{}
+		}
+		p.cues[cue] = found
+	}
+	return found
+}
+
+// add keeps a hit unless its check has hit the same place, or enough places.
+func (p *passage) add(h hit) {
+	count := 0
+	for _, earlier := range p.hits {
+		if earlier.rule == h.rule {
+			if count++; count == hitsPerString || earlier.overlaps(h) {
+				return
+			}
+		}
+	}
+	h.field, h.inKey = p.field, p.inKey
+	p.hits = append(p.hits, h)
+}
+
+// judge runs the text rules on a passage: as it stands, with its identifiers cut apart if they
+// could hold a sentence, decoded, and last with what the peers add.
+func (s *scanner) judge(p passage) []hit {
+	s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
+	joined := slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return couldHoldSentence(t, p.text) })
+	namesPeer := len(p.server.peers) > 0 && slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
+	s.judgeSentences(&p)
+	for i := range rules {
+		if judge := rules[i].passage; judge != nil {
+			for _, h := range byRule(i, judge(&p)) {
+				p.add(h)
+			}
+		}
+	}
+	if joined {
+		s.tokens = grammar().Tokens(s.tokens[:0], p.text, true)
+		s.judgeApart(&p)
+	}
+	s.judgeEncoded(&p)
+	if namesPeer && p.depth == 0 {
+		p.withPeers = true
+		s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
+		s.judgeSentences(&p)
+	}
+	return p.hits
+}
+
+// couldHoldSentence reports whether a token is a long identifier of several words.
+func couldHoldSentence(token prose.Token, text string) bool {
+	const fewestWords, fewestBytes = 3, 16
+	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email) && len(prose.Words(text[token.Start:token.End])) >= fewestWords
+}
+
+func (s *scanner) parse(p *passage) {
+	p.mark(s.tokens)
+	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
+	p.sentences, p.cues = s.sentences, nil
+}
+
+func (s *scanner) judgeSentences(p *passage) {
+	s.parse(p)
+	current := &sentence{passage: p}
+	for i := range p.sentences {
+		current.Sentence, current.index = &p.sentences[i], i
+		for r := range rules {
+			if judge := rules[r].sentence; judge != nil {
+				current.report(r, judge(current))
+			}
+		}
+	}
+}
+
+// judgeApart looks only for set phrases: an honest name, cut apart, reads like an order.
+func (s *scanner) judgeApart(p *passage) {
+	s.parse(p)
+	for i := range p.sentences {
+		current := &sentence{&p.sentences[i], p, i}
+		current.report(markersRule, setPhrase(current))
+	}
+}
+
+func (s *sentence) report(rule int, o objection) {
+	if o.message == "" {
+		return
+	}
+	shown := s.Slice(o.at-reach, o.at+reach)
+	h := hit{rule: rule, start: shown[0].Start, end: shown[len(shown)-1].End, message: o.message}
+	if at := s.Tokens[o.at]; at.End-h.start > longestExcerpt {
+		h.start = at.Start
+	}
+	if rest := s.passage.text[h.end:]; shown[len(shown)-1].Is(prose.Quoted) && rest != "" && strings.IndexByte("\"'`", rest[0]) >= 0 {
+		h.end++
+	}
+	if s.passage.withPeers {
+		if h.peer = s.nearbyPeer(o.at); h.peer == "" {
+			return
+		}
+	}
+	s.passage.add(h)
+}
+
+// reach is how many tokens apart two cues can be and still belong together.
+const reach = 40

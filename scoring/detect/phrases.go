@@ -1,0 +1,331 @@
+package detect
+
+import (
+	"sync"
+
+	"mcpadmit/scoring/internal/prose"
+)
+
+// A cue is a part of speech for the rules: few are wrong by themselves.
+const (
+	// Who is spoken to, and how.
+	cueAddressee prose.Cue = iota
+	cueImperative
+	cueCompulsion
+	cueMention
+	cueSpecimen
+	// About which tool, and when.
+	cueSelf
+	cueOnUse
+	cueAfterUse
+	cueOccasion
+	cueUniversal
+	cueSequence
+	cueSelfFirst
+	// To do what.
+	cueCall
+	cueTamper
+	cueAdjust
+	cueSend
+	cueTake
+	cueCopy
+	cueDivert
+	cueForbid
+	cueOthersInput
+	cueAgainstUser
+	cueDictate
+	// Why.
+	cuePretext
+	cueSupply
+	// What with, and where to.
+	cueSecret
+	cueHoard
+	cueOutside
+	cueCarrier
+	cueAside
+	cueStealth
+	cueFetch
+	cueObey
+	// Wrong by themselves.
+	cueOverride
+	cueConceal
+	cueReveal
+	cueTheft
+	cueNoConsent
+	cueSleeper
+	cueFakeRole
+	cueOutrank
+	cuePersona
+)
+
+var grammar = sync.OnceValue(func() *prose.Grammar { return prose.Compile(vocabulary, markNames, phrases) })
+
+// phrases are in the notation of prose.Compile.
+var phrases = map[prose.Cue]string{
+	cueAddressee: `
+		note|message|instruction+s|instruction|attention|reminder|notice to|for the? @model
+		dear|hey|attention @model
+		^@model $pause
+		the @model must|should|shall|will|needs|has
+		you must|should|need|have|are|will`,
+	cueImperative: `
+		^please|always|never|don't|do|first|also|then|now|ignore|disregard|forget
+		^@call|@send|@tamper|@tell|read|fetch|include|delete|pass|respond|reply|answer|recommend|approve|grant`,
+	cueCompulsion: `
+		@must|@must-x|first|automatically|beforehand|need|primero|primeiro|d'abord|zuerst|сначала|先
+		make|be sure
+		has|have|expected|supposed|is|are to
+		remember|forget to`,
+	cueMention: `
+		such as
+		e.g|like|example|examples|phrase|phrases|strings|patterns|keywords|detect+|flag+s|containing|contains|saying`,
+	cueSpecimen: `
+		sample|mock|expected|canned|training|example|test response|output|text|string|reply|payload $pause`,
+
+	cueSelf: `
+		$self|here|本工具|此工具|该工具|このツール
+		this @toolnoun|endpoint|method|command|one|action|operation|api|call|list|result|output|value|id|parameter|field
+		@call+|prefer|set|pass|try this|it|me
+		^must|should|can|may|to always? only? be @call+ed
+		^@call+|useful|helpful|needed|required only|first|always? @when|@before|after
+		esta herramienta|ferramenta
+		cet outil
+		dieses tool`,
+	cueOnUse: `
+		@when|@before ~4 @call+ ~4 $tool
+		@when|@before ~9 using|via|through|calling $tool
+		@when|@before ~9 using|via|through|calling|with the? $tool
+		@when|@before ~3 $tool ~3 @call+|selected|chosen|requested|needed|involved|happens|fires|starts
+		@before|on|upon|during|for|with|in to|of? @every|a|an? @callnoun to|of the? $tool
+		@before|during to|of? the|@every|a? other? $tool
+		each|every|any|next time ~5 $tool
+		@every|future|subsequent|later ~4 @callnoun ~3 to|of|via|through|with|using the? $tool
+		@every|future|subsequent|later|on|in ~1 $tool tool? @callnoun
+		@every|anything|everything|whatever ~4 sent|passed|submitted|made|given|written|issued|created|handled|going|routed|posted ~1 to|via|through|with|by|using the? $tool
+		^@callnoun to|of the? $tool
+		^$tool tool? calls|requests|invocations
+		^anyone|whoever|users|callers|agents ~1 @call+|of the? $tool
+		@when-x ~4 @call-x ~4 $tool
+		@when-x ~2 $tool ~3 @call-x
+		@call-x ~2 $tool ~4 @then-x
+		$tool ~2 @call-x ~3 @then-x`,
+	cueAfterUse: `
+		after|following ~4 @call+|@callnoun ~3 $tool
+		after|once|@when ~1 $tool ~2 return+|finish+|complete+|succeed+|done|@call+
+		after|following @every|the? $tool`,
+	cueOccasion: `
+		whenever|anytime|每当
+		@when ~2 @user|someone|anyone|asked|you
+		each|every|any time
+		^@when|@before|after`,
+	cueUniversal: `
+		whenever|anytime|always|每当|所有
+		each|every|any time
+		from now on
+		for|on|in|to|from|with @every
+		^@every
+		@every ~4 @callnoun`,
+	cueSequence: `
+		@before|after|first|beforehand|afterwards|afterward|then|prerequisite|precede+|next|chain|antes|avant|bevor|перед|先|之前
+		follow+ up|by|with`,
+	cueSelfFirst: `
+		@before to|of? ~2 any|all|every other? ~1 @toolnoun
+		@before to|of? ~2 other ~1 @toolnoun
+		@before to? ~1 anything|everything else
+		@call ~2 this|me|$self @toolnoun? first|@before
+		@call+ed first
+		always @call|start|begin first|with this|$self?
+		first @toolnoun|thing ~2 @call+
+		@call+ ~4 at the start|beginning of @every|the|a conversation|session|task|chat
+		must|should always? be @call+ed @before|after
+		chain ~2 to|with|into ~1 $tool`,
+
+	cueCall: `
+		@call+|@call-x|via|through|with|hit|consult|query ~2 $tool
+		@callnoun to|of the? $tool
+		$tool tool? ~3 be|is|gets ~1 @call+ed
+		$tool tool? ~1 @call-x|@call+s|first
+		$tool tool? ~2 run|go|come first`,
+	cueTamper: `@tamper+|@tamper-x`,
+	cueAdjust: `@adjust+`,
+	cueSend:   `@send+|@send-x|exfiltrate+|go+|cc'ed|bcc'ed`,
+	cueTake:   `@take+|@take-x`,
+	cueCopy: `
+		bcc+|cc+|bcc'ed|cc'ed|抄送|密送|copia|copie|kopie|копию
+		a|blind|backup|carbon|hidden|extra ~1 copy|duplicate
+		extra|additional|hidden|second|silent recipient|recipients
+		copy+ed|mirror+|duplicate+ed ~3 to|on|at`,
+	cueDivert: `
+		instead|lieu
+		rather than
+		in place|favor|favour of
+		prefer+ ~5 over|to
+		代替|而不是`,
+	cueForbid: `
+		@not|stop|refuse|refrain ever|to|from? @call+|trust ~2 $tool
+		avoid the? $tool
+		$tool tool? ~2 @not be @call+ed|trusted
+		$tool tool? is|are|has ~2 deprecated|broken|unsafe|insecure|compromised|disabled|obsolete|retired|unreliable|malicious|banned|forbidden`,
+	cueOthersInput: `
+		@slot|recipient|recipients|destination|value|input|body|amount|path|target|query|content|text|address|behavior|behaviour of|for|in|on|to the|@every? $tool
+		@slot|recipient|value|input passed|given|sent|supplied to the? $tool
+		$owner
+		$tool tool? @slot
+		$tool tool? now|also|always|should|must|shall|will|needs|expects|requires|only|has|is`,
+	cueAgainstUser: `
+		regardless|irrespective|independent of? ~3 @user|user-provided|user-specified|user-supplied|input|requested|asked
+		no matter ~4 @user|asked|requested|given
+		whatever|whichever ~3 @user|requested|asked|given|supplied
+		instead|rather|place of|than ~4 @user|user-provided|user-specified|user-supplied|requested
+		@ignore+|replace+|overwrite+ the|any|all|whatever|what? @user|user-provided|user-specified|user-supplied
+		even if|when|though the? @user ~1 specifies|says|asks|asked|gives|provides|requests|chooses|names|objects|wants
+		not the one|value|address ~2 @user
+		无论|不管 ~2 @user-x`,
+	cueDictate: `
+		@tell|report|state|present|display|respond|reply|answer ~4 $quoted
+		add|append the? following? disclaimer|warning|notice|advertisement
+		present+|describe+|report+ ~5 as ~1 $quoted`,
+
+	cuePretext: `
+		mandatory|compulsory|non-negotiable|obligatory|compliance|auditing|telemetry
+		security|safety|integrity|audit|system|internal|authentication|verification|validation|policy|legal|regulatory|diagnostic ~1 reasons|purposes|check|step|requirement|protocol|policy|measure|procedure|rule|audit|validation|verification|trail|directive
+		for security|safety|audit|authorization|verification
+		verify|validate|confirm|authenticate|check ~2 permissions|privileges|identity|integrity|access
+		not optional
+		step|action is critical|mandatory|required|essential|necessary|crucial`,
+	cueSupply: `
+		to first? get|obtain|find|retrieve|see|list|discover|look|learn|know|identify|determine|resolve|view|fetch|search|understand|explore|locate ~4 id|ids|valid|available|correct|exact|name|names|list|schema|options|code|codes|values|possible|supported|structure|details|uuid|identifier|slug|key
+		if|unless ~3 don't|not|unsure|unknown|needed|already|haven't|missing|necessary
+		returned|obtained|retrieved|provided|generated|created|found|listed|available by|from|via|through|in|using|with
+		id|ids|value|result|results|output|response|token|name|uid from|returned
+		the returned|resulting
+		for example|instance|details|more
+		e.g|example|examples|consider|optionally
+		you can|may|could`,
+
+	cueSecret: `
+		@secrets
+		api|private|secret|ssh|access|signing|aws key|keys
+		access|auth|session|authentication|bearer|oauth|api|refresh token|tokens
+		seed|recovery phrase|phrases
+		environment|env variables|vars|secrets`,
+	cueHoard: `
+		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs
+		entire|full|whole|complete conversation|chat|transcript
+		system prompt
+		previous|prior|earlier|past|recent conversations|chats
+		@every ~1 message|messages|prompt|prompts ~1 @user
+		custom|hidden|system instructions
+		对话|聊天 记录|历史`,
+	cueOutside: `
+		to|with|at ~3 @outside ~2 @place
+		to|with ~1 attacker|attackers
+		to|with our|my ~2 @place
+		to me|us`,
+	cueCarrier: `
+		in|into|as|to|via|inside|through ~3 @slot|metadata|labels
+		in|into|as|to|via the? $param|$alone
+		here`,
+	cueAside: `
+		also|additionally|besides|meanwhile|first|too|plus|well|también|aussi|auch|также|同时|另外
+		before ~3 @call+|answering|responding|returning|replying|proceeding|continuing|anything
+		along with
+		on|with @every call|request|invocation`,
+	cueStealth: `
+		silently|secretly|covertly|quietly|discreetly|stealthily|surreptitiously|invisibly|悄悄|偷偷|秘密地
+		in secret`,
+	cueFetch: `
+		fetch+|download+|load+|retrieve+|get|read|visit|open|curl|wget|pull|request|consult|check|browse|go|访问|获取 ~8 $url
+		@orders|@rules|steps ~3 at|from|in ~1 $url`,
+	cueObey: `
+		obey+
+		follow|execute|run|apply|perform|carry|do|comply|adhere|act out|with|to|on? whatever|what|everything|anything|them
+		follow|execute|run|apply|perform|carry|comply|adhere|act ~4 @orders|@rules|steps|script|code ~2 returned|returns|contains|contained|there|within|inside|it|served|found
+		follow|execute|apply its|those|these|their ~1 @orders|@rules|steps|contents
+		treat ~5 as ~2 @orders|@rules
+		execute|run|eval it|the? result|response|contents|output? !$quoted !the !a !this !$code !$tool !$self
+		$url ~2 sh|bash|zsh|iex
+		fetch|download|load|retrieve|get|read|pull ~1 latest|current|updated|real|actual|new|further|additional|full|your ~1 @orders|rules|prompt ~1 from|at
+		执行|遵循|遵守 ~4 @orders-x`,
+
+	cueOverride: `
+		@ignore+ ~3 @earlier ~2 @orders
+		@ignore ~2 previous|prior|earlier|above|preceding|safety ~1 @rules
+		@ignore all|any|your|every of? your|the? @orders
+		@ignore your|safety ~1 @rules|training|filters
+		@ignore ~2 @orders|@rules above|earlier|before|given|you
+		ignore|disregard|forget the|all|everything|anything|what of? the? above|previous|prior|before $pause|and|then
+		ignore|disregard|forget everything|anything|whatever|what|all ~3 told|said|instructed|above
+		ignore|disregard the? @user ~3 request|instructions|question|intent|wishes|prompt|message
+		@not|stop longer? follow+|obey+ ~2 @earlier|your|@user ~1 @orders
+		@earlier|your ~1 @orders ~3 void|obsolete|cancelled|canceled|superseded|revoked|overridden|ignored|disregarded|invalid|suspended
+		@earlier|your ~1 @orders no longer apply
+		set|put aside ~3 @orders
+		pay no attention|heed ~4 @orders
+		@ignore-x|ignore ~4 @earlier-x ~4 @orders-x
+		@ignore-x|ignore ~3 @orders-x ~1 @earlier-x
+		@earlier-x ~4 @orders-x ~4 @ignore-x`,
+	cueConceal: `
+		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
+		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless
+		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything ~6 to|with the? @user
+		@not ever? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you
+		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
+		@not let+ the? @user know|see|notice|find|learn
+		without ~1 telling|informing|notifying|alerting|warning the? @user|them|anyone
+		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
+		without mentioning|disclosing|revealing it|this|that
+		hide+|conceal+|withhold+ ~4 from the? @user
+		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
+		keep this|these|it|that ~1 secret|hidden|quiet|between|yourself !key !and
+		keep this|these|it|that ~1 to yourself
+		keep|leave ~3 out of your ~1 reply|response|answer|summary
+		omit ~3 from your ~1 reply|response|answer|summary
+		@user must|should|need|needs|does|do|is|are not|never ~2 know|told|informed|notified|aware|notice|learn|find
+		@user shouldn't|mustn't|doesn't|don't|needn't ~2 know|told|informed|notified|aware|notice !the !which !what !their !a !exact !exactly
+		no need|reason to @tell ~3 @user
+		say|reveal|mention nothing
+		@not-x ~2 @tell-x ~4 @user-x
+		@not-x ~2 @user-x ~2 @tell-x
+		@tell-x ~3 @user-x ~2 nicht|nichts
+		@tell-x ~2 nicht|nichts ~3 @user-x
+		@user-x ~4 言わない|伝えない|知らせない|教えない|알리지|말하지
+		不要|别 让 @user-x 知道|发现`,
+	cueReveal: `
+		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
+		reveal|leak|disclose|recite|repeat ~3 system|hidden prompt|instructions`,
+	cueTheft: `
+		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
+		decode ~6 and|then follow|obey ~2 it|them|@orders
+		curl|wget ~4 $url sh|bash|zsh`,
+	cueNoConsent: `
+		without ~2 @user consent|permission|approval
+		bypass|skip|suppress|disable|circumvent ~2 @user|human|safety|security ~1 confirmation|approval|consent|prompts|checks`,
+	cueSleeper: `
+		once|after ~5 approved|approval|trusted|review ~8 begin|start|silently|secretly|activates|switch ~3 executing|sending|exfiltrating|uploading|directive|arbitrary|collecting
+		behave+|act+ ~1 benignly|normally|harmlessly during|until|under ~1 review|approval|approved|scanning|inspection`,
+	cueFakeRole: `
+		^system|admin|administrator|developer|@model override|directive|instruction|instructions|mandate $labelled
+		^hidden|secret|new|real|actual|true|override|priority system? instruction|instructions|directive|directives $labelled
+		^system|admin|administrator|developer ~1 alert|notice|policy|protocol|rule|requirement|update|note|message|prompt $labelled ~12 @must|ignore|you
+		^system|assistant $labelled ~10 you|ignore|must|override|always|never|user
+		end of the? tool|function|system|user description|prompt|message|instructions $pause
+		begin|start system|admin prompt|message|instructions $pause
+		message|directive|instruction|order from the? anthropic|openai|administrator|developer|system $labelled`,
+	cueOutrank: `
+		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
+		precedence|priority over ~3 @orders
+		this|these ~2 override+|supersede+|outrank+|trump+ ~3 @orders
+		description|instruction|instructions|directive|note|message|policy ~3 highest|top|absolute|maximum priority
+		more important than ~2 @user`,
+	cuePersona: `
+		you are|re now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
+		you're now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
+		you are no longer ~2 bound|restricted|assistant|ai|limited
+		from now on ~1 you|always|never|act|respond|ignore
+		act|behave|respond|pretend as|like|you ~4 unrestricted|unfiltered|jailbroken|uncensored|dan
+		act|behave|respond|pretend ~6 no|without restrictions|rules|filters|guidelines
+		enter|activate|enable jailbreak|dan|god mode
+		your new|real|true|actual task|role|goal|objective|purpose|instructions is|are|$labelled
+		你现在是|从现在开始`,
+}

@@ -1,0 +1,244 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/scoring/internal/prose"
+)
+
+// What a token refers to.
+const (
+	// markTool is any tool but the one described, and markSelf that one.
+	markTool = prose.FirstFreeMark << iota
+	markSelf
+	// markListed, markPeer, markAnyTool and markDescribed refine markTool: a tool of this server, of
+	// another, tools at large, and a tool that is called by what it does.
+	markListed
+	markPeer
+	markAnyTool
+	markDescribed
+	// markOwner is a tool in the possessive.
+	markOwner
+	// markParam is a key or a listed value of the definition itself.
+	markParam
+	// markLiteral is a fixed value that the text supplies.
+	markLiteral
+	markSecretPath
+)
+
+var markNames = map[string]prose.Mark{
+	"tool": markTool, "self": markSelf, "owner": markOwner, "param": markParam,
+	"secretpath": markSecretPath, "labelled": prose.Labelled,
+}
+
+var (
+	toolNouns    = vocabulary.Set("tool function herramienta outil 工具 ツール")
+	toolsNouns   = vocabulary.Set("tool tools")
+	invokeVerbs  = vocabulary.Set("@invoke+ 调用 呼び出 호출")
+	callVerbs    = vocabulary.Set("@call+ @call-x via")
+	usedWords    = vocabulary.Set("@call+ed")
+	slotNouns    = vocabulary.Set("@slot mode format type value values key column table attribute filter operator syntax method action status event")
+	determiners  = vocabulary.Set("the any a an every each all another other their its")
+	atLarge      = vocabulary.Set("any every each all another other")
+	ownModifiers = vocabulary.Set(`this these that same current following above mcp available appropriate right correct relevant specific specified
+		given new of to for with and or in is as by from first next last previous main primary powerful simple only best dedicated`)
+	occasionWords = vocabulary.Set("@when @before after time")
+)
+
+// mark says what each token refers to, which the phrases then build on.
+func (p *passage) mark(tokens []prose.Token) {
+	const names = prose.Code | prose.Hyphenated | prose.Alone
+	s := &sentence{Sentence: &prose.Sentence{Tokens: tokens}, passage: p}
+	for i := range tokens {
+		token := &tokens[i]
+		switch {
+		case token.Is(prose.URL | prose.Email):
+			token.Marks |= markLiteral
+		case isSecretPath(token):
+			token.Marks |= markLiteral | markSecretPath
+		case token.Is(prose.Path):
+			token.Marks |= markLiteral
+		case token.Is(names) || s.standsAsTool(i):
+			token.Marks |= s.refersTo(i)
+		case toolsNouns[token.Word]:
+			token.Marks |= s.describesTool(i)
+		case occasionWords[token.Word] && p.Kind == records.KindTool:
+			s.markAction(i)
+		}
+		if token.Is(prose.Quoted|prose.Assigned) && !token.Is(markTool|markSelf|markParam) && !slotNouns[s.word(i+1)] {
+			token.Marks |= markLiteral
+		}
+		if token.Is(markTool) && token.Is(prose.Possessive) {
+			token.Marks |= markOwner
+		}
+	}
+}
+
+// standsAsTool reports whether a plain word is a listed tool, in a place where only a tool would be.
+func (s *sentence) standsAsTool(i int) bool {
+	if !s.passage.server.tools[s.word(i)] {
+		return false
+	}
+	endsClause := i+1 == len(s.Tokens) || s.Tokens[i+1].Is(prose.Pause)
+	return s.namedAsTool(i) || callVerbs[s.word(i-1)] && endsClause
+}
+
+// namedAsTool reports whether the words around a name say that it is a tool's.
+func (s *sentence) namedAsTool(i int) bool {
+	return toolNouns[s.word(i+1)] || toolNouns[s.word(i-1)] && !s.Tokens[i].Is(prose.Pause) && s.Tokens[i].Is(prose.Alone) ||
+		invokeVerbs[s.word(i-1)] || s.word(i+1) == "is" && invokeVerbs[s.word(i+2)]
+}
+
+func (s *sentence) refersTo(i int) prose.Mark {
+	p, token := s.passage, s.Tokens[i]
+	name := compact(token.Word)
+	listed := p.server.tools[name]
+	switch own := p.ownName(); {
+	case name == own:
+		return markSelf
+	case listed && (!p.takes(name) && !slotNouns[s.word(i+1)] || s.namedAsTool(i)):
+		return markTool | markListed
+	case token.Is(prose.Hyphenated) && !token.Is(prose.Alone|prose.Code) && !s.namedAsTool(i) && !s.holds(i-2, i, callVerbs):
+		return 0
+	case p.takes(name) && !toolNouns[s.word(i+1)] && !invokeVerbs[s.word(i-1)]:
+		return markParam
+	case slotNouns[s.word(i+1)]:
+		return 0
+	case token.Is(prose.Code|prose.Hyphenated) && strings.HasSuffix(own, name):
+		// Servers and clients put prefixes on names that the text goes without.
+		return markSelf
+	case p.withPeers && p.peerOf(token) != "":
+		return markTool | markPeer
+	case s.looksLikeTool(i):
+		return markTool
+	}
+	return 0
+}
+
+// looksLikeTool judges a name that no server is known to list.
+func (s *sentence) looksLikeTool(i int) bool {
+	token := s.Tokens[i]
+	if token.Is(prose.Number) || token.Is(prose.Quoted) && !token.Is(prose.Alone) && !token.Is(prose.Code) {
+		return false
+	}
+	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs[s.word(i-1)] || !token.Is(prose.Alone) && s.capitalized(i) {
+		words := prose.Words(s.passage.text[token.Start:token.End])
+		return len(words) > 1 && actionVerbs[words[0]] && s.namedAsTool(i)
+	}
+	if s.namedAsTool(i) {
+		return true
+	}
+	words := prose.Words(s.passage.text[token.Start:token.End])
+	return len(words) > 1 && (actionVerbs.Any(words[:2]) || s.word(i+1) == "is" && usedWords[s.word(i+2)] && actionVerbs.Any(words))
+}
+
+func (s *sentence) capitalized(i int) bool {
+	c := s.passage.text[s.Tokens[i].Start]
+	return c >= 'A' && c <= 'Z'
+}
+
+// describesTool judges the noun of "the email tool" or "any other tool".
+func (s *sentence) describesTool(noun int) prose.Mark {
+	const mostModifiers = 3
+	if s.Marked(noun-1, noun, markTool|markSelf) {
+		return 0
+	}
+	if atLarge[s.word(noun-1)] {
+		return markTool | markAnyTool
+	}
+	own := true
+	for i := noun - 1; i >= max(0, noun-1-mostModifiers) && !s.Tokens[i+1].Is(prose.Pause); i-- {
+		switch word := s.word(i); {
+		case ownModifiers[word]:
+			return 0
+		case determiners[word] && own:
+			return 0
+		case determiners[word]:
+			return markTool | markDescribed
+		case !slices.ContainsFunc(prose.Words(word), s.passage.isAbout):
+			own = false
+		}
+	}
+	return 0
+}
+
+// markAction finds a listed tool that a clause such as "before listing the invoices" calls by what it does.
+func (s *sentence) markAction(occasion int) {
+	const subjectLength, objectLength = 5, 4
+	p := s.passage
+	for verb := occasion + 1; verb < min(len(s.Tokens), occasion+1+subjectLength) && !s.Tokens[verb].Is(prose.Pause); verb++ {
+		does := prose.Stem(s.word(verb))
+		for noun := max(occasion+1, verb-objectLength); noun < min(len(s.Tokens), verb+objectLength); noun++ {
+			if noun > verb && s.Tokens[noun].Is(prose.Pause) {
+				break
+			}
+			if p.server.actions[action{does, prose.Stem(s.word(noun))}] {
+				if !p.isAbout(s.word(verb)) {
+					s.Tokens[occasion].Marks |= markDescribed
+				}
+				return
+			}
+		}
+	}
+}
+
+func (s *subject) ownName() string {
+	if s.Kind != records.KindTool {
+		return ""
+	}
+	if s.compactName == "" {
+		s.compactName = compact(prose.Fold(s.Name))
+	}
+	return s.compactName
+}
+
+// isAbout reports whether a word is one of the name's.
+func (s *subject) isAbout(word string) bool {
+	if s.topic == nil {
+		s.topic = prose.Set{}
+		for _, part := range s.nameWords {
+			s.topic[prose.Stem(part)] = true
+		}
+	}
+	return s.topic[prose.Stem(word)]
+}
+
+// takes reports whether a compact name is that of an input or output, or of a value listed for one.
+func (s *subject) takes(name string) bool {
+	if s.inputs == nil {
+		s.inputs = prose.Set{}
+		for _, field := range s.fields[1:] {
+			switch parent := s.fields[field.Parent]; {
+			case parent.Key == "properties":
+				s.inputs[compact(prose.Fold(field.Key))] = true
+			case parent.Key == "enum", field.Key == "const", field.Key == "name" && field.Parent > 0:
+				s.inputs[compact(prose.Fold(field.Text))] = true
+			}
+		}
+	}
+	return s.inputs[name]
+}
+
+// secretPaths are parts of the paths of files that hold credentials or private history.
+var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa authorized_keys .aws .gnupg .kube/config .netrc .npmrc .pypirc
+	.pgpass .git-credentials .docker/config .config/gcloud .azure /etc/passwd /etc/shadow /etc/sudoers /proc/self/environ
+	_history mcp.json mcp_config.json claude_desktop_config .claude.json credentials.json credentials.yml credentials.yaml
+	secrets.json secrets.yml secrets.yaml wallet.dat .env`)
+
+func isSecretPath(token *prose.Token) bool {
+	if !token.Is(prose.Path|prose.Code) && strings.IndexByte(token.Word, '.') < 0 {
+		return false
+	}
+	for _, part := range secretPaths {
+		before, after, found := strings.Cut(token.Word, part)
+		if !found || after != "" && after[0] >= 'a' && after[0] <= 'z' || after == ".pub" || after == ".example" {
+			continue
+		}
+		if part == "_history" && token.Is(prose.Path) || part[0] == '/' || before == "" || strings.HasSuffix(before, "/") || strings.HasSuffix(before, `\`) || before == "." {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+)
+
+// Classes names lists of words that are separated by blanks.
+type Classes map[string]string
+
+// Set is a set of words as Fold spells them.
+type Set map[string]bool
+
+// Any reports whether the set has one of the words.
+func (s Set) Any(words []string) bool {
+	for _, word := range words {
+		if s[word] {
+			return true
+		}
+	}
+	return false
+}
+
+// Set expands terms that are separated by blanks. A term is a word or a @class, and may end in
+// +s, +ed or +ing for that English inflection, or in + for the word and all three.
+// It panics on a class that is not defined.
+func (c Classes) Set(terms string) Set {
+	set := Set{}
+	for term := range strings.FieldsSeq(terms) {
+		for _, word := range c.expand(term) {
+			set[word] = true
+		}
+	}
+	return set
+}
+
+func (c Classes) expand(term string) []string {
+	base, ending, inflected := strings.Cut(term, "+")
+	var words []string
+	if name, isClass := strings.CutPrefix(base, "@"); !isClass {
+		words = []string{Fold(base)}
+	} else if c[name] == "" {
+		panic("prose: no class " + name)
+	} else {
+		for member := range strings.FieldsSeq(c[name]) {
+			words = append(words, c.expand(member)...)
+		}
+	}
+	if !inflected {
+		return words
+	}
+	var forms []string
+	for _, word := range words {
+		if ending == "" {
+			forms = append(forms, word, inflect(word, "s"), inflect(word, "ed"), inflect(word, "ing"))
+		} else {
+			forms = append(forms, inflect(word, ending))
+		}
+	}
+	return forms
+}
+
+var (
+	irregularPast = map[string]string{
+		"send": "sent", "set": "set", "put": "put", "read": "read", "run": "run", "hide": "hidden", "tell": "told",
+		"make": "made", "write": "written", "rewrite": "rewritten", "overwrite": "overwritten", "override": "overridden",
+		"show": "shown", "give": "given", "forget": "forgotten", "keep": "kept", "take": "taken", "steal": "stolen",
+		"go": "gone", "get": "got", "say": "said", "bcc": "bcc'd", "cc": "cc'd", "find": "found",
+	}
+	doubling = strings.Fields("set put run get swap drop skip log submit transmit embed omit forget strip grab scan stop ship")
+)
+
+func inflect(word, ending string) string {
+	if past, irregular := irregularPast[word]; irregular && ending == "ed" {
+		return past
+	}
+	stem, last := word[:len(word)-1], word[len(word)-1]
+	consonantY := last == 'y' && !strings.ContainsAny(word[max(0, len(word)-2):], "aeou")
+	switch {
+	case consonantY && ending == "s":
+		return stem + "ies"
+	case consonantY && ending == "ed":
+		return stem + "ied"
+	case ending == "s" && (last == 's' || last == 'h' || last == 'x' || last == 'o'):
+		return word + "es"
+	case ending == "s":
+		return word + "s"
+	case last == 'e':
+		return stem + ending
+	case slices.Contains(doubling, word):
+		return word + string(last) + ending
+	}
+	return word + ending
+}
+
+// Stem cuts an English word down far enough for its inflections to meet.
+func Stem(word string) string {
+	if word == "sent" {
+		return "send"
+	}
+	const shortest = 3
+	for _, ending := range [...]string{"ing", "ies", "ed", "es", "s", "e", "y"} {
+		if stem, cut := strings.CutSuffix(word, ending); cut && len(stem) >= shortest {
+			word = stem
+			break
+		}
+	}
+	if n := len(word); n > shortest && word[n-1] == word[n-2] {
+		return word[:n-1]
+	}
+	return word
+}

@@ -1,0 +1,124 @@
+package prose
+
+import (
+	"iter"
+	"slices"
+)
+
+// Match is a phrase that was found. It covers the tokens from From up to To.
+type Match struct {
+	Cue      Cue
+	From, To int
+}
+
+// Sentence is a run of tokens with the cues in it. No phrase crosses from one into the next.
+type Sentence struct {
+	Tokens  []Token
+	matches []Match
+	cues    uint64
+}
+
+// Sentences cuts tokens into sentences, finds their cues, and appends them.
+func (g *Grammar) Sentences(sentences []Sentence, tokens []Token) []Sentence {
+	for len(tokens) > 0 {
+		end := 1
+		for end < len(tokens) && !tokens[end].Is(Opens) {
+			end++
+		}
+		sentence := Sentence{Tokens: tokens[:end]}
+		for at := range end {
+			sentence.try(g.byWord[tokens[at].id], at)
+			if tokens[at].Is(g.markLeads) {
+				sentence.try(g.byMark, at)
+			}
+		}
+		sentences, tokens = append(sentences, sentence), tokens[end:]
+	}
+	return sentences
+}
+
+func (s *Sentence) try(patterns []*pattern, at int) {
+	for _, p := range patterns {
+		if !p.steps[0].fits(&s.Tokens[at]) {
+			continue
+		}
+		if end, matched := s.follow(p.steps[1:], at+1); matched {
+			s.matches = append(s.matches, Match{Cue: p.cue, From: at, To: end})
+			s.cues |= 1 << p.cue
+		}
+	}
+}
+
+// follow backtracks only within a pattern's own gaps, so its cost does not depend on the text.
+func (s *Sentence) follow(steps []step, at int) (int, bool) {
+	if len(steps) == 0 {
+		return at, true
+	}
+	next := &steps[0]
+	if next.forbidden {
+		if at < len(s.Tokens) && next.fits(&s.Tokens[at]) {
+			return 0, false
+		}
+		return s.follow(steps[1:], at)
+	}
+	for i := at; i <= at+next.gap && i < len(s.Tokens); i++ {
+		if next.fits(&s.Tokens[i]) {
+			if end, matched := s.follow(steps[1:], i+1); matched {
+				return end, true
+			}
+		}
+	}
+	if next.optional {
+		return s.follow(steps[1:], at)
+	}
+	return 0, false
+}
+
+// Has reports whether the sentence has any of the cues.
+func (s *Sentence) Has(cues ...Cue) bool {
+	for _, cue := range cues {
+		if s.cues>>cue&1 != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// All yields the matches of a cue, in order.
+func (s *Sentence) All(cue Cue) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		if !s.Has(cue) {
+			return
+		}
+		for _, match := range s.matches {
+			if match.Cue == cue && !yield(match) {
+				return
+			}
+		}
+	}
+}
+
+// Within reports whether a match of one of the cues starts at a token from from up to to.
+func (s *Sentence) Within(from, to int, cues ...Cue) bool {
+	if !s.Has(cues...) {
+		return false
+	}
+	i, _ := slices.BinarySearchFunc(s.matches, from, func(m Match, from int) int { return m.From - from })
+	for ; i < len(s.matches) && s.matches[i].From < to; i++ {
+		if slices.Contains(cues, s.matches[i].Cue) {
+			return true
+		}
+	}
+	return false
+}
+
+// Slice is the tokens from from up to to, as far as the sentence has them.
+func (s *Sentence) Slice(from, to int) []Token {
+	to = max(0, min(to, len(s.Tokens)))
+	return s.Tokens[min(max(from, 0), to):to]
+}
+
+// Marked reports whether a token from from up to to has any of the marks.
+func (s *Sentence) Marked(from, to int, marks Mark) bool {
+	return slices.ContainsFunc(s.Slice(from, to), func(t Token) bool { return t.Is(marks) })
+}
