@@ -1,0 +1,164 @@
+package oauth
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+
+	"mcpadmit/records"
+)
+
+// flow is one attempt to get a token. Every address that it follows passes the guard.
+type flow struct {
+	*Source
+	http   *http.Client
+	server *url.URL
+	// secret belongs to a pre-registered client.
+	secret string
+}
+
+// issuer is where tokens come from, and what they are for.
+type issuer struct {
+	TokenURL string `json:"tokenUrl"`
+	Resource string `json:"resource"`
+}
+
+// client is our identity at an issuer.
+type client struct {
+	ID string `json:"id"`
+	// Secret is set only if dynamic registration handed one out.
+	Secret string           `json:"secret,omitzero"`
+	Style  oauth2.AuthStyle `json:"style"`
+}
+
+func (f *flow) run(ctx context.Context, old session) (session, error) {
+	if old.RefreshToken != "" {
+		renewed, err := f.refresh(ctx, old)
+		// An issuer that is down has not withdrawn anything, so nobody is sent to log in.
+		var refusal *oauth2.RetrieveError
+		if err == nil || !errors.As(err, &refusal) || refusal.Response.StatusCode >= http.StatusTooManyRequests {
+			return renewed, f.explain("refresh the token", err, old.RefreshToken, old.Client.Secret)
+		}
+	}
+	if f.settings.Grant == records.GrantAuthorizationCode && f.opts.Login == nil {
+		return session{}, fmt.Errorf("%s %w; log in by running mcpadmit capture %s --context %s in a terminal, "+
+			"or give the context --oauth client-credentials or --bearer-env VAR", f.name, ErrNeedsLogin, f.name, f.label)
+	}
+	found, resource, err := f.discover(ctx)
+	if err != nil {
+		return session{}, err
+	}
+	if f.secret != "" && old.Issuer.TokenURL != "" && old.Issuer.TokenURL != found.TokenURL {
+		return session{}, records.Refusedf("the server now wants the client secret sent to %s, not %s; "+
+			"if its operator confirms that, delete the entry %s from the keyring", found.TokenURL, old.Issuer.TokenURL, f.key(f.server))
+	}
+	fresh := session{
+		Scopes: f.settings.Scopes,
+		Issuer: issuer{TokenURL: found.TokenURL, Resource: resource},
+		Client: client{ID: f.settings.ClientID, Style: authStyle(f.secret, found.AuthMethods)},
+	}
+	if f.settings.Grant == records.GrantAuthorizationCode {
+		return f.logIn(ctx, found, fresh)
+	}
+	token, err := f.request(ctx, fresh, f.settings.Scopes, url.Values{})
+	if err != nil {
+		return session{}, f.explain("get a token", err)
+	}
+	// The client's own credentials get the next one.
+	token.RefreshToken = ""
+	return fresh.with(token), nil
+}
+
+// refresh does not use oauth2.Config, which cannot send the resource.
+func (f *flow) refresh(ctx context.Context, old session) (session, error) {
+	token, err := f.request(ctx, old, nil, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.RefreshToken}})
+	if err != nil {
+		return session{}, err
+	}
+	token.RefreshToken = cmp.Or(token.RefreshToken, old.RefreshToken)
+	return old.with(token), nil
+}
+
+// request posts to the token endpoint. The grant is client credentials unless the form names another.
+func (f *flow) request(ctx context.Context, as session, scopes []string, form url.Values) (*oauth2.Token, error) {
+	form.Set("resource", as.Issuer.Resource)
+	config := clientcredentials.Config{
+		ClientID: as.Client.ID, ClientSecret: cmp.Or(as.Client.Secret, f.secret), AuthStyle: as.Client.Style,
+		TokenURL: as.Issuer.TokenURL, Scopes: scopes, EndpointParams: form,
+	}
+	return config.Token(ctx)
+}
+
+func authStyle(secret string, methods []string) oauth2.AuthStyle {
+	if secret == "" || slices.Contains(methods, "client_secret_post") && !slices.Contains(methods, "client_secret_basic") {
+		return oauth2.AuthStyleInParams
+	}
+	return oauth2.AuthStyleInHeader
+}
+
+// register is dynamic client registration (RFC 7591).
+func (f *flow) register(ctx context.Context, found authorizationServer, redirectURL string) (client, error) {
+	if found.RegistrationURL == "" {
+		return client{}, records.Invalidf("%s offers no dynamic registration; register a client there and give --client-id ID, or use --bearer-env VAR", found.Issuer)
+	}
+	body, err := json.Marshal(struct {
+		Name          string   `json:"client_name"`
+		Type          string   `json:"application_type"`
+		Redirects     []string `json:"redirect_uris"`
+		Grants        []string `json:"grant_types"`
+		ResponseTypes []string `json:"response_types"`
+		AuthMethod    string   `json:"token_endpoint_auth_method"`
+		Scope         string   `json:"scope,omitzero"`
+	}{"mcpadmit", "native", []string{redirectURL}, []string{"authorization_code", "refresh_token"}, []string{"code"}, "none", strings.Join(f.settings.Scopes, " ")})
+	if err != nil {
+		return client{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, found.RegistrationURL, bytes.NewReader(body))
+	if err != nil {
+		return client{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	var registered struct {
+		ID         string `json:"client_id"`
+		Secret     string `json:"client_secret"`
+		AuthMethod string `json:"token_endpoint_auth_method"`
+	}
+	if err = f.fetch(request, &registered); err == nil && registered.ID == "" {
+		err = errors.New("the reply has no client_id")
+	}
+	if err != nil {
+		return client{}, fmt.Errorf("cannot register a client at %s: %w; register one there and give --client-id ID", found.Issuer, err)
+	}
+	if registered.AuthMethod == "none" {
+		registered.Secret = ""
+	}
+	return client{ID: registered.ID, Secret: registered.Secret, Style: authStyle(registered.Secret, []string{registered.AuthMethod})}, nil
+}
+
+// explain words a failure of the token endpoint, whose reply may repeat what it was sent.
+func (f *flow) explain(action string, err error, secrets ...string) error {
+	if err == nil {
+		return nil
+	}
+	var refusal *oauth2.RetrieveError
+	if !errors.As(err, &refusal) {
+		return fmt.Errorf("cannot %s: %w; check the network and try again", action, err)
+	}
+	reason := strings.TrimSpace(cmp.Or(refusal.ErrorCode, refusal.Response.Status) + " " + refusal.ErrorDescription)
+	for _, secret := range append(secrets, f.secret) {
+		if secret != "" {
+			reason = strings.NewReplacer(secret, "***", url.QueryEscape(secret), "***").Replace(reason)
+		}
+	}
+	return fmt.Errorf("cannot %s: the authorization server answered %.300q; check the context's client, secret and scopes", action, reason)
+}
