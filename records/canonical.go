@@ -58,6 +58,8 @@ func asPinError(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		pin.Path, pin.Reason = string(syntax.JSONPointer), syntax.Err.Error()
 		switch {
+		case strings.Contains(pin.Reason, "max depth"):
+			pin.Path, pin.Reason = "", fmt.Sprintf("nesting is past the limit of %d levels", MaxNesting)
 		case strings.Contains(pin.Reason, "surrogate"):
 			pin.Reason = "a lone surrogate, which is not a character"
 		case !strings.Contains(pin.Reason, "UTF-8"):

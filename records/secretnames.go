@@ -30,8 +30,10 @@ var (
 		`project|org|organization|owner|repo|branch|team|workspace|namespace|database|db|schema|bucket|` +
 		`dirs?|directory|directories|folder|root|home|file|\w*paths?|pythonioencoding)$`)
 
-	plainValue = lazily(`(?i)^(true|false|yes|no|on|off|none|null|auto|all|debug|info|warn|warning|error|trace|verbose|` +
-		`production|development|staging|test|local|localhost|default|stdio|http|sse|json|text|utf-?8|oauth2?|basic|bearer|readonly|read-only)$`)
+	// These are no secret under any name.
+	choice     = lazily(`(?i)^(0|1|true|false|yes|no|on|off|none|null|auto|oauth2?|basic|bearer)$`)
+	plainValue = lazily(`(?i)^(all|debug|info|warn|warning|error|trace|verbose|production|development|staging|test|local|` +
+		`localhost|default|stdio|http|sse|json|text|utf-?8|readonly|read-only)$`)
 	quantity = lazily(`^(-?\d{1,6}(ms|[smhdkKMG]B?)?|v?\d{1,4}(\.\d{1,4}){1,3}(:\d{1,5})?|\d{4}-\d\d-\d\d)$`)
 	// A base64 secret can start with a slash, so a bare one proves nothing.
 	filePath = lazily(`^(\.{1,2}([/\\]|$)|~[/\\]|\x00+[/\\]|[A-Za-z]:[/\\]|\\\\\w|/[a-z]+(/|$)|/(Users|Library|Applications|Volumes)/)|` +
@@ -42,6 +44,7 @@ var (
 	uuid      = lazily(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	longHex   = lazily(`^([0-9a-f]{24,}|[0-9A-F]{24,})$`)
 	tokenText = lazily(`^[\w+=~%-]{20,}$`)
+	camelWord = lazily(`[A-Z][a-z]{2,}|^[a-z]{3,}`)
 	wordRun   = lazily(`[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|[0-9]+`)
 )
 
@@ -77,12 +80,12 @@ func looksRandom(text string) bool {
 	if !tokenText.MatchString(text) {
 		return false
 	}
+	switches, inWords := 0, 0
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '-' || r == '_' }) {
-		if runs := len(wordRun().FindAllString(part, -1)); runs >= 7 && len(part) <= 7*runs/2 {
-			return true
-		}
+		switches += len(wordRun().FindAllString(part, -1)) - 1
+		inWords += len(strings.Join(camelWord().FindAllString(part, -1), ""))
 	}
-	return false
+	return switches >= 6 && switches*5 >= len(text) && inWords*10 < len(text)*7
 }
 
 // looksLikeKey also takes the shapes that keys share with ids and digests.

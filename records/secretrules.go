@@ -1,9 +1,6 @@
 package records
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // secretSpan locates a secret in text whose references are masked. Its name describes it.
 type secretSpan struct {
@@ -21,18 +18,19 @@ var (
 	scheme         = lazily(`(?i)^(bearer|basic|token|bot|api-?key|key)\s+`)
 	namedValue     = lazily(`([A-Za-z][\w.-]*)(?:\\?["']\s*:\s*|\s*=\s*|:\s+)`)
 	flagValue      = lazily(`(?:^|\s)--?([A-Za-z][\w-]*)\s+`)
-	valueText      = lazily(`^(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^}"]*)\}|([^\s;&"'{\[-][^\s;&"']*))`)
+	valueText      = lazily(`^(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^{}"]*)\}|([^\s;&"'{\[-][^\s;&"']*))`)
 	driverLogin    = lazily(`^[\w.-]+:(\S+)@(?:tcp|unix)\(`)
 
 	address      = lazily(`[A-Za-z][\w+.-]*://[^\s"']+`)
 	wholeAddress = lazily(`^[A-Za-z][\w+.:-]*://\S+$`)
 	// The password runs to the last @ before a host, because people leave /, # and @ in it unescaped.
-	userinfo   = lazily(`^[^/]*//(?:([^:/@?#]*):(.*)|([^:/@?#]+))@[\w.\x00\[\]:,%-]*(?:[/?#;]|$)`)
+	userinfo   = lazily(`^[^/]*//(?:([^:/@?#\[]*):(.*)|([^:/@?#]+))@[\w.\x00\[\]:,%-]*(?:[/?#;]|$)`)
 	portFirst  = lazily(`^[\d\x00]+[/?#]`)
 	parameter  = lazily(`[?&#;]([\w.%\[\]-]+)=([^&#;]*)`)
 	pathPart   = lazily(`^[^/]*//[^/?#]*([^?#]*)`)
 	sourceCode = lazily(`^git\+|\.(git|tgz|gz|zip|whl|[cm]?js|ts|py)([@#?]|$)`)
 
+	digest     = lazily(`^sha\d+[=-]`)
 	assignment = lazily(`^(-e|--env=)?([A-Za-z_]\w*)=`)
 	longOption = lazily(`^--?([A-Za-z][\w.-]*)=`)
 	headerLine = lazily(`^(--headers?=|-H)?([A-Za-z][\w-]*)\s*[:=]\s*`)
@@ -56,7 +54,7 @@ func secretsInValue(name, value string) []secretSpan {
 	switch {
 	case namesSecret(name):
 		return secretsInOption(name, value)
-	case plainValue.MatchString(value), quantity.MatchString(value), packageSpec.MatchString(value):
+	case choice.MatchString(value), plainValue.MatchString(value), quantity.MatchString(value), packageSpec.MatchString(value):
 		return nil
 	case wholeAddress.MatchString(value), filePath.MatchString(value), namesHarmless(name) && !looksLikeKey(value),
 		strings.HasPrefix(value, "-") && strings.Contains(value, " ") && !mentionsSecret(name) && !strings.HasPrefix(value, "---"):
@@ -67,15 +65,14 @@ func secretsInValue(name, value string) []secretSpan {
 
 // secretsInOption judges a named value that is harmless unless its name or shape says otherwise.
 func secretsInOption(name, value string) []secretSpan {
-	if isSecretOf(name, value) {
+	if isSecretOf(name, value) || looksGenerated(value) {
 		return wholeSecret(name, value)
 	}
 	return secretsInText(value)
 }
 
 func isSecretOf(name, value string) bool {
-	return namesSecret(name) && !plainValue.MatchString(value) && !filePath.MatchString(value) &&
-		!packageSpec.MatchString(value) && value != "0" && value != "1"
+	return namesSecret(name) && !choice.MatchString(value) && !filePath.MatchString(value) && !packageSpec.MatchString(value)
 }
 
 // secretsInArgument judges one word of a command by the words before it.
@@ -100,7 +97,7 @@ func secretsInArgument(before []string, word string) []secretSpan {
 		return shifted(secretsInOption(option[1], word[len(option[0]):]), len(option[0]))
 	case isHeaderFlag(back(2)) && !strings.ContainsAny(flag, ":={") && !strings.HasPrefix(word, "-"):
 		return secretsInValue(flag, word)
-	case len(before) > 0 && looksRandom(word) && !uuid.MatchString(word) && !longHex.MatchString(word) && !isDigest(word):
+	case len(before) > 0 && looksGenerated(word):
 		return wholeSecret("token", word)
 	}
 	return secretsInText(word)
@@ -111,21 +108,23 @@ func isEnvAssignment(name, word string) bool {
 	return name == strings.ToUpper(name) && !strings.ContainsAny(word, " ;") && !strings.HasPrefix(word, name+"==")
 }
 
-func isDigest(word string) bool {
-	return slices.ContainsFunc([]string{"sha1-", "sha256-", "sha384-", "sha512-", "sha256="}, func(prefix string) bool {
-		return strings.HasPrefix(word, prefix)
-	})
+// looksGenerated leaves out ids and digests, which a command has far more often than a bare key.
+func looksGenerated(word string) bool {
+	return looksRandom(word) && !uuid.MatchString(word) && !longHex.MatchString(word) && !digest.MatchString(word)
 }
 
 // secretsInText finds what gives itself away in any text: a line of shell, JSON, a connection string.
 func secretsInText(text string) []secretSpan {
 	var spans []secretSpan
-	for _, at := range address().FindAllStringIndex(text, -1) {
+	addresses := address().FindAllStringIndex(text, -1)
+	for _, at := range addresses {
 		spans = append(spans, shifted(secretsInURL(text[at[0]:at[1]]), at[0])...)
 	}
 	for _, pattern := range []lazyPattern{namedValue, flagValue} {
 		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
-			if name := text[at[2]:at[3]]; namesSecret(name) {
+			// A URL's own rules know better where a parameter ends.
+			inQuery := len(addresses) > 0 && at[0] > 0 && strings.ContainsAny(text[at[0]-1:at[0]], "?&")
+			if name := text[at[2]:at[3]]; namesSecret(name) && !inQuery {
 				spans = append(spans, shifted(secretAtStart(name, text[at[1]:]), at[1])...)
 			}
 		}

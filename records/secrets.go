@@ -33,7 +33,7 @@ func SecretVariable(serverName, what string) string {
 // a variable's default that is one. A value in the environment or a header counts as secret unless
 // it is plainly harmless. The same launch gives the same names, and a second pass changes nothing.
 func (l Launch) WithoutSecrets(serverName string) (Launch, []SecretReference) {
-	remover := secretRemover{owner: serverName, taken: l.Variables()}
+	remover := newSecretRemover(serverName, l)
 	l.Command = remover.command("argument", l.Command)
 	l.Sandbox.Wrapper = remover.command("wrapper argument", l.Sandbox.Wrapper)
 	l.URL = remover.text("URL", l.URL, secretsInAddress)
@@ -44,16 +44,25 @@ func (l Launch) WithoutSecrets(serverName string) (Launch, []SecretReference) {
 
 // WithoutSecrets does for a context what it does for a Launch. The names include the context's label.
 func (c Context) WithoutSecrets(serverName string) (Context, []SecretReference) {
-	remover := secretRemover{owner: serverName + " " + cmp.Or(c.Label, DefaultContext), taken: Launch{}.For(c).Variables()}
+	remover := newSecretRemover(serverName+" "+cmp.Or(c.Label, DefaultContext), Launch{}.For(c))
 	c.Env = remover.values("environment variable", c.Env)
 	c.Headers = remover.values("header", c.Headers)
 	return c, remover.references
 }
 
 type secretRemover struct {
-	owner      string
-	taken      []string
+	owner string
+	// taken counts how often each variable's name has been wanted.
+	taken      map[string]int
 	references []SecretReference
+}
+
+func newSecretRemover(owner string, launch Launch) *secretRemover {
+	remover := secretRemover{owner: owner, taken: map[string]int{}}
+	for _, name := range launch.Variables() {
+		remover.taken[name] = 1
+	}
+	return &remover
 }
 
 func (r *secretRemover) command(place string, words []string) []string {
@@ -107,10 +116,11 @@ func (r *secretRemover) replace(place, text string, find func(string) []secretSp
 func (r *secretRemover) newVariable(place, what string) string {
 	base := SecretVariable(r.owner, what)
 	name := base
-	for n := 2; slices.Contains(r.taken, name); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
+	for r.taken[name] > 0 {
+		r.taken[base]++
+		name = fmt.Sprintf("%s_%d", base, r.taken[base])
 	}
-	r.taken = append(r.taken, name)
+	r.taken[name] = 1
 	r.references = append(r.references, SecretReference{name, place})
 	return name
 }

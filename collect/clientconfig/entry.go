@@ -12,6 +12,9 @@ import (
 	"mcpadmit/records"
 )
 
+// maxEntryBytes bounds the search for secrets.
+const maxEntryBytes = 64 << 10
+
 // source is the file that an entry comes from.
 type source struct {
 	path   string
@@ -25,6 +28,8 @@ func (s source) entry(in section, label string) (Entry, error) {
 	switch {
 	case value == nil:
 		return Entry{}, errors.New("two entries have this label; rename or remove one")
+	case len(value) > maxEntryBytes:
+		return Entry{}, fmt.Errorf("it is past the limit of %d KiB for one entry; move its long values to files", maxEntryBytes>>10)
 	case fields == nil:
 		return Entry{}, errors.New("it is not an object; give it a command or a url")
 	}

@@ -73,11 +73,16 @@ func (d *document) reply(message object, asked request, known bool) error {
 }
 
 func (d *document) result(result object) error {
-	if partsOf(result) == 0 {
-		return nil
+	switch {
+	case partsOf(result) > 0:
+		d.recognised = true
+		return d.into.addResult(d.name, result)
+	// Servers written in Go send null for an empty list.
+	case result.members["tools"] != nil:
+		d.recognised = true
+		return d.into.addPage(d.name, records.MethodListTools, result)
 	}
-	d.recognised = true
-	return d.into.addResult(d.name, result)
+	return nil
 }
 
 // failure lets an error pass only where the transcript shows that it cost the listing nothing.

@@ -36,11 +36,16 @@ func JSON(document []byte) []byte {
 // Markdown makes text one line that renders as itself: no link, image, HTML, emphasis or table cell.
 func Markdown(text string) string {
 	line := Line(text)
+	afterDigits := strings.TrimLeft(line, "0123456789")
 	var escaped strings.Builder
 	for at, r := range line {
-		startsBlock := at == 0 && strings.ContainsRune("-+=", r)
+		numbersItem := at > 0 && at == len(line)-len(afterDigits) && (r == '.' || r == ')') && (len(afterDigits) == 1 || afterDigits[1] == ' ')
+		startsBlock := at == 0 && strings.ContainsRune("-+=", r) || numbersItem
 		startsLink := r == ':' && strings.HasPrefix(line[at:], "://") || r == '.' && strings.HasSuffix(strings.ToLower(line[max(0, at-3):at]), "www")
 		switch {
+		case at == 0 && r == ' ':
+			// Indentation would start a code block, or let a list start after it.
+			escaped.WriteString("&#32;")
 		case r == '<':
 			escaped.WriteString("&lt;")
 		case r == '>':

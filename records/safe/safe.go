@@ -109,8 +109,8 @@ func Line(text string) string {
 // CountHidden counts the characters of text that need a token.
 func CountHidden(text string) int {
 	count := 0
-	for _, r := range text {
-		if IsHidden(r) {
+	for at, r := range text {
+		if IsHidden(r) || r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {
 			count++
 		}
 	}
