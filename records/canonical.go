@@ -38,6 +38,12 @@ var canonicalizers = sync.Pool{New: func() any { return new(canonicalizer) }}
 func canonicalWithin(value []byte, maxDepth int) ([]byte, error) {
 	c := canonicalizers.Get().(*canonicalizer)
 	defer canonicalizers.Put(c)
+	canonical, err := c.canonical(value, maxDepth)
+	return bytes.Clone(canonical), err
+}
+
+// canonical gives bytes that the next call overwrites.
+func (c *canonicalizer) canonical(value []byte, maxDepth int) ([]byte, error) {
 	// Duplicates show for free once the keys are sorted.
 	c.decoder.Reset(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
 	c.maxDepth, c.out, c.keys, c.members = maxDepth, c.out[:0], c.keys[:0], c.members[:0]
@@ -47,7 +53,7 @@ func canonicalWithin(value []byte, maxDepth int) ([]byte, error) {
 	if _, err := c.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, c.refuse("more text follows the value")
 	}
-	return bytes.Clone(c.out), nil
+	return c.out, nil
 }
 
 func asPinError(err error) error {
@@ -91,7 +97,8 @@ func (c *canonicalizer) value() error {
 	switch {
 	case err != nil:
 		return err
-	case kind == '"':
+	case kind == '"' && (bytes.Contains(raw, []byte(`\u`)) || bytes.Contains(raw, []byte(`\/`))):
+		// Every other escape is already spelled as Python spells it.
 		c.text(raw)
 	case kind == '0':
 		return c.number(raw)

@@ -167,8 +167,8 @@ func marksOf(root, servers object) map[string]bool {
 			marks[key] = true
 		}
 		marks["type="+optional[string](entry["type"])] = true
-		// Escapes must not hide a mark that the plain spelling would show.
-		if value = value.Clone(); value.Canonicalize() != nil || !bytes.ContainsAny(value, "$%") {
+		// Escapes must not hide a mark. The bridge expands variables itself, for any client.
+		if value = value.Clone(); value.Canonicalize() != nil || bytes.Contains(value, []byte("mcp-remote")) {
 			continue
 		}
 		for mark, pattern := range variableMarks {
