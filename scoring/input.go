@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -30,6 +31,10 @@ func (p *outlinedPart) stored() bool { return p != nil && len(p.Input) > 0 }
 // object. The time is the document's "at", and zero if it has none. A field that we do not know
 // is an error, except in a gateway report. An error matches records.ErrInvalid.
 func ParseInput(document []byte) (records.ScoreInput, time.Time, error) {
+	document, err := records.DecodeText(document)
+	if err != nil {
+		return records.ScoreInput{}, time.Time{}, fmt.Errorf("cannot read the score input: %w", err)
+	}
 	var form outline
 	if err := json.Unmarshal(document, &form); err != nil {
 		return records.ScoreInput{}, time.Time{}, unreadable(err)

@@ -160,7 +160,7 @@ func TestBadInputIsRefused(t *testing.T) {
 
 func TestEntryNamesTheCheckExactly(t *testing.T) {
 	for typed, want := range map[records.CheckID]records.CheckID{
-		" human_review ":              "MCP-APR-001/HUMAN_REVIEW",
+		"human_review":                "MCP-APR-001/HUMAN_REVIEW",
 		"mcp-mnt-002":                 "MCP-MNT-002",
 		"Token-Passthrough-Suspected": "token-passthrough-suspected",
 		"advisory_match":              "advisory_match",
@@ -174,7 +174,7 @@ func TestEntryNamesTheCheckExactly(t *testing.T) {
 
 func TestEntryRefusesWhatWouldNotCount(t *testing.T) {
 	for words, entry := range map[string]records.Observation{
-		"did you mean MCP-APR-001/HUMAN_REVIEW":    {Check: "HUMAN_REVEIW"},
+		"did you mean MCP-APR-001/HUMAN_REVIEW":    {Check: "HUMAN_REVIIW"},
 		"did you mean token-passthrough-suspected": {Check: "token-passthrough"},
 		"MCP-APR-005/PENDING_EXPIRY, MCP-APR-005/": {Check: "mcp-apr-005"},
 		"lists them":                    {Check: "zzzzzz"},

@@ -87,7 +87,7 @@ func Parse(document []byte, opts Options) (Report, error) {
 	}
 	listing := indexListing(opts.Listing)
 	findings := listing.findings(chosen.hits, redact)
-	problems := append(chosen.problems, listing.uncovered(chosen.seen)...)
+	problems := slices.Concat(chosen.problems, listing.uncovered(chosen.seen))
 	return Report{Evidence: read.evidence(chosen, len(findings), problems, opts, redact), Findings: findings}, nil
 }
 

@@ -29,7 +29,7 @@ func report(t *testing.T, document string) gateway.Result {
 }
 
 func TestEachPropertyHasItsShareOfThe64Tests(t *testing.T) {
-	result := report(t, `{"attacks": []}`)
+	result := report(t, "\ufeff"+`{"attacks": []}`)
 	var counts []int
 	for _, property := range result.Properties {
 		counts = append(counts, len(property.Tests))

@@ -39,6 +39,10 @@ type reportedProperty struct {
 // an object, or a records.GatewayInput. An error matches records.ErrInvalid.
 func ParseReport(document []byte) (records.GatewayInput, error) {
 	const next = "pass the JSON report of the MCPSEC harness"
+	document, err := records.DecodeText(document)
+	if err != nil {
+		return records.GatewayInput{}, fmt.Errorf("cannot read the gateway report: %w", err)
+	}
 	var read report
 	if err := json.Unmarshal(document, &read); err != nil {
 		return records.GatewayInput{}, records.Invalidf("cannot read the gateway report: %w; %s", err, next)
