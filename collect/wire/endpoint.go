@@ -98,6 +98,14 @@ func (e *endpoint) authorize(request *http.Request) error {
 }
 
 func (e *endpoint) needsAuthorization(status int) error {
+	// A revoked token would otherwise be offered until it expired.
+	if source, ok := e.tokens.(interface{ Rejected(accessToken string) }); ok && status == http.StatusUnauthorized {
+		e.mu.Lock()
+		token := e.bearer
+		e.mu.Unlock()
+		source.Rejected(token)
+		return fmt.Errorf("%w: it refused this context's token with HTTP 401; try again, which gets a new one", ErrNeedsAuthorization)
+	}
 	if e.credentialed {
 		return fmt.Errorf("%w: it refused this context's credential with HTTP %d; renew the credential, or check its scopes", ErrNeedsAuthorization, status)
 	}

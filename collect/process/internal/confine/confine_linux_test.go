@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"mcpadmit/collect/process/internal/launcher"
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/collect/process/internal/spawn"
 )
@@ -32,9 +33,9 @@ func TestEveryClaimHolds(t *testing.T) {
 	}
 	ways := map[isolation]string{asAdministrator: "namespaces", asUser: "user namespace", withoutNamespaces: "no namespace"}
 	for way, name := range ways {
-		for _, abi := range []int{1, abiTCP, abiScopes, abiUDP} {
+		for _, abi := range []int{1, launcher.ABITCP, launcher.ABIScopes, launcher.ABIUDP} {
 			for _, network := range []bool{false, true} {
-				if abi <= landlockABI() {
+				if abi <= launcher.KernelABI() {
 					t.Run(fmt.Sprintf("%s/ABI %d/network %t", name, abi, network), func(t *testing.T) { checkClaims(t, way, abi, network) })
 				}
 			}
@@ -116,7 +117,7 @@ func TestAFailedExecIsAnError(t *testing.T) {
 }
 
 func TestLandlockAloneClaimsNoMoreThanItsABI(t *testing.T) {
-	confinement := outcome{ABI: abiTCP}.confinement(Policy{})
+	confinement := account(launcher.Outcome{ABI: launcher.ABITCP}, Policy{})
 	for _, open := range []string{"no UDP", "no other network protocol", "cannot reach other programs' Unix sockets", "cannot signal other processes"} {
 		if !slices.Contains(confinement.NotEnforced, open) {
 			t.Errorf("%q is not admitted to be open in %+v", open, confinement)

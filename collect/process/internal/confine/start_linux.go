@@ -11,13 +11,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mcpadmit/collect/process/internal/launcher"
 	"mcpadmit/collect/process/internal/spawn"
 	"mcpadmit/records"
 )
 
 // Available says why there is no sandbox here, or is nil.
 func Available() error {
-	if landlockABI() == 0 {
+	if launcher.KernelABI() == 0 {
 		return errors.New("this kernel offers no Landlock (Linux 5.13 or later, with it enabled)")
 	}
 	return nil
@@ -39,7 +40,7 @@ func Start(spec spawn.Spec, policy Policy) (child *spawn.Child, confinement reco
 		first = asAdministrator
 	}
 	for way := first; way <= withoutNamespaces; way++ {
-		child, confinement, err = start(spec, policy, way, landlockABI())
+		child, confinement, err = start(spec, policy, way, launcher.KernelABI())
 		if !errors.Is(err, errNoLauncher) {
 			break
 		}
@@ -58,7 +59,7 @@ func start(spec spawn.Spec, policy Policy, way isolation, abi int) (*spawn.Child
 	defer ours.Close() //nolint:errcheck // Nothing is buffered.
 	// The server's environment travels in the order, so that LD_PRELOAD and the like cannot act on the launcher.
 	child, err := spawn.Start(spawn.Spec{
-		Path: "/proc/self/exe", Args: []string{launcherName}, Stderr: spec.Stderr, Scratch: spec.Scratch,
+		Path: "/proc/self/exe", Args: []string{launcher.Name}, Stderr: spec.Stderr, Scratch: spec.Scratch,
 		Adjust: func(cmd *exec.Cmd) {
 			cmd.ExtraFiles = []*os.File{theirs}
 			way.apply(cmd.SysProcAttr, policy)
@@ -68,22 +69,23 @@ func start(spec spawn.Spec, policy Policy, way isolation, abi int) (*spawn.Child
 	if err != nil {
 		return nil, records.Confinement{}, fmt.Errorf("%w: %w", errNoLauncher, err)
 	}
-	result, err := converse(ours, order{
+	result, err := converse(ours, launcher.Order{
 		Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: spec.Dir,
-		Policy: policy, Namespaces: way != withoutNamespaces, ABI: abi,
+		Read: append(presentSystemPaths(), policy.Read...), Write: policy.Write, Network: policy.Network,
+		Namespaces: way != withoutNamespaces, ABI: abi,
 	})
 	if err != nil {
 		child.Stop(0)
 		return nil, records.Confinement{}, err
 	}
-	return child, result.confinement(policy), nil
+	return child, account(result, policy), nil
 }
 
 // converse sends the order. The launcher answers just before exec, and again if exec fails.
-func converse(launcher io.ReadWriter, task order) (outcome, error) {
-	var result outcome
-	answers := gob.NewDecoder(launcher)
-	err := gob.NewEncoder(launcher).Encode(task)
+func converse(line io.ReadWriter, task launcher.Order) (launcher.Outcome, error) {
+	var result launcher.Outcome
+	answers := gob.NewDecoder(line)
+	err := gob.NewEncoder(line).Encode(task)
 	if err == nil {
 		err = answers.Decode(&result)
 	}

@@ -1,4 +1,7 @@
-package confine
+// Package launcher restricts its own process and then becomes another program. It takes over in
+// init when the executable is started under Name, so any binary that links it will do. It imports
+// little, so that Go runs that init before those of the heavy packages.
+package launcher
 
 import (
 	"encoding/gob"
@@ -10,22 +13,31 @@ import (
 )
 
 const (
-	launcherName = "mcpadmit-sandbox-launcher"
-	parentFD     = 3
+	// Name, as the only argument, selects the launcher. It talks gob to its parent on parentFD.
+	Name     = "mcpadmit-sandbox-launcher"
+	parentFD = 3
 )
 
-// order is what the launcher is to become, and under which restrictions.
-type order struct {
-	Path, Dir  string
-	Args, Env  []string
-	Policy     Policy
-	Namespaces bool
-	ABI        int
+// Order is what the launcher is to become, and under which restrictions.
+type Order struct {
+	Path, Dir   string
+	Args, Env   []string
+	Read, Write []string
+	Network     bool
+	Namespaces  bool
+	ABI         int
+}
+
+// Outcome is the launcher's account of the steps that succeeded.
+type Outcome struct {
+	ABI                                          int
+	Namespaces, OwnProc, ReadOnlyMounts, Seccomp bool
+	Failure                                      string
 }
 
 // Go runs init on one fixed thread. Each restriction binds that thread, and exec ends the others.
 func init() {
-	if len(os.Args) == 1 && os.Args[0] == launcherName {
+	if len(os.Args) == 1 && os.Args[0] == Name {
 		launch(os.NewFile(parentFD, "parent"))
 		os.Exit(127)
 	}
@@ -33,7 +45,7 @@ func init() {
 
 // launch returns only if it fails.
 func launch(parent *os.File) {
-	var task order
+	var task Order
 	if gob.NewDecoder(parent).Decode(&task) != nil {
 		return
 	}
@@ -48,21 +60,21 @@ func launch(parent *os.File) {
 		unix.CloseOnExec(parentFD)
 		err = unix.Exec(task.Path, task.Args, task.Env)
 	}
-	_ = answers.Encode(outcome{Failure: err.Error()})
+	_ = answers.Encode(Outcome{Failure: err.Error()})
 }
 
-func (o order) restrictSelf() (outcome, error) {
-	result := outcome{ABI: o.ABI, Namespaces: o.Namespaces}
+func (o Order) restrictSelf() (Outcome, error) {
+	result := Outcome{ABI: o.ABI, Namespaces: o.Namespaces}
 	// Until it is cut off, a mount here would spread to the whole machine.
 	if o.Namespaces && unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
 		const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
-		result.ReadOnlyMounts = mountReadOnlyExcept(o.Policy.Write)
+		result.ReadOnlyMounts = mountReadOnlyExcept(o.Write)
 		result.OwnProc = unix.Mount("proc", "/proc", "proc", inert|unix.MS_RDONLY, "") == nil
 		if unix.Mount("tmpfs", "/dev/shm", "tmpfs", inert, "size=64m") == nil {
-			o.Policy.Write = append(o.Policy.Write, "/dev/shm")
+			o.Write = append(o.Write, "/dev/shm")
 		}
 	}
-	ownNetwork := o.Namespaces && !o.Policy.Network
+	ownNetwork := o.Namespaces && !o.Network
 	if ownNetwork {
 		raiseLoopback()
 	}
@@ -72,11 +84,11 @@ func (o order) restrictSelf() (outcome, error) {
 	if err := dropPrivileges(); err != nil {
 		return result, fmt.Errorf("dropping privileges: %w", err)
 	}
-	denyNetwork := !o.Policy.Network && !ownNetwork
-	if err := applyLandlock(o.Policy, o.ABI, denyNetwork); err != nil {
+	denyNetwork := !o.Network && !ownNetwork
+	if err := applyLandlock(o, denyNetwork); err != nil {
 		return result, fmt.Errorf("applying Landlock: %w", err)
 	}
-	result.Seccomp = applySeccomp(denyNetwork, o.ABI < abiUnixSocket) == nil
+	result.Seccomp = applySeccomp(denyNetwork, o.ABI < ABIUnixSocket) == nil
 	return result, nil
 }
 

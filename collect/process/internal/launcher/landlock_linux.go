@@ -1,24 +1,23 @@
-package confine
+package launcher
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// systemPaths are what runtimes read. /etc is taken piecemeal, because root could read its keys.
-// Landlock itself keeps the environment and memory of outside processes in /proc closed.
-const systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /proc
-	/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm
-	/etc/ld.so.* /etc/ld-musl* /etc/alternatives /etc/passwd /etc/group /etc/nsswitch.conf /etc/os-release
-	/etc/debian_version /etc/alpine-release /etc/lsb-release /etc/localtime /etc/timezone /etc/locale.alias /etc/mime.types
-	/etc/hosts /etc/host.conf /etc/resolv.conf /etc/gai.conf /etc/services /etc/protocols
-	/etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem /etc/ssl/openssl.cnf /etc/ca-certificates /var/lib/ca-certificates
-	/etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/openssl.cnf /etc/crypto-policies
-	/etc/python* /etc/java* /etc/perl /etc/php* /etc/dotnet /etc/fonts`
+// The Landlock ABI that first restricts each thing.
+const (
+	ABIRefer      = 2
+	ABITruncate   = 3
+	ABITCP        = 4
+	ABIIoctl      = 5
+	ABIScopes     = 6
+	ABIUnixSocket = 9
+	ABIUDP        = 10
+)
 
 const devices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom"
 
@@ -29,7 +28,8 @@ const (
 		ll.AccessFSIoctlDev | ll.AccessFSResolveUnix
 )
 
-func landlockABI() int {
+// KernelABI is the version of Landlock that this kernel offers, or 0.
+func KernelABI() int {
 	abi, err := ll.LandlockGetABIVersion()
 	if err != nil {
 		return 0
@@ -46,35 +46,30 @@ func handledBy(abi int, denyNetwork bool) ll.RulesetAttr {
 		return rights
 	}
 	handled := ll.RulesetAttr{
-		HandledAccessFS: (ll.AccessFSRefer - 1) | since(abiRefer, ll.AccessFSRefer) | since(abiTruncate, ll.AccessFSTruncate) |
-			since(abiIoctl, ll.AccessFSIoctlDev) | since(abiUnixSocket, ll.AccessFSResolveUnix),
-		Scoped: since(abiScopes, ll.ScopeAbstractUnixSocket|ll.ScopeSignal),
+		HandledAccessFS: (ll.AccessFSRefer - 1) | since(ABIRefer, ll.AccessFSRefer) | since(ABITruncate, ll.AccessFSTruncate) |
+			since(ABIIoctl, ll.AccessFSIoctlDev) | since(ABIUnixSocket, ll.AccessFSResolveUnix),
+		Scoped: since(ABIScopes, ll.ScopeAbstractUnixSocket|ll.ScopeSignal),
 	}
 	if denyNetwork {
-		handled.HandledAccessNet = since(abiTCP, ll.AccessNetBindTCP|ll.AccessNetConnectTCP) |
-			since(abiUDP, ll.AccessNetBindUDP|ll.AccessNetConnectSendUDP)
+		handled.HandledAccessNet = since(ABITCP, ll.AccessNetBindTCP|ll.AccessNetConnectTCP) |
+			since(ABIUDP, ll.AccessNetBindUDP|ll.AccessNetConnectSendUDP)
 	}
 	return handled
 }
 
-func applyLandlock(policy Policy, abi int, denyNetwork bool) error {
-	handled := handledBy(abi, denyNetwork)
+func applyLandlock(order Order, denyNetwork bool) error {
+	handled := handledBy(order.ABI, denyNetwork)
 	ruleset, err := ll.LandlockCreateRuleset(&handled, 0)
 	if err != nil {
 		return err
-	}
-	readable := policy.Read
-	for pattern := range strings.FieldsSeq(systemPaths) {
-		matches, _ := filepath.Glob(pattern)
-		readable = append(readable, matches...)
 	}
 	for _, rule := range []struct {
 		paths  []string
 		access uint64
 	}{
-		{readable, readAccess},
+		{order.Read, readAccess},
 		{strings.Fields(devices), ll.AccessFSReadFile | ll.AccessFSWriteFile},
-		{policy.Write, handled.HandledAccessFS &^ (ll.AccessFSMakeChar | ll.AccessFSMakeBlock)},
+		{order.Write, handled.HandledAccessFS &^ (ll.AccessFSMakeChar | ll.AccessFSMakeBlock)},
 	} {
 		for _, path := range rule.paths {
 			if err := allow(ruleset, path, rule.access); err != nil {

@@ -4,28 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"mcpadmit/collect/process/internal/launcher"
 	"mcpadmit/records"
 )
 
-// The Landlock ABI that first restricts each thing.
-const (
-	abiRefer      = 2
-	abiTruncate   = 3
-	abiTCP        = 4
-	abiIoctl      = 5
-	abiScopes     = 6
-	abiUnixSocket = 9
-	abiUDP        = 10
-)
-
-// outcome is the launcher's account of the steps that succeeded.
-type outcome struct {
-	ABI                                          int
-	Namespaces, OwnProc, ReadOnlyMounts, Seccomp bool
-	Failure                                      string
-}
-
-func (o outcome) confinement(policy Policy) records.Confinement {
+// account words what the launcher achieved, and what it did not.
+func account(o launcher.Outcome, policy Policy) records.Confinement {
 	mechanisms := []string{fmt.Sprintf("Landlock ABI %d", o.ABI)}
 	switch {
 	case o.Namespaces && policy.Network:
@@ -46,7 +30,7 @@ func (o outcome) confinement(policy Policy) records.Confinement {
 	}
 	note(true, "reads only system folders and granted paths")
 	note(true, "writes only its scratch home and granted paths")
-	note(o.ReadOnlyMounts || o.ABI >= abiTruncate, "cannot truncate other files")
+	note(o.ReadOnlyMounts || o.ABI >= launcher.ABITruncate, "cannot truncate other files")
 	note(o.ReadOnlyMounts, "cannot change the modes or times of other files")
 	note(false, "cannot tell whether other files exist")
 	switch {
@@ -55,14 +39,14 @@ func (o outcome) confinement(policy Policy) records.Confinement {
 	case o.Namespaces || o.Seccomp:
 		note(true, "no network")
 	default:
-		note(o.ABI >= abiTCP, "no TCP connect or bind")
-		note(o.ABI >= abiUDP, "no UDP")
+		note(o.ABI >= launcher.ABITCP, "no TCP connect or bind")
+		note(o.ABI >= launcher.ABIUDP, "no UDP")
 		note(false, "no other network protocol")
 	}
-	note(o.ABI >= abiUnixSocket || o.Seccomp, "cannot reach other programs' Unix sockets")
+	note(o.ABI >= launcher.ABIUnixSocket || o.Seccomp, "cannot reach other programs' Unix sockets")
 	note(true, "cannot read other processes' memory or environment")
 	note(o.OwnProc, "cannot list other processes")
-	note(o.Namespaces || o.ABI >= abiScopes, "cannot signal other processes")
+	note(o.Namespaces || o.ABI >= launcher.ABIScopes, "cannot signal other processes")
 	note(o.Namespaces, "no detached process outlives it")
 	note(false, "limits on memory, processor time and disk space")
 	return result
