@@ -82,10 +82,14 @@ func looksRandom(text string) bool {
 	}
 	switches, inWords := 0, 0
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '-' || r == '_' }) {
+		// Short parts such as k8s and a2a are words too.
+		if len(part) < 8 {
+			continue
+		}
 		switches += len(wordRun().FindAllString(part, -1)) - 1
 		inWords += len(strings.Join(camelWord().FindAllString(part, -1), ""))
 	}
-	return switches >= 6 && switches*5 >= len(text) && inWords*10 < len(text)*7
+	return switches >= 4 && switches*6 >= len(text) && inWords*10 < len(text)*7
 }
 
 // looksLikeKey also takes the shapes that keys share with ids and digests.

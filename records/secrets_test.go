@@ -58,7 +58,7 @@ func TestSecretsInArgumentsBecomeReferences(t *testing.T) {
 func TestHarmlessArgumentsStayAsTheyAre(t *testing.T) {
 	for _, command := range []string{
 		"npx|-y|@modelcontextprotocol/server-filesystem@2026.8.31|/home/me/Documents|C:\\Users\\me",
-		"npx|--auth|@example/secret-server@1.0.0", "npx|-y|token-counter@latest|--no-auth|serve",
+		"npx|mcp-server-k8s-a2a-e2e-i18n", "npx|--auth|@example/secret-server@1.0.0", "npx|-y|token-counter@latest|--no-auth|serve",
 		"docker|run|-i|-e|GITHUB_TOKEN|ghcr.io/example/server@sha256:" + commitHash + commitHash[:24],
 		"docker|run|-e|LOG_LEVEL=warn|-v|/run/secrets:/run/secrets:ro|--user|1000:1000|example/token:1.2.3",
 		"uvx|--from|git+https://example.com/a/b@" + commitHash + "|b", "uvx|PYYAML==6.0.1|mcp-server-git==2026.1.14",

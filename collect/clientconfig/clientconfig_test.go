@@ -138,7 +138,7 @@ func TestCommentsOrderAndEncodingChangeNothing(t *testing.T) {
 			windows := strings.ReplaceAll(text, "\n", "\r\n")
 			marked, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 			unmarked, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
-			for _, variant := range []string{text, "\uFEFF" + windows, marked, unmarked} {
+			for _, variant := range []string{text, "\uFEFF" + windows, "```json\n" + text + "\n```\n", marked, unmarked} {
 				if difference := cmp.Diff(clean, parse(t, variant)); difference != "" {
 					t.Fatalf("%s\n%s", text, difference)
 				}
@@ -261,7 +261,7 @@ func TestVariablesBecomeTemplates(t *testing.T) {
 		docs(`{"command":"run $A","env":{"B":"%KEY%"},"trust":false}`):             {Command: []string{"run", "${A}"}, Env: templates{"B": "${KEY}"}},
 		"[mcp_servers.a]\ncommand='run'\ncwd='/a'\nenv_vars=['A',{name='B'}]":      {Command: []string{"run"}, Dir: "/a", Env: templates{"A": "${A}", "B": "${B}"}},
 		"[mcp_servers.a]\nurl='https://example.com'\nenv_http_headers={X-Key='K'}": {URL: "https://example.com", Headers: templates{"X-Key": "${K}"}},
-		docs(`{"url":"https://example.com","autoApprove":[]}`):                     {URL: "https://example.com", Transport: records.TransportSSE},
+		docs(`{"url":"https://example.com","type":"sse"}`):                         {URL: "https://example.com", Transport: records.TransportSSE},
 	} {
 		if difference := cmp.Diff(want, only(t, document).Server.Launch); difference != "" {
 			t.Errorf("%s\n%s", document, difference)

@@ -108,18 +108,19 @@ func switchedOff(settings, servers object) []string {
 // and path leave a tie, the first wins.
 var lookalikes = []struct {
 	client client
-	// marks are keys of the top level or of an entry, type=VALUE, or a variable syntax.
+	// marks are keys of the top level or of an entry, type=VALUE, or a variable syntax. Keys that
+	// people paste into any client's file, such as cwd, timeout and disabled, are no marks.
 	marks string
 	path  *regexp.Regexp
 }{
 	{claudeDesktop, "globalShortcut preferences isUsingBuiltInNodeForMcp", regexp.MustCompile(`claude_desktop`)},
-	{claudeCode, "numStartups userID projects headersHelper alwaysLoad oauth timeout url type=stdio type=http type=streamable-http type=sse type=ws ${V}",
+	{claudeCode, "numStartups userID projects headersHelper alwaysLoad oauth url type=stdio type=http type=streamable-http type=sse type=ws ${V}",
 		regexp.MustCompile(`(^|/)\.(claude|mcp)\.json$`)},
 	{cursor, "envFile auth url type=stdio type=http type=sse ${env:V} ${workspaceFolder}", regexp.MustCompile(`\.cursor/`)},
-	{windsurf, "serverUrl disabledTools disabled url ${env:V}", regexp.MustCompile(`\.codeium/|windsurf|mcp_config`)},
-	{geminiCLI, "mcp theme security general selectedAuthType httpUrl trust includeTools excludeTools cwd oauth timeout url type=stdio type=http type=sse ${V} $V",
+	{windsurf, "serverUrl disabledTools url ${env:V}", regexp.MustCompile(`\.codeium/|windsurf|mcp_config`)},
+	{geminiCLI, "mcp theme security general selectedAuthType httpUrl trust includeTools excludeTools oauth url type=stdio type=http type=sse ${V} $V",
 		regexp.MustCompile(`gemini`)},
-	{cline, "autoApprove transport transportType disabled timeout url type=stdio type=sse type=streamableHttp ${env:V}", regexp.MustCompile(`cline`)},
+	{cline, "autoApprove transport transportType url type=stdio type=sse type=streamableHttp ${env:V}", regexp.MustCompile(`cline`)},
 	{copilotCLI, "tools url type=local type=stdio type=http type=sse ${V}", regexp.MustCompile(`\.copilot/|\.github/|mcp-config`)},
 }
 

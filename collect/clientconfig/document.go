@@ -64,6 +64,7 @@ func optional[T any](value jsontext.Value) T {
 var (
 	mentionsServers = regexp.MustCompile(`mcpServers|mcp_servers|context_servers|"(mcp\.)?servers"\s*:\s*\{|"command"\s*:`)
 	startsAsJSON    = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
+	codeFence       = regexp.MustCompile("(?s)^\\s*```\\w*(.*)```\\s*$")
 	errorPosition   = regexp.MustCompile(`line \d+, column \d+`)
 )
 
@@ -80,6 +81,9 @@ func parseDocument(path string, document []byte) (object, error) {
 	text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	if fenced := codeFence.FindSubmatch(text); fenced != nil {
+		text = fenced[1]
 	}
 	parse := parseTOML
 	if startsAsJSON.Match(text) {

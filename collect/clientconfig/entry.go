@@ -37,7 +37,7 @@ func (s source) entry(in section, label string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	launch, err := s.launch(connection, fields)
+	launch, err := connection.launch(fields)
 	if err != nil {
 		return Entry{}, err
 	}
@@ -84,7 +84,7 @@ var (
 	bearer     = regexp.MustCompile(`^(?i:bearer) +\$\{(\w+)\}$`)
 )
 
-func (s source) launch(c connection, fields object) (records.Launch, error) {
+func (c connection) launch(fields object) (records.Launch, error) {
 	url := strings.TrimSpace(cmp.Or(c.HTTPURL, c.ServerURL, c.URL))
 	hasCommand := c.Command.Kind() == '[' || c.Command.Kind() == '0' || strings.TrimSpace(optional[string](c.Command)) != ""
 	kind := notLetter.ReplaceAllString(strings.ToLower(cmp.Or(c.Type, c.TransportType)), "")
@@ -97,9 +97,9 @@ func (s source) launch(c connection, fields object) (records.Launch, error) {
 		return records.Launch{}, errors.New("it has both a command and a url; remove one, or state its type")
 	case hasCommand && (url == "" || kind == "stdio" || kind == "local"):
 		return c.local()
-	case kind == "sse", kind == "" && s.client == cline:
+	case kind == "sse":
 		return c.remote(url, records.TransportSSE)
-	// Clients that say "http" fall back to SSE, as a launch without a transport does.
+	// A launch without a transport tries both, which suits Cline too, where no type means SSE.
 	case kind == "", kind == "http", kind == "remote", kind == "streamablehttp":
 		return c.remote(url, "")
 	}

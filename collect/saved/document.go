@@ -14,6 +14,8 @@ const (
 	byteOrderMark = "\uFEFF"
 	// Joining files leaves their marks in the middle, and jq --seq writes record separators.
 	separators = " \t\r\n\x1e" + byteOrderMark
+	// A reply that was pasted from a ticket keeps its Markdown.
+	codeFence = "```"
 	// The Inspector's history wraps a reply, which wraps a result.
 	maxWrappers = 2
 )
@@ -64,6 +66,8 @@ func (d *document) read() (err error) {
 			rest, err = d.value(rest, at)
 		case bytes.HasPrefix(rest, []byte("HTTP/")):
 			rest = skipHeaders(rest)
+		case bytes.HasPrefix(rest, []byte(codeFence)):
+			rest = bytes.TrimLeft(rest, "`abcdefghijklmnopqrstuvwxyz")
 		case isEventField(rest):
 			rest, err = d.event(rest, at)
 		default:

@@ -76,6 +76,7 @@ var forms = map[string]string{
 	"null cursor":    first + `{"nextCursor":null,"tools":[` + write + `]}`,
 	"batch":          "[" + reply(2, last) + "," + reply(1, first) + "]",
 	"slurped pages":  "[" + first + "," + last + "]",
+	"pasted":         "```json\n" + both + "\n```\n",
 	"joined files":   "\uFEFF" + first + "\n\uFEFF" + last,
 	"event stream": ": ping\n\nevent: endpoint\ndata: /messages?session=1\n\nid: 0\ndata:\n\nevent: message\ndata: " + reply(1, first) +
 		"\ndata:{\"id\":2,\ndata: \"result\":" + last + "}",
