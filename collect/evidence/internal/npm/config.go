@@ -35,7 +35,7 @@ func Registry(ctx context.Context, launch records.Launch, wanted records.Package
 func configuration(launch records.Launch, wanted records.Package) []map[string]string {
 	environment := map[string]string{}
 	set := func(name, value string) {
-		if key, ok := strings.CutPrefix(strings.ToLower(name), "npm_config_"); ok {
+		if key, ok := strings.CutPrefix(strings.ToLower(name), "npm_config_"); ok && value != "" {
 			environment[key] = value
 		}
 	}

@@ -54,7 +54,7 @@ var (
 	markdownHeading = regexp.MustCompile(`(?m)^#+ +(.*)$`)
 	markdownItem    = regexp.MustCompile(`(?m)^[ \t]*([-*+]|\d+\.|\|) +`)
 	blockEnd        = regexp.MustCompile(`\n[ \t\r]*\n`)
-	sentenceEnd     = regexp.MustCompile(`([.!?]["”')]?) (["“(]?[A-Z])`)
+	sentenceEnd     = regexp.MustCompile(`([.!?]["”')]?) (["“(]?[A-Z]|[a-z]+_)`)
 )
 
 // writeVisible leaves out what a reader of the page would not see: a quotation must be one that

@@ -76,7 +76,7 @@ var rules = []rule{
 	{check: "MCP-APR-001/HUMAN_REVIEW", all: all(approval, person, reviewSite), unless: words(clientPrompt), despite: words(notUnlessApproved)},
 	{
 		check:  "MCP-APR-001/COVERED_ACTIONS",
-		all:    all(action, `(?:requires?|needs?|waits? for|held (?:for|until)|subject to|until|without|must be|only after|covered by)\b[^.;]{0,50}\b(?:`+approval+`)|must (?:approve|confirm)|(?:approval|confirmation) (?:is (?:required|needed)|covers|applies)`),
+		all:    all(action, `(?:requires?|needs?|waits? for|held (?:for|until)|subject to|until|(?:not|cannot|never|no|\w+n't)\b[^.;,]{0,60}\bwithout|must be|only after|covered by)\b[^.;]{0,50}\b(?:`+approval+`)|must (?:approve|confirm)|(?:approval|confirmation) (?:is (?:required|needed)|covers|applies)`),
 		unless: words(clientPrompt), despite: words(notUnlessApproved),
 	},
 	{
