@@ -50,6 +50,10 @@ func (c *command) planSandbox() (*sandbox, error) {
 	if c.launch.Dir != "" {
 		box.keepsDir = needs.Named(c.dir)
 	}
+	// npx prefers an installed copy. Started elsewhere, it would fetch whatever has that name.
+	if installed, _ := c.launch.Package(); installed.Ecosystem == records.EcosystemNPM && needs.Installed(c.dir, installed.Name) {
+		box.keepsDir = true
+	}
 	if box.keepsDir {
 		needs.VersionFiles(c.dir)
 	}

@@ -45,6 +45,7 @@ func TestGrants(t *testing.T) {
 	const node = ".nvm/v22/bin .nvm/v22/lib"
 	program, script := (*Set).Program, (*Set).Script
 	named := func(s *Set, path string) { s.Named(path) }
+	installed := func(s *Set, path string) { s.Installed(filepath.Dir(path), filepath.Base(path)) }
 	for _, test := range []struct {
 		grant                   func(*Set, string)
 		path, granted, withheld string
@@ -61,6 +62,8 @@ func TestGrants(t *testing.T) {
 		{script, "plain/main.py", "plain", ""},
 		{script, "main.py", "main.py", ""},
 		{script, "Downloads/main.py", "Downloads/main.py", ""},
+		{installed, "app/x", "app/node_modules", ""},
+		{installed, "app/y", "", ""},
 		{named, "Downloads", "Downloads", ""},
 		{named, "missing", "", ""},
 		{named, ".", "", "."},

@@ -120,6 +120,17 @@ func (s *Set) modulesAbove(folder string) {
 	}
 }
 
+// Installed grants an npm package or command that is installed for a working directory, if it is.
+func (s *Set) Installed(dir, name string) bool {
+	found := slices.ContainsFunc(ancestors(dir), func(above string) bool {
+		return exists(filepath.Join(above, "node_modules", name)) || exists(filepath.Join(above, "node_modules", ".bin", name))
+	})
+	if found {
+		s.modulesAbove(dir)
+	}
+	return found
+}
+
 // Script grants a file of code together with its project: the nearest folder above it with a
 // manifest, or else its own folder.
 func (s *Set) Script(path string) {
