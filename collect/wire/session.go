@@ -77,6 +77,9 @@ func (s *Session) Modern() bool { return s.greeting.Method == records.MethodDisc
 // Err says why the session ended. It is nil while the session can be used.
 func (s *Session) Err() error { return s.scrub(context.Cause(s.life)) }
 
+// Done is closed when the session ends.
+func (s *Session) Done() <-chan struct{} { return s.life.Done() }
+
 // Close ends the session, and a local server with all that it started.
 func (s *Session) Close() {
 	s.end(errors.New("the connection to the server was closed; try again"))

@@ -1,0 +1,284 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"mcpadmit/collect/oauth"
+	"mcpadmit/collect/process"
+	"mcpadmit/collect/wire"
+	"mcpadmit/collect/wire/rpc"
+	"mcpadmit/records"
+)
+
+// upstream is the real server of one approval. It connects when first needed, and again after a loss.
+type upstream struct {
+	gate     *gate
+	approved *approval
+	life     context.Context
+	end      context.CancelCauseFunc
+
+	mu      sync.Mutex
+	session *wire.Session
+	// doubts counts the reasons to list, and settled those that a good listing has answered.
+	doubts, settled int
+	latest          *listing
+	calls           []*call
+	// questions cancels each open request of the server, by id.
+	questions map[string]context.CancelFunc
+}
+
+// listing is one attempt to list. Its other fields are set before done is closed.
+type listing struct {
+	done    chan struct{}
+	endedAt time.Time
+	err     error
+}
+
+// listingGap keeps a server that announces a change after every listing from spinning the gate.
+const listingGap = 50 * time.Millisecond
+
+func newUpstream(g *gate, approved *approval) *upstream {
+	u := &upstream{gate: g, approved: approved, doubts: 1, questions: map[string]context.CancelFunc{}}
+	u.life, u.end = context.WithCancelCause(g.life)
+	return u
+}
+
+// stop ends the server and its calls for good. Once it returns, no listing can begin.
+func (u *upstream) stop(why error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.end(why)
+}
+
+// ready is the session if its listing is up to date, and otherwise nil.
+func (u *upstream) ready() *wire.Session {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.session == nil || u.doubts != u.settled || u.session.Err() != nil {
+		return nil
+	}
+	return u.session
+}
+
+func (u *upstream) doubt() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.doubts++
+}
+
+// warm starts the first listing ahead of the first call.
+func (u *upstream) warm() {
+	u.mu.Lock()
+	first := u.latest == nil
+	u.mu.Unlock()
+	if first {
+		u.relist()
+	}
+}
+
+func (u *upstream) relistIfDue() {
+	u.mu.Lock()
+	last := u.latest
+	due := last != nil && !last.endedAt.IsZero() && (time.Since(last.endedAt) >= u.gate.opts.Relist || last.err == nil && u.doubts != u.settled)
+	u.mu.Unlock()
+	if due {
+		u.relist()
+	}
+}
+
+// relist starts a listing, or joins the one under way.
+func (u *upstream) relist() *listing {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	var notBefore time.Time
+	if u.latest != nil {
+		if u.latest.endedAt.IsZero() {
+			return u.latest
+		}
+		notBefore = u.latest.endedAt.Add(listingGap)
+	}
+	attempt := &listing{done: make(chan struct{})}
+	if attempt.err = context.Cause(u.life); attempt.err != nil {
+		close(attempt.done)
+		return attempt
+	}
+	u.latest = attempt
+	u.gate.servers.Go(func() {
+		defer close(attempt.done)
+		time.Sleep(time.Until(notBefore))
+		err := u.listAndJudge()
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		attempt.endedAt, attempt.err = time.Now(), err
+	})
+	return attempt
+}
+
+func (u *upstream) listAndJudge() error {
+	label := u.approved.context.Label
+	live, answered, err := u.list()
+	if err != nil {
+		u.doubt()
+		if u.life.Err() == nil {
+			u.gate.logf("no call is relayed until %s can be listed: %v", u.approved.server, err)
+		}
+		if _, unpinnable := errors.AsType[*records.PinError](err); unpinnable && u.approved.firstSight(err.Error()) {
+			u.gate.report(func(ctx context.Context) error { return u.gate.authority.Unpinnable(ctx, label, err) })
+		}
+		return err
+	}
+	if u.approved.isOtherProgram(live.ProgramSHA256) {
+		u.approved.stopCalls(records.PackageDigestChanged)
+	}
+	if live.CapturedAt = time.Now().UTC(); u.approved.compare(live) {
+		u.gate.logf("%s differs from its record; the approved text is still served, and calls to what changed are refused", u.approved.server)
+		u.gate.report(func(ctx context.Context) error { return u.gate.authority.Observed(ctx, label, live) })
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.settled = answered
+	return nil
+}
+
+// list also gives the count of doubts from before it began, which are those that it answers.
+func (u *upstream) list() (live records.Snapshot, answered int, err error) {
+	u.mu.Lock()
+	session, answered := u.session, u.doubts
+	u.mu.Unlock()
+	if session != nil && session.Err() == nil {
+		live, err = session.List(u.life)
+		_, unpinnable := errors.AsType[*records.PinError](err)
+		u.mu.Lock()
+		// A server that is busy with a long call must not be restarted under it.
+		keep := err == nil || unpinnable || len(u.calls) > 0
+		u.mu.Unlock()
+		if keep {
+			return live, answered, err
+		}
+	}
+	u.doubt()
+	if session != nil {
+		session.Close()
+	}
+	opts, launch, err := u.options()
+	if err != nil {
+		return live, 0, err
+	}
+	as := u.approved.context.Credential
+	if u.approved.context.ProgramSHA256 != "" {
+		if program, err := process.ProgramSHA256(launch.For(as)); err == nil && u.approved.isOtherProgram(program) {
+			// A program that nobody approved runs only as a check would run it: to be listed.
+			opts.Unsandboxed = false
+			if live, err = wire.Capture(u.life, launch, as, opts); err != nil {
+				u.approved.stopCalls(records.PackageDigestChanged)
+			}
+			return live, 0, err
+		}
+	}
+	if session, err = u.connect(launch, opts); err != nil {
+		return live, 0, err
+	}
+	u.mu.Lock()
+	u.session, answered = session, u.doubts
+	u.mu.Unlock()
+	live, err = session.List(u.life)
+	return live, answered, err
+}
+
+// options are those of the approved capture, because a server lists differently to other clients.
+func (u *upstream) options() (opts wire.Options, launch records.Launch, err error) {
+	admitted, given := u.approved.context, u.gate.opts
+	opts = wire.Options{Timeout: given.Timeout, Capabilities: admitted.ClientCapabilities, Unsandboxed: !given.Sandbox}
+	if slices.Contains(rpc.Revisions(), admitted.ProtocolVersion) {
+		opts.Protocol = admitted.ProtocolVersion
+	}
+	launch = u.approved.launch
+	launch.Sandbox.Off = launch.Sandbox.Off && !given.Sandbox
+	if admitted.Credential.OAuth != nil && given.Token != nil {
+		opts.Token, err = given.Token(launch, admitted.Credential)
+	}
+	return opts, launch, err
+}
+
+func (u *upstream) connect(launch records.Launch, opts wire.Options) (*wire.Session, error) {
+	session, err := wire.Open(u.life, launch, u.approved.context.Credential, opts, wire.Peer{Notify: u.notified, Request: u.asked})
+	if err != nil {
+		return nil, err
+	}
+	listening := make(chan struct{})
+	u.gate.servers.Go(func() {
+		defer session.Close()
+		u.watch(session, sync.OnceFunc(func() { close(listening) }))
+		<-session.Done()
+	})
+	// Listening comes before listing, so that no change falls between them.
+	select {
+	case <-listening:
+	case <-time.After(time.Second):
+	}
+	return session, nil
+}
+
+// watch doubts the listing at each break in the notices, because one may have been missed.
+func (u *upstream) watch(session *wire.Session, listening func()) {
+	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+		began := time.Now()
+		err := session.Watch(u.life, func() {
+			u.doubt()
+			listening()
+		})
+		if listening(); errors.Is(err, wire.ErrNoNotices) || session.Err() != nil {
+			return
+		}
+		if u.doubt(); time.Since(began) > pause {
+			pause = time.Second
+		}
+		select {
+		case <-time.After(pause):
+		case <-session.Done():
+			return
+		}
+	}
+}
+
+// notified passes on only the notices that belong to a call. A list-changed notice is made anew.
+func (u *upstream) notified(notice rpc.Message) {
+	params := rpc.ObjectOf(notice.Params)
+	switch {
+	case u.life.Err() != nil:
+	case notice.IsListChanged():
+		u.doubt()
+		u.relist()
+		if resources := rpc.Topic("resources"); notice.Method == resources.Notice() && u.approved.allow.Resources {
+			u.gate.client.announce(resources)
+		}
+	case notice.Method == methodProgress:
+		u.passProgress(notice, params)
+	case notice.Method == rpc.MethodCancelled:
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if cancel, open := u.questions[keyOf(params.Get("requestId"))]; open {
+			cancel()
+		}
+	case notice.Method == methodElicitationComplete && u.gate.client.legacyCapabilities().Get("elicitation") != nil:
+		u.gate.client.send(notice)
+	}
+}
+
+// unavailable words a failure for the client, whose model may read it. The cause can hold live
+// server text, so it goes only to the log.
+func (u *upstream) unavailable(cause error) error {
+	if stopped := context.Cause(u.life); stopped != nil {
+		return stopped
+	}
+	what := "could not be reached or listed"
+	if errors.Is(cause, wire.ErrNeedsAuthorization) || errors.Is(cause, oauth.ErrNeedsLogin) {
+		what = "needs authorization"
+	}
+	return fmt.Errorf("%s %s; see the gate's log on stderr", u.approved.server, what)
+}
