@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"mcpadmit/records"
@@ -24,6 +25,7 @@ func TestOnlyWhatAReaderSeesOnTheNamedSiteCounts(t *testing.T) {
 	for name, serve := range map[string]http.HandlerFunc{
 		"hidden":     send("text/html", `<!-- `+claim+` --><script>`+claim+`</script><p hidden>`+claim+`</p><p style="display: none">`+claim+`</p>`),
 		"other site": sendStatus(http.StatusFound, "Location", "http://example.org/mcp"),
+		"too long":   send("text/plain", strings.Repeat(claim+" ", 20_000)),
 		"not text":   send("application/pdf", claim),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -50,8 +50,8 @@ func collectPackage(ctx context.Context, r *run, found *report) error {
 	found.sourceOf(details.URL)
 	found.release = bounded(details.Release)
 	if r.server.Launch.Local() {
-		note := fmt.Sprintf("%s resolves to %s", wanted, details.Version) + either(wanted.Exact, "", " today; pin that version in the command")
-		found.judge(wanted.Exact, note+either(details.Withdrawn == "", "", ", which was withdrawn: "+details.Withdrawn), checkIdentity)
+		note := either(wanted.Exact, "the registry has "+wanted.String(), fmt.Sprintf("%s is not pinned, and is %s today", wanted, details.Version))
+		found.judge(wanted.Exact, note+either(details.Withdrawn == "", "", " (withdrawn: "+details.Withdrawn+")"), checkIdentity)
 	}
 	r.observeRelease(found, details)
 	return errors.Join(details.ProvenanceErr, r.observeReference(found, wanted, details), r.observeRecency(ctx, found, details))

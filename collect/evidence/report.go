@@ -137,6 +137,8 @@ func either(holds bool, yes, no string) string {
 func spoken(span time.Duration) string {
 	count, unit := span.Minutes(), "minute"
 	switch {
+	case span > 31*24*time.Hour:
+		count, unit = span.Round(24*time.Hour).Hours()/24, "day"
 	case span > 72*time.Hour:
 		count, unit = span.Hours()/24, "day"
 	case span >= 2*time.Hour:

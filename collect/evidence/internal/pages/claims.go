@@ -41,7 +41,10 @@ func Claims(text string) []Claim {
 		if len(sentence) > longestSentence || strings.Count(sentence, " ") < fewestWords-1 || strings.HasSuffix(sentence, "?") {
 			continue
 		}
-		plain := strings.ReplaceAll(sentence, "’", "'")
+		plain := strings.ToLower(strings.ReplaceAll(sentence, "’", "'"))
+		if !slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(plain, topic) }) {
+			continue
+		}
 		for _, each := range rules {
 			if claimed[each.check] || !each.matches(plain) {
 				continue
@@ -59,18 +62,17 @@ func Claims(text string) []Claim {
 }
 
 func (r rule) matches(sentence string) bool {
-	if slices.ContainsFunc(r.all, func(part *regexp.Regexp) bool { return !part.MatchString(sentence) }) ||
-		r.unless != nil && r.unless.MatchString(sentence) {
+	if slices.ContainsFunc(r.all, func(part *regexp.Regexp) bool { return !part.MatchString(sentence) }) {
 		return false
 	}
 	if r.despite != nil {
 		sentence = r.despite.ReplaceAllString(sentence, " ")
 	}
-	return !negation.MatchString(sentence)
+	return !negation.MatchString(sentence) && (r.unless == nil || !r.unless.MatchString(sentence))
 }
 
 var (
-	duration = regexp.MustCompile(`(?i)\b(\d+(?:,\d{3})*(?:\.\d+)?|[a-z]+(?:-[a-z]+)?)[ -]?(?:(business|working|calendar) )?(second|minute|min|hour|hr|h|day|week|month)s?\b`)
+	duration = regexp.MustCompile(`\b(\d+(?:,\d{3})*(?:\.\d+)?|[a-z]+(?:-[a-z]+)?)[ -]?(?:(business|working|calendar) )?(second|minute|min|hour|hr|h|day|week|month)s?\b`)
 	units    = map[string]time.Duration{
 		"second": time.Second, "minute": time.Minute, "min": time.Minute, "hour": time.Hour, "hr": time.Hour, "h": time.Hour,
 		"day": day, "week": 7 * day, "month": 30 * day,
@@ -90,7 +92,7 @@ func lifetime(sentence string) time.Duration {
 	var longest, running time.Duration
 	end := 0
 	for _, at := range duration.FindAllStringSubmatchIndex(sentence, -1) {
-		match := duration.FindStringSubmatch(strings.ToLower(sentence[at[0]:at[1]]))
+		match := duration.FindStringSubmatch(sentence[at[0]:at[1]])
 		count, spelled := numberWords[match[1]]
 		if match[1][0] <= '9' {
 			count, _ = strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)

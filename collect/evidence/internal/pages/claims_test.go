@@ -12,6 +12,7 @@ var sentenceCases = map[string][]string{
 	"HUMAN_REVIEW": {
 		"A team member reviews and approves the request in the Dashboard.",
 		"The refund does not run until you confirm it on the approval page.",
+		"A person approves it in the Dashboard, regardless of the client's approval settings.",
 		"!Administrators cannot approve requests in the Dashboard.",
 		"!Your MCP client asks you to confirm, and links to the console.",
 		"!Users approve the OAuth consent screen in the portal.",
@@ -22,6 +23,8 @@ var sentenceCases = map[string][]string{
 	"COVERED_ACTIONS": {
 		"Refunds, payouts and deletions require human approval.",
 		"delete_repo cannot run without confirmation from an owner.",
+		"Refunds require approval in our console, not in your client.",
+		"!Require approval for refunds in your own code.",
 		"!Refunds do not require approval.",
 		"!Refunds don’t need any approval.",
 		"!Refunds are sent without approval.",
@@ -40,6 +43,7 @@ var sentenceCases = map[string][]string{
 	"PENDING_EXPIRY": {
 		"Pending approvals expire automatically.",
 		"A request that is not approved within an hour expires.",
+		"Approval links expire after a day and cannot be reused.",
 		"!Approval requests never expire.",
 		"!Unapproved requests do not expire.",
 		"!Access tokens expire after 1 hour.",

@@ -4,6 +4,7 @@ package pages
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -22,9 +23,13 @@ type Page struct {
 	Text string
 }
 
+// textLimit bounds the time that the rules can take.
+const textLimit = 512 << 10
+
 // Fetch reads a page of HTML, Markdown or plain text.
 func Fetch(ctx context.Context, client fetch.Client, address string) (Page, error) {
 	reply, err := client.Do(ctx, fetch.Request{URL: address, Header: fetch.Accept("text/markdown, text/html, text/plain"), Limit: 4 << 20})
+	var text strings.Builder
 	switch mediaType := fetch.MediaType(reply.Header); {
 	case err != nil:
 		return Page{}, err
@@ -33,14 +38,16 @@ func Fetch(ctx context.Context, client fetch.Client, address string) (Page, erro
 		if err != nil {
 			return Page{}, fetch.Malformed(address, err.Error())
 		}
-		var text strings.Builder
 		writeVisible(&text, document)
-		return Page{URL: reply.URL, Text: text.String()}, nil
 	case strings.HasPrefix(mediaType, "text/"):
-		return Page{URL: reply.URL, Text: fromMarkdown(string(reply.Body))}, nil
+		text.WriteString(fromMarkdown(string(reply.Body)))
 	default:
 		return Page{}, fetch.Malformed(address, "it is not HTML, Markdown or text")
 	}
+	if text.Len() > textLimit {
+		return Page{}, fmt.Errorf("%s has over %d KiB of text; name the page about security instead", fetch.Shown(address), textLimit>>10)
+	}
+	return Page{URL: reply.URL, Text: text.String()}, nil
 }
 
 var (

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"regexp"
+	"strings"
 
 	"mcpadmit/records"
 )
@@ -14,17 +15,17 @@ const (
 	CheckCatchAll records.CheckID = "catch_all_execution"
 )
 
-// rule describes a sentence that claims one safeguard.
+// rule describes a sentence, in lower case, that claims one safeguard.
 type rule struct {
 	check records.CheckID
 	// all must match the sentence, and unless must not.
 	all    []*regexp.Regexp
 	unless *regexp.Regexp
-	// despite matches the negations that are part of the claim, as in "the agent cannot approve".
+	// despite matches the parts that would wrongly disqualify it, as in "the agent cannot approve".
 	despite *regexp.Regexp
 }
 
-func words(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + pattern + `)\b`) }
+func words(pattern string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + pattern + `)\b`) }
 
 func all(patterns ...string) []*regexp.Regexp {
 	compiled := make([]*regexp.Regexp, len(patterns))
@@ -51,7 +52,7 @@ const (
 		`(?:in|by|from|through|via) (?:your|the|an?) (?:mcp |ai |chat )?(?:client|chat|editor|ide|agent)|` +
 		`(?:client|tool)[- ](?:side )?(?:prompts?|confirmation)|claude|cursor|vs code|chatgpt|` +
 		`consent|oauth|sign[- ]in|confirm\w*\W{1,3}true|(?:confirm\w*|approv\w+) (?:flag|parameter|argument)|auto\w*[- ]approv\w+|approved automatically|` +
-		`recommend\w*|should|consider`
+		`recommend\w*|should|consider|^require`
 	// These are what expires in a sentence that is about something other than an approval request.
 	otherExpiry = `(?:access|refresh|bearer|api|oauth|session|id) (?:tokens?|keys?)|(?:tokens?|sessions?|keys?|cookies?|codes?) (?:\w+ ){0,2}(?:expir\w+|valid|times? out)|oauth|consent|` +
 		`(?:your|the|mcp) client|once approved|after approval`
@@ -62,22 +63,28 @@ const (
 	notUnlessApproved = `(?:not|cannot|never|no|nothing|\w+n't)\b[^.;,]{0,60}\b(?:without|until|unless)`
 	agentCannot       = `(?:` + agent + `)\b[^.;,]{0,30}\b(?:cannot|can't|can never|is not able to|has no way to) (?:\w+ ){0,2}(?:approve|self-approve|confirm|bypass|skip|override)`
 	notTheClient      = `not (?:in|by|from|through|on|the same as) (?:your|the|an?) (?:mcp )?(?:` + agent + `)|(?:does not|doesn't) (?:depend|rely) on`
-	notYetApproved    = `(?:not|isn't|aren't) (?:been )?(?:approved|confirmed)|(?:nobody|no one) approves|without (?:human |an? )?(?:approval|confirmation)`
-	noLongerWorks     = `no longer|(?:cannot|can't) (?:be used|access|reach)|(?:does not|doesn't) affect|(?:are|is) not affected`
-	nothingElse       = `(?:cannot|can't|never|not) (?:\w+ ){0,3}(?:any )?(?:other|another|outside|beyond)|and no other`
-	noPersonalKey     = `(?:no|without|never|not) (?:\w+ ){0,4}(?:personal|long-lived|api|static) (?:\w+ )?(?:keys?|tokens?|secrets?)`
+	apartFromClient   = `(?:independent(?:ly)? (?:of|from)|separate(?:ly)? from|regardless of|` + notTheClient + `|` + agentCannot + `)\b[^.;,]*`
+	notYetApproved    = `(?:not|isn't|aren't) (?:been )?(?:approved|confirmed)|(?:nobody|no one) approves|without (?:human |an? )?(?:approval|confirmation)|` +
+		`and (?:cannot|can't|can no longer) be \w+|and (?:is|are) never \w+`
+	noLongerWorks = `no longer|(?:cannot|can't) (?:be used|access|reach)|(?:does not|doesn't) affect|(?:are|is) not affected`
+	nothingElse   = `(?:cannot|can't|never|not) (?:\w+ ){0,3}(?:any )?(?:other|another|outside|beyond)|and no other`
+	noPersonalKey = `(?:no|without|never|not) (?:\w+ ){0,4}(?:personal|long-lived|api|static) (?:\w+ )?(?:keys?|tokens?|secrets?)`
 )
 
 var negation = words(`not|no|never|none|neither|nor|nothing|nobody|cannot|\w+n't|without|unable|unsupported|unavailable|impossible|lacks?|` +
 	// A promise or a thing of the past is no safeguard either.
 	`coming soon|planned|plan to|roadmap|in (?:the|a) future|will (?:soon|eventually|be added)|used to (?:be|require|support|offer)|previously|deprecated|discontinued`)
 
+// topics has a part of a word that each rule needs. Most sentences have none, and skip the rules.
+var topics = strings.Fields(`approv confirm sign review scope permission role token key credential session connection grant
+	authori oauth revo read log record audit upgrade update fixed patched rotate arbitrary any raw unrestricted`)
+
 var rules = []rule{
-	{check: "MCP-APR-001/HUMAN_REVIEW", all: all(approval, person, reviewSite), unless: words(clientPrompt), despite: words(notUnlessApproved)},
+	{check: "MCP-APR-001/HUMAN_REVIEW", all: all(approval, person, reviewSite), unless: words(clientPrompt), despite: words(notUnlessApproved + `|` + apartFromClient)},
 	{
 		check:  "MCP-APR-001/COVERED_ACTIONS",
 		all:    all(action, `(?:requires?|needs?|waits? for|held (?:for|until)|subject to|until|(?:not|cannot|never|no|\w+n't)\b[^.;,]{0,60}\bwithout|must be|only after|covered by)\b[^.;]{0,50}\b(?:`+approval+`)|must (?:approve|confirm)|(?:approval|confirmation) (?:is (?:required|needed)|covers|applies)`),
-		unless: words(clientPrompt), despite: words(notUnlessApproved),
+		unless: words(clientPrompt), despite: words(notUnlessApproved + `|` + apartFromClient),
 	},
 	{
 		check: "MCP-APR-001/INDEPENDENT_GATE",
@@ -124,7 +131,7 @@ var rules = []rule{
 			`sessions?|`+boundary),
 		unless: words(`(?:delete|close) your account|we (?:may|can)`), despite: words(noLongerWorks),
 	},
-	{check: "MCP-PRV-002/READ_ONLY_CONFIGURATION", all: all(`read-?only`, `set|pass|enable|start|configure|add|append|flag|option`, `mode|access|server|mcp|tools`)},
+	{check: "MCP-PRV-002/READ_ONLY_CONFIGURATION", all: all(`read-?only`, `set|pass|enable|start|configure|add|append|flag|option`, `mode|access|server|mcp|tools`), unless: words(`false`)},
 	{check: "MCP-AUD-001/ATTRIBUTABLE_ACTOR", all: all(auditLog, `actors?|principals?|who|(?:requesting|calling|acting|the|which) (?:user|agent)|user id`)},
 	{check: "MCP-AUD-001/ACTION_CONTEXT", all: all(auditLog, `operations?|actions?|tools?`, `timestamps?|time`, `results?|outcomes?|status`)},
 	{check: "MCP-AUD-003/FIXED_RELEASE_GUIDANCE", all: all(`(?:upgrade|update) to (?:version )?v?\d[\w.]*|(?:fixed|patched) in (?:version )?v?\d[\w.]*`, `vulnerab\w+|cve-[\d-]+|ghsa-[\w-]+|security|advisory`)},
