@@ -121,20 +121,15 @@ func TestAShortRateLimitIsWaitedOut(t *testing.T) {
 }
 
 func TestWithNoNetworkNothingEarnsCredit(t *testing.T) {
-	for name, dial := range map[string]func(context.Context, string, string) (net.Conn, error){
-		"refused": func(context.Context, string, string) (net.Conn, error) {
-			return nil, errors.New("network is unreachable")
-		},
-		"dropped": func(ctx context.Context, _, _ string) (net.Conn, error) {
-			select {
-			case <-ctx.Done():
-			case <-t.Context().Done():
-			}
-			return nil, context.Canceled
-		},
-	} {
+	for _, name := range []string{"refused", "dropped"} {
 		w := newWorld(t)
-		w.config.network.Dial, w.config.Timeout = dial, 50*time.Millisecond
+		w.config.Timeout = 50 * time.Millisecond
+		w.config.network.Dial = func(context.Context, string, string) (net.Conn, error) {
+			if name == "dropped" {
+				<-t.Context().Done()
+			}
+			return nil, errors.New("network is unreachable")
+		}
 		collection := w.collect(hosted())
 		for _, run := range collection.Runs {
 			if run.Error == "" {

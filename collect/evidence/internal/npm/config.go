@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -73,7 +74,13 @@ func readSettings(path string) map[string]string {
 	return settings
 }
 
+// Some registries take their token as a path segment.
+var variableInPath = regexp.MustCompile(`://[^/]*/.*\$\{`)
+
 func expand(setting string) (string, error) {
+	if variableInPath.MatchString(setting) {
+		return "", errors.New("the npm registry's path has a variable, which may hold a credential; set MCPADMIT_NPM_URL")
+	}
 	address, err := records.Template(setting).Expand(os.LookupEnv)
 	return fetch.Shown(address), err
 }

@@ -46,4 +46,8 @@ func TestRegistryFollowsNPMsOrder(t *testing.T) {
 			t.Errorf("got %q (%v), want %q", got, err, step.want)
 		}
 	}
+	write(user, "@acme:registry=https://scope.example.com/${TEAM}/")
+	if got, err := Registry(t.Context(), launch, wanted); err == nil {
+		t.Errorf("a variable in the path was expanded: %s", got)
+	}
 }

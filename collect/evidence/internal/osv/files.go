@@ -71,7 +71,7 @@ func (s *search) readArchive(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	for _, file := range archive.File {
 		if ctx.Err() == nil && strings.HasSuffix(file.Name, ".json") {
 			s.note(path+":"+file.Name, s.read(file.Open))
