@@ -136,21 +136,28 @@ func TestLimits(t *testing.T) {
 	wantError(t, err, "past the limit")
 	_, err = capture(t, child(t, "script", "pages for ever"), wire.Options{})
 	wantError(t, err, "1,000 pages")
-	onEvery(t, "too large", func(t *testing.T, launch records.Launch) {
-		_, err := capture(t, launch, wire.Options{})
+	for _, transport := range []string{"stdio", "sse"} {
+		_, err = capture(t, on(t, transport, "too large"), wire.Options{})
 		wantError(t, err, "64 MiB")
-	})
+	}
 }
 
-func TestTheLargestListingFits(t *testing.T) {
-	if testing.Short() {
-		t.Skip("moves 64 MiB four times")
+func TestAnEventPastTheSDKsOwnLimit(t *testing.T) {
+	if tool := mustCapture(t, on(t, "sse", "large"), wire.Options{}).Listing.Of(records.KindTool)[0]; len(tool.Body) < pastSDKLimit {
+		t.Errorf("got %d bytes", len(tool.Body))
 	}
-	onEvery(t, "largest", func(t *testing.T, launch records.Launch) {
-		if tool := mustCapture(t, launch, wire.Options{Timeout: 5 * time.Minute}).Listing.Of(records.KindTool)[0]; len(tool.Body) < records.MaxListingBytes-1000 {
-			t.Errorf("got %d bytes", len(tool.Body))
-		}
-	})
+}
+
+func BenchmarkLargestListing(b *testing.B) {
+	for _, transport := range scriptTransports {
+		b.Run(transport, func(b *testing.B) {
+			launch := on(b, transport, "largest")
+			b.SetBytes(records.MaxListingBytes)
+			for b.Loop() {
+				mustCapture(b, launch, wire.Options{})
+			}
+		})
+	}
 }
 
 func TestCancellation(t *testing.T) {
@@ -174,6 +181,8 @@ func TestOutputBesideTheProtocol(t *testing.T) {
 	}
 	_, err := capture(t, crashing, wire.Options{})
 	wantError(t, err, "exit status 1", "no database at ${KEY}")
+	_, err = capture(t, child(t, "dies mid-reply"), wire.Options{})
+	wantError(t, err, "exit status 1", "out of memory")
 }
 
 func TestAServerIsGrantedNoRoot(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -44,6 +45,10 @@ func excerpt(text string) string {
 // parse is rpc.Parse, with a message that has no single reading made a *records.PinError.
 func parse(document []byte) (rpc.Message, error) {
 	message, err := rpc.Parse(document)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		// A crash or a lost connection cut it short, which is no fault of the listing.
+		return rpc.Message{}, rpc.ErrNotMessage
+	}
 	if err != nil && !errors.Is(err, rpc.ErrNotMessage) {
 		err = &records.PinError{Subject: "the server's reply", Reason: err.Error()}
 	}
@@ -80,6 +85,11 @@ type statusError struct {
 	// reply is the JSON-RPC error in the body, if there is one.
 	reply rpc.Message
 	what  string
+}
+
+// passing reports whether the status says only that the server is overloaded or down.
+func (e *statusError) passing() bool {
+	return e.status == http.StatusTooManyRequests || e.status >= http.StatusBadGateway
 }
 
 func (e *statusError) Error() string {

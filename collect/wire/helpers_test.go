@@ -142,6 +142,8 @@ func (s script) stdio([]string) {
 	}
 }
 
+var scriptTransports = []string{"stdio", "json", "events", "sse"}
+
 // on runs the named script on a transport. Streamable HTTP comes with either kind of body.
 func on(t testing.TB, transport, name string) records.Launch {
 	if transport == "stdio" {
@@ -183,7 +185,7 @@ func on(t testing.TB, transport, name string) records.Launch {
 }
 
 func onEvery(t *testing.T, name string, test func(t *testing.T, launch records.Launch)) {
-	for _, transport := range []string{"stdio", "json", "events", "sse"} {
+	for _, transport := range scriptTransports {
 		t.Run(name+"/"+transport, func(t *testing.T) { test(t, on(t, transport, name)) })
 	}
 }

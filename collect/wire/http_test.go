@@ -2,11 +2,16 @@ package wire_test
 
 import (
 	"context"
+	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -102,6 +107,55 @@ func TestAPageThatIsNotMCP(t *testing.T) {
 	wantError(t, err, "HTTP 404")
 	_, err = capture(t, remote(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") })), wire.Options{})
 	wantError(t, err, "no MCP reply")
+}
+
+func TestAnOutageIsNotTakenForALegacyServer(t *testing.T) {
+	server := sample.New(sample.Spec{})
+	_, err := capture(t, remote(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "server/discover" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})), wire.Options{})
+	wantError(t, err, "HTTP 503")
+}
+
+func TestAPrivateAuthority(t *testing.T) {
+	server := httptest.NewUnstartedServer(sample.New(sample.Spec{}))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	launch := records.Launch{URL: server.URL}
+	_, err := capture(t, launch, wire.Options{})
+	wantError(t, err, "CA file")
+	launch.TLS.CA = filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(launch.TLS.CA, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	mustCapture(t, launch, wire.Options{})
+}
+
+func TestEndlessBodies(t *testing.T) {
+	for _, c := range []struct{ kind, chunk, want string }{
+		{"application/json", strings.Repeat(" ", 1<<16), "64 MiB"},
+		{"text/event-stream", strings.Repeat(": ping\n\n", 1<<10), "no reply in it"},
+		{"text/event-stream", "", "timed out"},
+	} {
+		opts := wire.Options{Protocol: "2025-06-18"}
+		if c.chunk == "" {
+			opts.Timeout = 50 * time.Millisecond
+		}
+		_, err := capture(t, remote(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			w.Header().Set("Content-Type", c.kind)
+			for r.Context().Err() == nil {
+				fmt.Fprint(w, c.chunk)
+				w.(http.Flusher).Flush()
+			}
+		})), opts)
+		wantError(t, err, c.want)
+	}
 }
 
 func TestNoConnectionIsLeftOpen(t *testing.T) {

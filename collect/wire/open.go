@@ -144,13 +144,14 @@ func (s *Session) negotiate(how approach) error {
 		wait = cmp.Or(s.opts.Timeout, records.FirstReplyTimeout)
 	}
 	probed, answered := await(probe, wait)
-	_, refused := errors.AsType[*statusError](probed.err)
+	refusal, refused := errors.AsType[*statusError](probed.err)
 	switch {
 	case !answered:
 		return s.race(probe)
 	case isModern(probed):
 		return s.adoptModern(probed)
-	case errors.Is(probed.err, ErrNeedsAuthorization), probed.err != nil && !refused && s.life.Err() != nil:
+	// To go on after an outage would take a modern server for a legacy one.
+	case errors.Is(probed.err, ErrNeedsAuthorization), refused && refusal.passing():
 		return probed.err
 	}
 	return s.adoptLegacy(<-s.greet())

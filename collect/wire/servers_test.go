@@ -29,6 +29,8 @@ func hugeTool(size int) script {
 	}
 }
 
+const pastSDKLimit = 17 << 20
+
 var scripts = map[string]script{
 	"ignores probe":    replies(map[string]string{"initialize": legacyGreeting, "tools/list": oneTool}),
 	"hides tools":      advertising("logging", oneTool),
@@ -45,6 +47,7 @@ var scripts = map[string]script{
 	"wants input":      listing(always(`"result":{"resultType":"input_required","tools":[]}`)),
 	"unknown revision": always(strings.Replace(legacyGreeting, "2025-06-18", "1999-01-01", 1)),
 	"largest":          listing(hugeTool(records.MaxListingBytes - 1000)),
+	"large":            listing(hugeTool(pastSDKLimit)),
 	"too large":        listing(hugeTool(rpc.MaxMessageBytes)),
 	"pages for ever": listing(func(request rpc.Message) string {
 		return `"result":{"tools":[],"nextCursor":"` + string(request.ID) + `"}`
@@ -122,6 +125,11 @@ var children = map[string]func(args []string){
 		listing(always(oneTool)).stdio(nil)
 	},
 	"crashes": func([]string) { log.Fatal("no database at ", os.Getenv("KEY")) },
+	"dies mid-reply": listing(func(request rpc.Message) string {
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[`, request.ID)
+		log.Fatal("out of memory")
+		return ""
+	}).stdio,
 	"floods": func([]string) {
 		for lines := strings.Repeat("y\n", 1<<15); ; {
 			fmt.Print(lines)

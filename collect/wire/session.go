@@ -190,7 +190,8 @@ func (s *Session) receive(message rpc.Message, fault error) {
 		select {
 		case s.answering <- struct{}{}:
 			go s.answerServer(message)
-		case <-s.life.Done():
+		default:
+			s.Notify(Decline(message))
 		}
 	case message.Method == rpc.MethodAcknowledged:
 		select {

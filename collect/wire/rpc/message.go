@@ -53,6 +53,9 @@ func Parse(document []byte) (Message, error) {
 	if name, found := envelope.Twin(); found {
 		return message, fmt.Errorf("duplicate key %q", name)
 	}
+	if message.ID == nil && message.Method == "" && message.Result == nil && message.Error == nil {
+		return Message{}, ErrNotMessage
+	}
 	if (message.Method == "") == (message.Result == nil && message.Error == nil) || message.Error != nil && envelope.Get("result") != nil {
 		return message, errors.New("it does not have exactly one of method, result and error")
 	}
