@@ -1,0 +1,314 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpadmit/records"
+)
+
+// BlockerCode is the permanent name of a reason not to sign.
+type BlockerCode string
+
+// The blocker codes.
+const (
+	BlockerRejected          BlockerCode = "rejected"
+	BlockerNoSnapshot        BlockerCode = "no-snapshot"
+	BlockerNoContext         BlockerCode = "no-context"
+	BlockerOtherLaunch       BlockerCode = "other-launch"
+	BlockerStaleSnapshot     BlockerCode = "stale-snapshot"
+	BlockerSubmittedHash     BlockerCode = "submitted-hash-mismatch"
+	BlockerUnanswered        BlockerCode = "unanswered"
+	BlockerWrongAnswer       BlockerCode = "wrong-answer"
+	BlockerNotEnforced       BlockerCode = "not-enforced"
+	BlockerMissingInput      BlockerCode = "missing-input"
+	BlockerUnpinnedCommand   BlockerCode = "unpinned-command"
+	BlockerPublicCache       BlockerCode = "public-cache-scope"
+	BlockerUnread            BlockerCode = "unread"
+	BlockerUnsettled         BlockerCode = "unsettled-finding"
+	BlockerUnacknowledged    BlockerCode = "unacknowledged-check"
+	BlockerConfirmed         BlockerCode = "confirmed-poisoning"
+	BlockerCannotServe       BlockerCode = "cannot-serve-reviewed-text"
+	BlockerNotNarrowed       BlockerCode = "not-narrowed"
+	BlockerNoSourceReview    BlockerCode = "no-source-review"
+	BlockerNoLiveCapture     BlockerCode = "no-live-capture"
+	BlockerExpiry            BlockerCode = "expiry"
+	BlockerSecurityNotSigned BlockerCode = "security-not-signed"
+)
+
+// Blocker is one reason not to sign, with the place of its cure. Message can hold server text.
+type Blocker struct {
+	Code    BlockerCode `json:"code"`
+	Message string      `json:"message"`
+	// Question, Input, Context, Text and Finding say where to go. Any may be zero.
+	Question int               `json:"question,omitzero"`
+	Input    InputID           `json:"input,omitzero"`
+	Context  string            `json:"context,omitzero"`
+	Text     records.Ref       `json:"text,omitzero"`
+	Finding  records.FindingID `json:"finding,omitzero"`
+}
+
+// NeedsCapture reports whether listing the blocker's context again is the cure.
+func (b Blocker) NeedsCapture() bool {
+	return slices.Contains([]BlockerCode{BlockerNoSnapshot, BlockerOtherLaunch, BlockerStaleSnapshot, BlockerSubmittedHash}, b.Code)
+}
+
+// BlockedError is a refusal to sign. It matches records.ErrRefused.
+type BlockedError struct {
+	Server   string
+	Blockers []Blocker
+}
+
+func (e *BlockedError) Error() string {
+	lines := []string{fmt.Sprintf("%s cannot be signed: %s", e.Server, count(len(e.Blockers), "blocker"))}
+	for _, blocker := range e.Blockers {
+		lines = append(lines, fmt.Sprintf("  %s: %s", blocker.Code, strings.ReplaceAll(blocker.Message, "\n", "<U+000A>")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Is lets errors.Is take the error for records.ErrRefused.
+func (e *BlockedError) Is(target error) bool { return target == records.ErrRefused }
+
+type blockers []Blocker
+
+func (b *blockers) add(blocker Blocker, format string, args ...any) {
+	blocker.Message = fmt.Sprintf(format, args...)
+	*b = append(*b, blocker)
+}
+
+func (c *Case) findBlockers() []Blocker {
+	var found blockers
+	switch c.Review.Status {
+	case records.StatusApproved:
+	case records.StatusRejected:
+		found.add(Blocker{Code: BlockerRejected}, "%s rejected it (%s); change the review or the server to open it again", c.Review.Rejection.By, c.Review.Rejection.Reason)
+	case records.StatusAwaitingSignOff:
+		// Evidence that came after security signed waits for the next review, unless it is an alarm.
+		c.unreadBlockers(&found)
+		c.findingBlockers(&found, slices.DeleteFunc(c.AdmittedFindings(), func(finding records.RuledFinding) bool {
+			return finding.Peer != "" || SettledByCheck(finding.Finding) && finding.Scanner == ""
+		}))
+		c.expiryBlockers(&found)
+	default:
+		return c.securityBlockers()
+	}
+	return found
+}
+
+// securityBlockers are in the order in which a reviewer works.
+func (c *Case) securityBlockers() []Blocker {
+	var found blockers
+	c.snapshotBlockers(&found)
+	c.enforcementBlockers(&found)
+	c.executionBlockers(&found)
+	c.variationBlockers(&found)
+	c.unreadBlockers(&found)
+	c.findingBlockers(&found, c.AdmittedFindings())
+	for _, context := range c.admitted() {
+		c.confirmedBlockers(&found, context)
+	}
+	for _, context := range c.decidedApart() {
+		c.steeringBlockers(&found, context)
+		c.behaviourBlockers(&found, context)
+	}
+	c.gapBlockers(&found)
+	c.expiryBlockers(&found)
+	return found
+}
+
+// snapshotAge is how old a snapshot may be when a record replaces another.
+const snapshotAge = 14 * day
+
+func (c *Case) snapshotBlockers(found *blockers) {
+	if len(c.Contexts) == 0 {
+		found.add(Blocker{Code: BlockerNoSnapshot, Context: records.DefaultContext}, "capture it: there is no snapshot")
+	} else if !slices.ContainsFunc(c.Contexts, func(context ContextReview) bool { return context.Admitted }) {
+		found.add(Blocker{Code: BlockerNoContext, Question: 3}, "admit a context: every one is left out")
+	}
+	for _, context := range c.Contexts {
+		label, snapshot := context.Label, context.Snapshot
+		switch submitted := c.Server.SubmittedSHA256[label]; {
+		case !context.Admitted:
+		case snapshot == nil:
+			found.add(Blocker{Code: BlockerNoSnapshot, Context: label}, "capture it: context %s has no snapshot", label)
+		case snapshot.LaunchID != c.Server.Launch.IDFor(context.Context):
+			found.add(Blocker{Code: BlockerOtherLaunch, Context: label}, "capture it again: the snapshot of %s is of another launch or credential", label)
+		case submitted != "" && submitted != snapshot.Listing.SetSHA256():
+			found.add(Blocker{Code: BlockerSubmittedHash, Context: label}, "ask the submitter: their hash for %s is %s, and the snapshot's is %s",
+				label, submitted, snapshot.Listing.SetSHA256())
+		case c.Record != nil && c.isStale(*snapshot):
+			found.add(Blocker{Code: BlockerStaleSnapshot, Context: label}, "capture it again: a new record needs a fresh snapshot of %s", label)
+		}
+	}
+	for label := range c.Server.SubmittedSHA256 {
+		if _, known := c.Context(label); !known && len(c.Contexts) > 0 {
+			found.add(Blocker{Code: BlockerSubmittedHash, Context: label}, "capture context %s: the submitter gave a hash for it", label)
+		}
+	}
+}
+
+// isStale lets a recent approved snapshot stand when something outside the text is reviewed, and
+// never when the point of the review is a new term.
+func (c *Case) isStale(snapshot records.Snapshot) bool {
+	renewal := c.Status() != records.StatusNeedsReReview
+	lostSince := slices.ContainsFunc(c.Record.Triggers, func(trigger records.Trigger) bool {
+		return trigger.Kind == records.ListingUnpinnable && trigger.Context == snapshot.Context && snapshot.ID <= trigger.Snapshot
+	})
+	return lostSince || renewal && snapshot.ID <= c.Review.ApprovedThrough || c.At.Sub(snapshot.CapturedAt) > snapshotAge
+}
+
+func (c *Case) unreadBlockers(found *blockers) {
+	for _, context := range c.admitted() {
+		var unread []string
+		first := Blocker{Code: BlockerUnread, Context: context.Label}
+		for _, text := range context.Texts {
+			if text.Unread() {
+				if unread = append(unread, text.Label()); len(unread) == 1 {
+					first.Text = text.Ref
+				}
+			}
+		}
+		if len(unread) > 0 {
+			found.add(first, "read %s%s: %s", count(len(unread), "text"), c.inContext(context), some(unread))
+		}
+	}
+}
+
+func (c *Case) inContext(context ContextReview) string {
+	if len(c.Contexts) < 2 || context.Label == "" {
+		return ""
+	}
+	return " in " + context.Label
+}
+
+func (c *Case) findingBlockers(found *blockers, findings []records.RuledFinding) {
+	var hits, checks []string
+	unsettled, unacknowledged := Blocker{Code: BlockerUnsettled}, Blocker{Code: BlockerUnacknowledged}
+	for _, finding := range findings {
+		switch {
+		case !IsOpen(finding):
+		case !SettledByCheck(finding.Finding):
+			if hits = append(hits, string(finding.Check)+placeOf(finding.Finding)); len(hits) == 1 {
+				unsettled.Finding = finding.ID
+			}
+		case !slices.Contains(checks, string(finding.Check)):
+			if checks = append(checks, string(finding.Check)); len(checks) == 1 {
+				unacknowledged.Finding = finding.ID
+			}
+		}
+	}
+	if len(hits) > 0 {
+		found.add(unsettled, "settle %s: %s", count(len(hits), "hit"), some(hits))
+	}
+	if len(checks) > 0 {
+		found.add(unacknowledged, "acknowledge %s: %s", count(len(checks), "check"), some(checks))
+	}
+}
+
+func placeOf(finding records.Finding) string {
+	if finding.Kind == "" {
+		return ""
+	}
+	return " in " + finding.Ref().Label()
+}
+
+func isConfirmedPoisoning(finding records.RuledFinding) bool {
+	return finding.Class == records.ClassPoisoning && finding.Verdict == records.VerdictConfirmed
+}
+
+func (c *Case) confirmedBlockers(found *blockers, context ContextReview) {
+	profile, _ := c.Review.Decisions.Enforcement.Profile()
+	for _, text := range context.Texts {
+		at := slices.IndexFunc(text.Findings, func(finding records.RuledFinding) bool {
+			return isConfirmedPoisoning(finding) && (!profile.ServesReviewedText || !text.removes(finding.Finding))
+		})
+		if at < 0 {
+			continue
+		}
+		blocker := Blocker{Code: BlockerConfirmed, Context: context.Label, Text: text.Ref, Finding: text.Findings[at].ID}
+		if profile.ServesReviewedText {
+			found.add(blocker, "leave out or rewrite %s%s, or reject the server: its %s is confirmed", text.Label(), c.inContext(context), text.Findings[at].Check)
+		} else {
+			found.add(blocker, "reject the server, or enforce at a point that serves reviewed text: agents would still read the confirmed %s in %s%s",
+				text.Findings[at].Check, text.Label(), c.inContext(context))
+		}
+	}
+}
+
+// removes reports whether what is served lacks the text of the finding.
+func (t Text) removes(finding records.Finding) bool {
+	if t.Excluded || t.Rewrite == nil {
+		return t.Excluded
+	}
+	if finding.Scanner != "" && finding.Path == "" {
+		return true // An outside scanner names the tool and no place in it.
+	}
+	original := t.Description()
+	if finding.Path != t.DescriptionPath() || finding.InKey || finding.End > len(original) {
+		return false
+	}
+	return finding.Start == finding.End || !strings.Contains(*t.Rewrite, original[finding.Start:finding.End])
+}
+
+func (c *Case) gapBlockers(found *blockers) {
+	for _, finding := range c.Findings {
+		if finding.SHA256 == "" && isConfirmedPoisoning(finding) {
+			found.add(Blocker{Code: BlockerConfirmed, Finding: finding.ID}, "reject the server: its %s is confirmed, and is in no text that could be left out", finding.Check)
+		}
+	}
+	gaps := c.Review.Decisions.Gaps
+	if isYes(c.Answers().Local) && c.sourceReview() == nil && blank(gaps.SourceReview) {
+		found.add(Blocker{Code: BlockerNoSourceReview, Question: 5, Input: InputSourceReview}, "record a source review of the local code, or the reason that there is none")
+	}
+	if labels := c.unmatchedFiles(); len(labels) > 0 && blank(gaps.LiveCapture) {
+		found.add(Blocker{Code: BlockerNoLiveCapture, Question: 5, Input: InputLiveCaptureGap, Context: labels[0]},
+			"capture %s live, or record why you cannot: a snapshot from a file could be forged", some(labels))
+	}
+}
+
+// unmatchedFiles lists the contexts whose agents would read live text that nobody has listed.
+func (c *Case) unmatchedFiles() (labels []string) {
+	if profile, _ := c.Review.Decisions.Enforcement.Profile(); profile.ServesReviewedText {
+		return nil
+	}
+	for _, context := range c.admitted() {
+		if context.Snapshot.Source == records.SourceFile && !context.Snapshot.MatchedLive {
+			labels = append(labels, context.Label)
+		}
+	}
+	return labels
+}
+
+func (c *Case) expiryBlockers(found *blockers) {
+	blocker := Blocker{Code: BlockerExpiry, Input: InputExpiry}
+	switch expiresAt := c.Review.Decisions.ExpiresAt; {
+	case expiresAt.IsZero():
+		found.add(blocker, "set an expiry: an approval must end")
+	case !expiresAt.After(c.At):
+		found.add(blocker, "set a later expiry: %s has passed", date(expiresAt))
+	case expiresAt.After(latestExpiry(c.Policy, c.At)):
+		found.add(blocker, "set an earlier expiry: the policy allows %s, until %s", count(c.Policy.MaxExpiryDays, "day"), date(latestExpiry(c.Policy, c.At)))
+	}
+}
+
+// blockersHoldUntil is when the passing of time alone next changes the blockers, or zero.
+func (c *Case) blockersHoldUntil() (until time.Time) {
+	moments := []time.Time{c.Review.Decisions.ExpiresAt, c.Review.Decisions.ExpiresAt.AddDate(0, 0, -c.Policy.MaxExpiryDays)}
+	if c.Record != nil {
+		moments = append(moments, c.Record.ExpiresAt)
+	}
+	if c.Record != nil && c.Review.Status == records.StatusDraft {
+		for _, context := range c.admitted() {
+			moments = append(moments, context.Snapshot.CapturedAt.Add(snapshotAge+time.Second))
+		}
+	}
+	for _, moment := range moments {
+		if moment.After(c.At) && (until.IsZero() || moment.Before(until)) {
+			until = moment
+		}
+	}
+	return until
+}

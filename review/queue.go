@@ -1,0 +1,156 @@
+package review
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+)
+
+// summary is a Case cut down for lists. It is a cache: signing and the gate never read it.
+type summary struct {
+	brief
+	detail Detail
+}
+
+// brief is stored on a line of its own, so that the queue need not decode the detail.
+type brief struct {
+	// Row has the review's own next step, and nothing that depends on the clock.
+	Row            `json:",inline"`
+	Rules          string           `json:"rules"`
+	HoldsUntil     time.Time        `json:"holdsUntil,omitzero"`
+	Changes        string           `json:"changes,omitzero"`
+	Every          records.Duration `json:"every,omitzero"`
+	MonitoredSince time.Time        `json:"monitoredSince,omitzero"`
+	CatchAll       records.CatchAll `json:"catchAll"`
+}
+
+func (s summary) put(tx *store.Tx) {
+	head, headErr := records.EncodeLine(s.brief)
+	detail, detailErr := records.EncodeLine(s.detail)
+	if headErr != nil || detailErr != nil {
+		head, detail = nil, nil // It will be rebuilt each time that it is needed.
+	}
+	tx.PutSummary(s.Name, append(head, detail...))
+}
+
+func parseSummary(stored []byte, withDetail bool, now time.Time) (s summary, usable bool) {
+	head, detail, _ := bytes.Cut(stored, []byte("\n"))
+	if json.Unmarshal(head, &s.brief) != nil || withDetail && json.Unmarshal(detail, &s.detail) != nil {
+		return s, false
+	}
+	return s, s.Rules == summaryRules && (s.HoldsUntil.IsZero() || now.Before(s.HoldsUntil))
+}
+
+// summaries lists every server by name, rebuilding the summaries that no longer hold.
+func (w *Workbench) summaries(withDetail bool) (all []summary, err error) {
+	now := w.Now()
+	var rebuilt []int
+	var revision int64
+	err = w.store.Read(func(tx *store.Tx) error {
+		revision = tx.Revision("")
+		tx.EachSummary(func(name string, stored []byte) {
+			s, usable := parseSummary(stored, withDetail, now)
+			if !usable {
+				s.Name, rebuilt = name, append(rebuilt, len(all))
+			}
+			all = append(all, s)
+		})
+		for _, i := range rebuilt {
+			c, err := w.load(tx, all[i].Name)
+			if err != nil {
+				return err
+			}
+			all[i] = c.summary()
+		}
+		return nil
+	})
+	if err == nil && len(rebuilt) > 0 && !w.lookingAhead {
+		// Keeping them only saves time, so a read-only file can still be listed.
+		_ = w.store.Write(nil, func(tx *store.Tx) error {
+			if tx.Revision("") == revision {
+				for _, i := range rebuilt {
+					all[i].put(tx)
+				}
+			}
+			return nil
+		})
+	}
+	return all, err
+}
+
+// Queue lists every server, most urgent first.
+func (w *Workbench) Queue() ([]Row, error) {
+	summaries, err := w.summaries(false)
+	rows, now := make([]Row, len(summaries)), w.Now()
+	for i, s := range summaries {
+		rows[i] = s.at(now)
+	}
+	slices.SortFunc(rows, compareRows)
+	return rows, err
+}
+
+// Overviews is the Queue with all that Case.Overview gives.
+func (w *Workbench) Overviews() ([]Overview, error) {
+	summaries, err := w.summaries(true)
+	overviews, now := make([]Overview, len(summaries)), w.Now()
+	for i, s := range summaries {
+		overviews[i] = Overview{s.at(now), s.detail}
+	}
+	slices.SortFunc(overviews, func(a, b Overview) int { return compareRows(a.Row, b.Row) })
+	return overviews, err
+}
+
+// Names lists the servers in order.
+func (w *Workbench) Names() (names []string, err error) {
+	err = w.store.Read(func(tx *store.Tx) error {
+		names = store.Servers.Names(tx)
+		return nil
+	})
+	return names, err
+}
+
+// Revision grows whenever any process changes a fact.
+func (w *Workbench) Revision() (revision int64, err error) {
+	err = w.store.Read(func(tx *store.Tx) error {
+		revision = tx.Revision("")
+		return nil
+	})
+	return revision, err
+}
+
+// Bookmark is the place at which a person left the workbench.
+type Bookmark struct {
+	Server  string `json:"server"`
+	Screen  string `json:"screen"`
+	Context string `json:"context"`
+	// Item is the place within the screen.
+	Item string `json:"item"`
+}
+
+// Bookmark is what the actor last gave to KeepBookmark, or the zero value.
+func (w *Workbench) Bookmark() (bookmark Bookmark, err error) {
+	err = w.store.Read(func(tx *store.Tx) error {
+		if json.Unmarshal(tx.Bookmark(w.actor()), &bookmark) != nil {
+			bookmark = Bookmark{}
+		}
+		return nil
+	})
+	return bookmark, err
+}
+
+// KeepBookmark remembers the actor's place. It is not logged.
+func (w *Workbench) KeepBookmark(bookmark Bookmark) error {
+	encoded, err := records.EncodeLine(bookmark)
+	if err != nil {
+		return err
+	}
+	return w.store.Write(nil, func(tx *store.Tx) error {
+		tx.PutBookmark(w.actor(), encoded)
+		return nil
+	})
+}

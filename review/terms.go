@@ -1,0 +1,208 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/review/export"
+	"mcpadmit/scoring/detect"
+)
+
+// terms are what a sign-off would cover now.
+func (c *Case) terms() records.Terms {
+	server, decisions := c.Server, c.decisions()
+	terms := records.Terms{
+		Server: server.Name, RegistryName: server.RegistryName, RegistryVersion: server.RegistryVersion,
+		Transport: server.Launch.Transport, Endpoint: server.Launch.URL, Launch: server.Launch,
+		Operator: server.Operator, Purpose: decisions.Purpose, Category: server.Category, Submitter: server.Submitter,
+		Docs: server.Docs, ClientProtocol: server.ClientProtocol, ExecutionContext: decisions.Execution,
+		Provenance: c.provenance(), Answers: decisions.Answers, Allow: decisions.Allow, Effects: map[string]records.Effect{},
+		Findings: c.AdmittedFindings(), Gaps: decisions.Gaps, Notes: decisions.Notes, Evidence: c.Evidence(),
+		Scores: c.Scores.Scores(), Enforcement: decisions.Enforcement, Monitor: c.monitor(),
+		AllowSameSigner: c.Policy.AllowSameSigner, ExpiresAt: decisions.ExpiresAt,
+	}
+	if c.Record != nil {
+		terms.Supersedes = &c.Record.Digest
+	}
+	for _, context := range c.Contexts {
+		if !context.Admitted {
+			terms.LeftOutContexts = append(terms.LeftOutContexts, context.Label)
+		} else if context.Snapshot != nil {
+			admit(&terms, context)
+		}
+	}
+	if server.Launch.Local() {
+		terms.Transport = records.TransportStdio
+	}
+	terms.Transport = cmp.Or(terms.Transport, records.TransportHTTP)
+	return terms
+}
+
+func admit(terms *records.Terms, context ContextReview) {
+	snapshot := context.Snapshot
+	admitted := records.AdmittedContext{
+		Label: context.Label, Credential: context.Context, GrantedScopes: snapshot.GrantedScopes, CapturedAt: snapshot.CapturedAt,
+		Source: snapshot.Source, Transport: snapshot.Transport, ProtocolVersion: snapshot.ProtocolVersion,
+		ClientCapabilities: snapshot.ClientCapabilities, CacheScope: snapshot.CacheScope, Confinement: snapshot.Confinement,
+		ProgramSHA256: snapshot.ProgramSHA256, SetSHA256: snapshot.Listing.SetSHA256(), Tools: snapshot.Listing.Hashes(records.KindTool),
+		InstructionsSHA256: snapshot.Listing.InstructionsSHA256(), Answers: context.Answers, Exclusions: context.Exclusions,
+	}
+	for _, text := range context.Texts {
+		if text.Pinned() || text.Kind != records.KindResource {
+			admitted.Definitions = append(admitted.Definitions, text.Definition)
+		}
+		if text.HeaderProblem != "" {
+			admitted.DroppedOverHTTP = append(admitted.DroppedOverHTTP, text.Name)
+		}
+		if text.Kind == records.KindTool && slices.Index(effects, text.Effect) > slices.Index(effects, terms.Effects[text.Name]) {
+			terms.Effects[text.Name] = text.Effect
+		}
+		if text.Rewrite == nil || slices.ContainsFunc(terms.Rewrites, func(r records.Rewrite) bool { return r.OriginalSHA256 == text.SHA256 }) {
+			continue
+		}
+		// The rewrite was tried when it was entered.
+		served, _ := text.WithDescription(*text.Rewrite)
+		terms.Rewrites = append(terms.Rewrites, records.Rewrite{OriginalSHA256: text.SHA256, Served: served})
+	}
+	// The record's own answers to questions 4 and 5 are yes if any context's is.
+	if len(terms.Snapshots) == 0 || isYes(context.Answers.SteersAgent) {
+		terms.Answers.SteersAgent = context.Answers.SteersAgent
+	}
+	if len(terms.Snapshots) == 0 || isYes(context.Answers.UndeclaredBehavior) {
+		terms.Answers.UndeclaredBehavior = context.Answers.UndeclaredBehavior
+	}
+	terms.Snapshots = append(terms.Snapshots, admitted)
+	terms.Monitor.Contexts = append(terms.Monitor.Contexts, context.Label)
+	terms.ProtocolVersion = cmp.Or(terms.ProtocolVersion, snapshot.ProtocolVersion)
+	terms.Transport = cmp.Or(terms.Transport, snapshot.Transport)
+}
+
+func (c *Case) monitor() records.Monitor {
+	every := c.Review.Decisions.MonitorEvery
+	monitor := records.Monitor{Every: every, Schedule: fmt.Sprintf("every %s, with jitter", every)}
+	if profile, _ := c.Review.Decisions.Enforcement.Profile(); profile.Pins != records.PinsDefinitions {
+		// Jitter only ever makes a check earlier.
+		monitor.LongestDelay = every
+	}
+	return monitor
+}
+
+func (c *Case) provenance() (provenance records.Provenance) {
+	if pack, packaged := c.Server.Launch.Package(); packaged {
+		provenance.Package = &pack
+	}
+	for _, incident := range c.incidents {
+		provenance.Advisories = append(provenance.Advisories, incident.ID)
+	}
+	if c.Collection == nil {
+		return provenance
+	}
+	if release := c.Collection.Release; release != nil {
+		provenance.PackageDigest = release.Digest
+	}
+	if entry := c.Collection.Registry; entry != nil {
+		provenance.NamespaceOwner, provenance.RegistryLatest, provenance.RegistryStatus = entry.Owner, entry.LatestVersion, entry.Status
+	}
+	for _, advisory := range c.Collection.Advisories {
+		if advisory.Affects {
+			provenance.Advisories = append(provenance.Advisories, advisory.ID)
+		}
+	}
+	return provenance
+}
+
+// Evidence lists the scans, the reading and the reviews behind the admitted contexts.
+func (c *Case) Evidence() (evidence []records.Evidence) {
+	for _, context := range c.admitted() {
+		snapshot := context.Snapshot
+		var findings []records.Finding
+		for _, text := range context.Texts {
+			for _, finding := range text.Findings {
+				if finding.Scanner == "" {
+					findings = append(findings, finding.Finding)
+				}
+			}
+		}
+		scan := detect.Evidence(findings, c.At)
+		scan.Input = fmt.Sprintf("the snapshot of context %s, set %s", context.Label, snapshot.Listing.SetSHA256())
+		evidence = append(evidence, scan)
+		if len(snapshot.Banners)+len(snapshot.Warnings) > 0 {
+			evidence = append(evidence, records.Evidence{
+				Type: records.EvidenceCapture, Input: scan.Input, Date: date(snapshot.CapturedAt),
+				Result: strings.Join(snapshot.Banners, "\n"), CannotSee: strings.Join(snapshot.Warnings, "\n"),
+			})
+		}
+	}
+	evidence = append(evidence, c.readingEvidence()...)
+	for _, examination := range c.examinations {
+		if examination.LaunchID == c.Server.Launch.ID() {
+			evidence = append(evidence, examination.Evidence)
+		}
+	}
+	return evidence
+}
+
+// readingEvidence says who read how much, and whether the workbench showed it or they attested it.
+func (c *Case) readingEvidence() (evidence []records.Evidence) {
+	type tally struct {
+		texts  int
+		latest string
+	}
+	tallies := map[records.ReadMark]tally{}
+	pinned := listingOf(c.admitted()).Pinned()
+	for _, definition := range pinned {
+		if mark, read := c.marks[definition.SHA256]; read {
+			reader := records.ReadMark{By: mark.By, Attested: mark.Attested}
+			tallies[reader] = tally{tallies[reader].texts + 1, max(tallies[reader].latest, date(mark.At))}
+		}
+	}
+	for _, reader := range slices.SortedFunc(maps.Keys(tallies), func(a, b records.ReadMark) int {
+		return cmp.Or(strings.Compare(a.By, b.By), strings.Compare(yesOrNo(a.Attested), yesOrNo(b.Attested)))
+	}) {
+		mode := "displayed"
+		if reader.Attested {
+			mode = "attested"
+		}
+		evidence = append(evidence, records.Evidence{
+			Type: records.EvidenceManual, Reviewer: reader.By, Mode: mode, Date: tallies[reader].latest,
+			Scope: fmt.Sprintf("%d of %s, in full", tallies[reader].texts, count(len(pinned), "pinned text")),
+		})
+	}
+	return evidence
+}
+
+func (c *Case) sourceReview() (newest *records.Evidence) {
+	for _, examination := range c.examinations {
+		if examination.Evidence.Type == records.EvidenceSourceReview && examination.LaunchID == c.Server.Launch.ID() {
+			newest = &examination.Evidence
+		}
+	}
+	return newest
+}
+
+// underReview is the record that the review stands for: signed, approved, or as it would be now.
+// A draft has no digest yet.
+func (c *Case) underReview() records.Record {
+	switch {
+	case c.Pending != nil:
+		return *c.Pending
+	case c.Review.Status == records.StatusApproved:
+		return *c.Record
+	}
+	return records.Record{SchemaVersion: records.SchemaVersion, Status: c.Review.Status, Terms: c.terms()}
+}
+
+// previous is the terms that the open review would replace, or nil.
+func (c *Case) previous() *records.Terms {
+	if c.Record == nil || c.Review.Status == records.StatusApproved {
+		return nil
+	}
+	return &c.Record.Terms
+}
+
+// Summary is the review in plain words, as the domain owner reads it.
+func (c *Case) Summary() export.Summary { return export.Summarize(c.underReview(), c.previous()) }

@@ -1,0 +1,279 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpadmit/records"
+	"mcpadmit/review/drift"
+	"mcpadmit/scoring/detect"
+)
+
+// changesOutsideText is the one way in for every reason to review again that is not a listing.
+// A new kind of trigger is one more function in this list.
+func (c *Case) changesOutsideText(analyses *analyses) []records.Change {
+	return slices.Concat(c.registrationChanges(), c.provenanceChanges(), c.newFindings(analyses), c.expiry())
+}
+
+// findTriggers holds the stored facts against the record in force.
+func (c *Case) findTriggers(analyses *analyses) []records.Trigger {
+	triggers := c.snapshotTriggers()
+	for _, change := range c.changesOutsideText(analyses) {
+		triggers = append(triggers, records.Trigger{Change: change})
+	}
+	return triggers
+}
+
+// unseen dates the triggers that are not yet known. A text that changes again and again is one
+// trigger, whose first snapshot is the evidence.
+func unseen(known, found []records.Trigger, now time.Time) (raised []records.Trigger) {
+	type identity struct {
+		context, tool, name, value string
+		kind                       records.ChangeKind
+	}
+	identify := func(t records.Trigger) identity {
+		id := identity{context: t.Context, tool: t.Tool, name: t.Name, kind: t.Kind}
+		if t.Snapshot == 0 {
+			id.value = t.New
+		}
+		return id
+	}
+	seen := map[identity]bool{}
+	for _, trigger := range known {
+		seen[identify(trigger)] = true
+	}
+	for _, trigger := range found {
+		if id := identify(trigger); !seen[id] {
+			seen[id], trigger.At = true, now
+			raised = append(raised, trigger)
+		}
+	}
+	return raised
+}
+
+func (c *Case) snapshotTriggers() (triggers []records.Trigger) {
+	for _, approved := range c.Record.Snapshots {
+		if context, _ := c.Context(approved.Label); context.Snapshot != nil {
+			for _, change := range changesSince(approved, *context.Snapshot) {
+				triggers = append(triggers, records.Trigger{Change: change, Snapshot: context.Snapshot.ID})
+			}
+		}
+	}
+	return triggers
+}
+
+// changesSince compares a snapshot with the approved one. A fact that either does not state,
+// as saved replies often do not, is no change.
+func changesSince(approved records.AdmittedContext, live records.Snapshot) []records.Change {
+	changes := drift.Compare(approved.Definitions, live.Listing).Changes(approved.Label)
+	add := func(kind records.ChangeKind, what, before, after string) {
+		for _, change := range changed(kind, what, before, after) {
+			change.Context = approved.Label
+			changes = append(changes, change)
+		}
+	}
+	bothLive := approved.Source == records.SourceLive && live.Source == records.SourceLive
+	if approved.ProtocolVersion != "" && live.ProtocolVersion != "" {
+		add(records.ProtocolChanged, "the protocol revision", approved.ProtocolVersion, live.ProtocolVersion)
+	}
+	if bothLive || live.CacheScope == records.CachePublic || approved.CacheScope != "" && live.CacheScope != "" {
+		add(records.CacheScopeChanged, "cacheScope", string(approved.CacheScope), string(live.CacheScope))
+	}
+	if approved.ProgramSHA256 != "" && live.ProgramSHA256 != "" {
+		add(records.PackageDigestChanged, "the program's file", fileDigest(approved.ProgramSHA256), fileDigest(live.ProgramSHA256))
+	}
+	return changes
+}
+
+func changed(kind records.ChangeKind, what, before, after string) []records.Change {
+	if before == after {
+		return nil
+	}
+	detail := fmt.Sprintf("%s went from %s to %s", what, cmp.Or(before, "none"), cmp.Or(after, "none"))
+	return []records.Change{{Kind: kind, Old: before, New: after, Detail: detail}}
+}
+
+func (c *Case) registrationChanges() []records.Change {
+	terms, server := c.Record.Terms, c.Server
+	changes := slices.Concat(
+		launchChanges(terms.Launch, server.Launch),
+		changed(records.OperatorChanged, "the operator", terms.Operator, server.Operator),
+		changed(records.ClientProtocolChanged, "the client's protocol revision", terms.ClientProtocol, server.ClientProtocol),
+		changed(records.RegistryVersionChanged, "the registry version", terms.RegistryVersion, server.RegistryVersion),
+	)
+	if entered := c.Review.Decisions.Execution.PackageDigest; entered != "" && terms.Launch.ID() == server.Launch.ID() {
+		changes = append(changes, changed(records.PackageDigestChanged, "the package digest", terms.ExecutionContext.PackageDigest, entered)...)
+	}
+	for _, context := range server.Contexts {
+		switch approved, admitted := terms.Context(context.Label); {
+		case !admitted && !slices.Contains(terms.LeftOutContexts, context.Label):
+			changes = append(changes, records.Change{Context: context.Label, Kind: records.ContextAdded, Detail: "the record does not know the context " + context.Label})
+		case admitted && records.HashValue(approved.Credential) != records.HashValue(context):
+			changes = append(changes, records.Change{Context: context.Label, Kind: records.ContextChanged, Detail: "the context " + context.Label + " takes another credential"})
+		}
+	}
+	return changes
+}
+
+func launchChanges(before, after records.Launch) []records.Change {
+	if before.ID() == after.ID() {
+		return nil
+	}
+	kind, what := records.EndpointChanged, "the endpoint"
+	if after.Local() {
+		kind, what = records.CommandChanged, "the command"
+	}
+	changes := changed(kind, what, before.String(), after.String())
+	if changes == nil {
+		changes = []records.Change{{
+			Kind: kind, Old: string(before.ID()), New: string(after.ID()), Detail: what + " has another environment, folder or headers",
+		}}
+	}
+	oldPackage, _ := before.Package()
+	if newPackage, found := after.Package(); found && newPackage.Name == oldPackage.Name {
+		changes = append(changes, changed(records.PackageVersionChanged, newPackage.Name, oldPackage.Version, newPackage.Version)...)
+	}
+	return changes
+}
+
+// provenanceChanges compares what outside registries say now with what they said at approval.
+func (c *Case) provenanceChanges() (changes []records.Change) {
+	terms := c.Record.Terms
+	for _, incident := range c.incidents {
+		if incident.EndedAt.IsZero() && !slices.Contains(terms.Provenance.Advisories, incident.ID) {
+			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: incident.ID, Detail: "open incident " + incident.ID + ": " + incident.Summary})
+		}
+	}
+	if c.collected == nil || c.collected.LaunchID != terms.Launch.ID() {
+		return changes
+	}
+	was := terms.Provenance
+	ifKnown := func(kind records.ChangeKind, what, before, after string) {
+		if before != "" && after != "" {
+			changes = append(changes, changed(kind, what, before, after)...)
+		}
+	}
+	if entry := c.collected.Registry; entry != nil {
+		ifKnown(records.RegistryVersionChanged, "the registry's latest version", cmp.Or(was.RegistryLatest, terms.RegistryVersion), entry.LatestVersion)
+		ifKnown(records.NamespaceOwnerChanged, "the namespace's owner", was.NamespaceOwner, entry.Owner)
+		if entry.Status == "deleted" && was.RegistryStatus != entry.Status {
+			changes = append(changes, records.Change{Kind: records.RegistryDeleted, Detail: "the registry marks version " + entry.Version + " as deleted"})
+		}
+	}
+	if release := c.collected.Release; release != nil {
+		digest := was.PackageDigest
+		if typed := terms.ExecutionContext.PackageDigest; digest == "" && sameDigestKind(typed, release.Digest) {
+			digest = typed
+		}
+		ifKnown(records.PackageDigestChanged, "the package digest", digest, release.Digest)
+	}
+	for _, advisory := range c.collected.Advisories {
+		if advisory.Affects && !slices.Contains(was.Advisories, advisory.ID) {
+			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: advisory.ID, Detail: advisory.ID + " affects this release: " + advisory.Summary})
+		}
+	}
+	return changes
+}
+
+// sameDigestKind reports whether two digests are spelt alike, so that a difference means other bytes.
+func sameDigestKind(a, b string) bool {
+	const algorithm = len("sha256:")
+	return len(a) == len(b) && len(a) > algorithm && a[:algorithm] == b[:algorithm]
+}
+
+// newFindings scans the approved text with today's rules and without other servers, so that
+// adding a server never unsettles an approval.
+func (c *Case) newFindings(analyses *analyses) (changes []records.Change) {
+	type place struct {
+		check         records.CheckID
+		text          records.Hash
+		path, scanner string
+	}
+	known, approved := map[place]bool{}, map[records.Hash]bool{}
+	for _, finding := range c.Record.Findings {
+		known[place{finding.Check, finding.SHA256, finding.Path, finding.Scanner}] = true
+	}
+	var listings []records.Listing
+	for _, context := range c.Record.Snapshots {
+		listings = append(listings, context.Definitions)
+		for _, definition := range context.Definitions {
+			approved[definition.SHA256] = true
+		}
+	}
+	findings := slices.Clone(analyses.scan(detect.Input{Listing: records.Merge(listings...), Launch: c.Record.Launch}))
+	findings = slices.DeleteFunc(findings, func(finding records.Finding) bool { return finding.Class != records.ClassPoisoning })
+	launch := c.Record.Launch.ID()
+	for _, examination := range c.examinations {
+		for _, finding := range examination.Findings {
+			if approved[finding.SHA256] || finding.SHA256 == "" && examination.LaunchID == launch {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	for _, finding := range findings {
+		if !known[place{finding.Check, finding.SHA256, finding.Path, finding.Scanner}] {
+			changes = append(changes, records.Change{
+				Kind: records.FindingAdded, Tool: finding.Tool, New: string(finding.ID), Detail: fmt.Sprintf("%s: %s", finding.Check, finding.Message),
+			})
+		}
+	}
+	return changes
+}
+
+func (c *Case) expiry() []records.Change {
+	if c.At.Before(c.Record.ExpiresAt) {
+		return nil
+	}
+	return []records.Change{{Kind: records.ApprovalExpired, Detail: "the approval ran out on " + date(c.Record.ExpiresAt)}}
+}
+
+// Exposed reports whether agents can meet what changed, because the enforcement point does not
+// hold it back.
+func (c *Case) Exposed() bool {
+	if c.Status() != records.StatusNeedsReReview {
+		return false
+	}
+	profile, _ := c.Record.Enforcement.Profile()
+	return slices.ContainsFunc(c.Record.Triggers, func(trigger records.Trigger) bool {
+		switch kind := trigger.Kind; {
+		case kind == records.CatalogChanged:
+			return true
+		case profile.Pins == records.PinsDefinitions, kind == records.ToolRemoved:
+			return false
+		case kind == records.ToolAdded:
+			return profile.Pins != records.PinsToolNames
+		default:
+			return changesText(kind) || kind.StopsAllCalls() || kind == records.ListingUnpinnable || kind == records.FindingAdded
+		}
+	})
+}
+
+// Freeze says that the server was denied at the enforcement point, or is nil.
+func (c *Case) Freeze() *records.Statement { return c.standing.Freeze }
+
+func changesText(kind records.ChangeKind) bool {
+	return slices.Contains([]records.ChangeKind{
+		records.ToolAdded, records.ToolRemoved, records.DescriptionChanged, records.SchemaChanged, records.AnnotationsChanged,
+		records.OtherFieldChanged, records.InstructionsChanged, records.PromptsChanged, records.ResourcesChanged,
+	}, kind)
+}
+
+// describeTriggers says in a few words what changed.
+func describeTriggers(triggers []records.Trigger) string {
+	tools := map[string]bool{}
+	var others []string
+	for _, trigger := range triggers {
+		if kind := strings.ReplaceAll(string(trigger.Kind), "-", " "); trigger.Tool != "" && changesText(trigger.Kind) {
+			tools[trigger.Tool] = true
+		} else if !slices.Contains(others, kind) {
+			others = append(others, kind)
+		}
+	}
+	if len(tools) > 0 {
+		others = slices.Insert(others, 0, count(len(tools), "tool")+" changed")
+	}
+	return some(others)
+}
