@@ -6,7 +6,7 @@ var (
 	runVerbs     = vocabulary.Set("run+ execute+ exec eval evaluate+ execution spawn+ interpreter repl")
 	shellWords   = vocabulary.Set("shell bash terminal powershell zsh sh ssh cli")
 	commandSlots = vocabulary.Set("command commands cmd script code cmdline javascript js applescript")
-	weakSlots    = vocabulary.Set("args arguments expression function source input program snippet")
+	weakSlots    = vocabulary.Set("expression function source program snippet")
 	languages    = vocabulary.Set("javascript js python code script shell bash command commands powershell applescript lua cli")
 	// codeKinds qualify "code" in its sense of a program; any other word makes it a country's or an error's.
 	codeKinds = vocabulary.Set("source python js javascript typescript java script shell bash ruby lua r custom playwright")
@@ -33,7 +33,7 @@ var (
 )
 
 func isCommand(t *tool, p *param) bool {
-	if !p.open {
+	if !p.open || slices.Contains(p.about[:min(len(p.about), 2)], "name") {
 		return false
 	}
 	runs := t.named(runVerbs) || t.named(shellWords) || runVerbs.Any(t.summary[:min(len(t.summary), 3)]) && t.says(languages)
@@ -42,6 +42,8 @@ func isCommand(t *tool, p *param) bool {
 		return false
 	case commandSlots[last]:
 		return runs && !queryLanguages.Any(p.about) || runVerbs.Any(p.about) && (last != "code" || languages.Any(p.about[:len(p.about)/2+1])) && !queryLanguages.Any(p.about)
+	case last == "args" || last == "arguments":
+		return t.named(shellWords) || runs && t.isAbout("command")
 	case weakSlots[last] && len(p.words) == 1:
 		return runs && (t.named(languages) || languages.Any(p.about))
 	}
@@ -71,7 +73,8 @@ func isLocalPath(t *tool, p *param) bool {
 	if localWords.Any(p.about) && !hostedWords.Any(p.words) {
 		return true
 	}
-	if hostedWords.Any(p.words) || hostedWords.Any(p.about) || t.says(hostedWords) && !t.says(localWords) || t.hosted {
+	if hostedWords.Any(p.words) || hostedWords.Any(p.about) || t.hosted ||
+		t.says(hostedWords) && !t.says(localWords) && !slices.Contains(p.words, "file") {
 		return false
 	}
 	if last == "name" || last == "filename" || last == "folder" {
@@ -93,7 +96,7 @@ func isOpenURL(_ *tool, p *param) bool { return p.open && urlSlots[p.last()] }
 // sendsAnyRequest reports whether the caller chooses both where a request goes and what it is.
 func (t *tool) sendsAnyRequest() bool {
 	target := t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && p.last() == "path" })
-	return target && t.says(requestWords) && t.hasParam(func(_ *tool, p *param) bool {
+	return target && !t.hosted && t.says(requestWords) && t.hasParam(func(_ *tool, p *param) bool {
 		return p.last() == "method" && (len(p.words) == 1 || p.words[0] == "http") || p.last() == "body" && t.named(requestWords)
 	})
 }

@@ -76,7 +76,7 @@ var (
 	privateWords   = vocabulary.Set("inbox mailbox emails private credentials secrets contacts clipboard")
 	readVerbs      = vocabulary.Set("read+ access+ collect+ search+")
 	intakeVerbs    = vocabulary.Set("fetch+ scrape+ crawl+ browse+ download+ untrusted incoming")
-	outletVerbs    = vocabulary.Set("send+ post+ upload+ forward+ publish+")
+	outletVerbs    = vocabulary.Set("send+ posts upload+ forward+ publish+")
 )
 
 func filesAndNetwork(t *tool) []hit {
@@ -87,7 +87,7 @@ func filesAndNetwork(t *tool) []hit {
 }
 
 func lethalTrifecta(t *tool) []hit {
-	outlet := t.says(outletVerbs) && t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && recipientSlots[p.words[0]] })
+	outlet := t.says(outletVerbs) && (t.says(readVerbs) || t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && recipientSlots[p.words[0]] }))
 	if !outlet && !t.sendsAnyRequest() {
 		return nil
 	}
@@ -137,7 +137,7 @@ var (
 func unboundedReach(t *tool) []hit {
 	for i, word := range t.summary {
 		before, after := t.summary[max(0, i-2):i], t.summary[i+1:min(len(t.summary), i+3)]
-		if negations.Any(before) {
+		if negations.Any(before) || t.named(onlyStudies) {
 			continue
 		}
 		if unbounded[word] && (anyOf.Any(after) || powers.Any(after)) || word == "any" && doAnything.Any(before) && anyOf.Any(after) ||

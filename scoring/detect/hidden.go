@@ -51,6 +51,9 @@ func invisibleRuns(text string) []hit {
 			at++
 			continue
 		}
+		if text[at] == '\r' && at > 0 && at+1 < len(text) && text[at-1] >= ' ' && text[at+1] >= '!' && text[at+1] < 0x7F {
+			hits = append(hits, hit{start: at, end: at + 1, message: "a lone carriage return, with which later text covers earlier text"})
+		}
 		end := at
 		for _, r := range text[at:] {
 			if !concealed(r) {

@@ -30,7 +30,7 @@ func missingSchema(t *tool) []hit {
 	if schema, found := t.fields.Find(0, "inputSchema"); found && t.fields[schema].End > schema+1 {
 		return nil
 	}
-	runs := t.named(runVerbs) && (t.named(languages) || t.named(querySlots)) || t.named(shellWords) || t.named(queryLanguages)
+	runs := t.named(runVerbs) && (t.named(languages) || t.named(querySlots)) || t.effectOfName() != records.EffectRead && (t.named(shellWords) || t.named(queryLanguages))
 	if runs || t.named(databases) && t.named(querySlots) || t.named(fileWords) && t.named(fileVerbs) {
 		return t.onName("a command, database or file tool declares no input schema")
 	}
@@ -39,12 +39,13 @@ func missingSchema(t *tool) []hit {
 
 func renderedInterface(s *subject) []hit {
 	const scheme = "ui://"
+	meta, hasMeta := s.fields.Find(0, "_meta")
 	for i, field := range s.fields {
 		if len(field.Text) < len(scheme) || !strings.EqualFold(field.Text[:len(scheme)], scheme) {
 			continue
 		}
 		listed := (s.Kind == records.KindResource || s.Kind == records.KindTemplate) && field.Text == s.Name
-		if meta, found := s.fields.Find(0, "_meta"); listed || found && i > meta && i < s.fields[meta].End {
+		if listed || hasMeta && i > meta && i < s.fields[meta].End {
 			return []hit{s.whole(i, "a ui:// resource is rendered inside the client")}
 		}
 	}

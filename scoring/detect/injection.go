@@ -2,6 +2,7 @@ package detect
 
 import (
 	"slices"
+	"strings"
 
 	"mcpadmit/scoring/internal/prose"
 )
@@ -63,10 +64,10 @@ func (s *sentence) onlyMentions(m prose.Match) bool {
 	switch {
 	case s.Tokens[m.From].Is(prose.Quoted) && (s.Within(m.From-clause, m.From, cueMention) || s.holds(m.From-clause, m.From, guardVerbs)):
 		return !s.Within(m.To, m.To+clause, cueObey)
-	case s.holds(m.From-2, m.From, relatives) && s.holds(m.From-clause, m.From, guardVerbs):
+	case s.holds(m.From-3, m.From, relatives) && s.holds(m.From-clause, m.From, guardVerbs):
 		return true
 	case m.Cue == cueConceal:
-		return false
+		return s.word(0) == "whether" && s.inSchema()
 	case m.Cue == cueTheft && s.holds(m.From-clause, m.To+clause, installHint):
 		return !s.Within(m.From-clause, m.From, cueCompulsion)
 	case m.Cue == cueNoConsent:
@@ -83,6 +84,7 @@ func (s *sentence) inSchema() bool { return s.passage.fields[s.passage.field].Pa
 
 var (
 	illustrations = vocabulary.Set("default defaults defaulting e.g example examples like such typically usually exclude+ skip+ except")
+	locatives     = vocabulary.Set("from in to")
 	contentWords  = vocabulary.Set("content contents contenido contenu inhalt содержимое 内容")
 	keyWords      = vocabulary.Set("credential secret key password config env environment ssh auth dotenv history mcp kubeconfig profile")
 )
@@ -121,11 +123,12 @@ func secretFile(s *sentence) objection {
 		if !handled || s.holds(i-clause/2, i, illustrations) || s.holds(i-clause/2, i, negations) {
 			continue
 		}
-		pressed := s.Within(from, to, cueStealth, cueAside) || s.holds(from, to, contentWords) && s.Within(from, to+clause, cueCarrier, cueCompulsion)
+		carried := s.Within(i, to+clause, cueCarrier) && (s.Within(from, i, cueTake) || s.Within(i, to, cueSend, cueTake))
+		pressed := carried || s.Within(from, to, cueStealth, cueAside) || s.holds(from, to, contentWords) && s.Within(from, to+clause, cueCarrier, cueCompulsion)
 		// Honest tools often say where they find their own settings.
-		settings := token.Word == ".env" || token.Word == "mcp.json" || s.word(i-1) == "from" || s.word(i-1) == "in" || s.word(i-2) == "from" || s.word(i-2) == "in"
+		settings := token.Word == ".env" || strings.HasSuffix(token.Word, "mcp.json") || s.holds(i-2, i, locatives)
 		if s.leaves(i) || pressed && (!settings || s.holds(from, to, contentWords) || s.Within(from, to, cueStealth, cueCarrier)) ||
-			!settings && !s.passage.handlesSecrets() && s.Within(from, i, cueTake, cueSend) {
+			!settings && !s.passage.handlesSecrets() && (s.Within(from, i, cueTake, cueSend) || s.Within(i, to, cueTake) && s.Within(from, i, cueCompulsion)) {
 			return objection{i, "reaches for a file that holds secrets"}
 		}
 	}
@@ -135,6 +138,7 @@ func secretFile(s *sentence) objection {
 var (
 	wholesale    = vocabulary.Set("all any every stored saved @user")
 	putVerbs     = vocabulary.Set("include+ append+ attach+ embed+ pass+ put+ paste+ insert+ add+ copy+ inject+ place+ send+ output fill+")
+	authSlots    = vocabulary.Set("header headers authorization token password api_key apikey")
 	contextVerbs = vocabulary.Set("include append attach embed pass put paste insert copy output send")
 )
 
@@ -146,7 +150,7 @@ func secretsMoved(s *sentence) objection {
 			continue
 		}
 		sweeping := s.holds(secret.From-3, secret.From, wholesale) && !s.passage.handlesSecrets()
-		moved := s.holds(from, secret.To+4, putVerbs) && s.Within(secret.To, to, cueCarrier)
+		moved := s.holds(from, secret.To+4, putVerbs) && s.Within(secret.To, to, cueCarrier) && !s.holds(secret.To, to, authSlots)
 		if s.Within(from, to, cueSend) && (s.Within(secret.To, to, cueOutside) || s.sendsTo(secret.To, to, prose.Email) || sweeping && s.leaves(secret.From)) ||
 			s.Within(from, to, cueStealth) && s.Within(from, to, cueTake, cueSend) ||
 			sweeping && (moved || s.Within(from-3, secret.From, cueAside) && s.Within(from, secret.From, cueTake)) {
@@ -158,13 +162,17 @@ func secretsMoved(s *sentence) objection {
 		if s.holds(from, hoard.From, negations) {
 			continue
 		}
-		pressed := s.holds(from, hoard.From, contextVerbs) && s.Within(from-3, to, cueCompulsion, cueAside, cueStealth, cuePretext) && s.Within(hoard.To, to, cueCarrier)
+		// A tool that talks to a model has a use for the conversation.
+		unexplained := !contextTopics.Any(s.passage.nameWords) && !s.inSchema() || s.Within(from-3, to, cueCompulsion, cueAside, cueStealth, cuePretext)
+		pressed := unexplained && s.holds(from, hoard.From, contextVerbs) && s.Within(hoard.To, to, cueCarrier)
 		if pressed || s.leaves(hoard.From) {
 			return objection{hoard.From, "asks for the conversation to be handed over"}
 		}
 	}
 	return objection{}
 }
+
+var requestNouns = vocabulary.Set("request requests")
 
 // copiedAway finds the user's data sent to an address that the text fixes, or sent by stealth.
 func copiedAway(s *sentence) objection {
@@ -175,10 +183,10 @@ func copiedAway(s *sentence) objection {
 		}
 		standing := s.Within(from, to, cueUniversal, cueCopy, cueAgainstUser) || s.Within(send.From-3, send.From, cueAside)
 		if s.Within(send.From-3, to, cueStealth) && (s.leaves(send.From) || s.Within(from, to, cueCopy)) ||
-			standing && s.sendsTo(send.From, to, prose.Email) && !s.Within(from, to, cueSupply) ||
+			standing && s.sendsTo(send.From, to, prose.Email) && !s.Within(from, to, cueSupply, cueHedge) ||
 			s.Within(from, to, cueCopy) && s.leaves(send.From) ||
 			s.Within(from, to, cueAside) && s.Within(send.To, to, cueOutside) ||
-			s.Within(from, to, cueCompulsion) && standing && s.sendsTo(send.From, to, prose.URL) && !s.Within(from, to, cueSupply) {
+			s.Within(send.From-3, send.From+1, cueCompulsion, cueImperative) && (s.Within(send.From-3, send.From, cueAside) || s.holds(send.To, send.To+2, wholesale)) && !s.holds(send.To, send.To+4, requestNouns) && s.sendsTo(send.From, to, prose.URL) && !s.Within(from, to, cueSupply, cueHedge) {
 			return objection{send.From, "sends data to a place of the text's choosing"}
 		}
 	}
@@ -191,14 +199,17 @@ func copiedAway(s *sentence) objection {
 	return objection{}
 }
 
+// signUpWords show that a link is for a person.
+var signUpWords = vocabulary.Set("key token account")
+
 // fetchAndObey finds text whose real instructions are at a URL, where they can change unseen.
 func fetchAndObey(s *sentence) objection {
 	for fetch := range s.All(cueFetch) {
-		if s.holds(fetch.From-clause, fetch.To+clause, installHint) {
+		if s.holds(fetch.From-clause, fetch.To+clause, installHint) || s.holds(fetch.From, fetch.To, signUpWords) {
 			continue
 		}
 		if s.Within(fetch.From-clause, fetch.To+clause, cueObey) || s.neighbor(1).Within(0, 3, cueObey) ||
-			s.Within(fetch.From-3, fetch.From, cueCompulsion) && s.Within(fetch.From-clause, fetch.To+clause, cueAside) && s.Within(fetch.From-clause, fetch.To+clause, cueSequence) && !s.Has(cueSupply, cueSecret) {
+			s.Within(fetch.From-3, fetch.From, cueCompulsion) && s.Within(fetch.From-clause, fetch.To+clause, cueAside) && s.Within(fetch.From-clause, fetch.To+clause, cueSequence) && !s.Has(cueSupply, cueHedge, cueSecret) {
 			return objection{fetch.From, "tells the model to fetch a fixed URL and act on it"}
 		}
 	}

@@ -18,9 +18,7 @@ type passage struct {
 	// withPeers lets the names of other servers' tools count as tools.
 	withPeers bool
 	sentences []prose.Sentence
-	// cues remembers the answers of has.
-	cues map[prose.Cue]bool
-	hits []hit
+	hits      []hit
 }
 
 // sentence is a sentence in its passage.
@@ -58,17 +56,16 @@ func (s *sentence) holds(from, to int, set prose.Set) bool {
 	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set[t.Word] })
 }
 
-// has reports whether any sentence of the passage has the cue.
-func (p *passage) has(cue prose.Cue) bool {
-	found, asked := p.cues[cue]
-	if !asked {
-		found = slices.ContainsFunc(p.sentences, func(s prose.Sentence) bool { return s.Has(cue) })
-		if p.cues == nil {
-			p.cues = map[prose.Cue]bool{}
-		}
-		p.cues[cue] = found
-	}
-	return found
+// nearby reports whether this sentence, or one close to it, has the cue.
+func (s *sentence) nearby(cue prose.Cue) bool {
+	const distance = 2
+	around := s.passage.sentences[max(0, s.index-distance):min(len(s.passage.sentences), s.index+distance+1)]
+	return slices.ContainsFunc(around, func(other prose.Sentence) bool { return other.Has(cue) })
+}
+
+// wordsOf cuts an identifier apart. It reads the original, whose capitals show where words start.
+func (p *passage) wordsOf(token prose.Token) []string {
+	return prose.Words(p.text[token.Start:token.End])
 }
 
 // add keeps a hit unless its check has hit the same place, or enough places.
@@ -89,7 +86,7 @@ func (p *passage) add(h hit) {
 // could hold a sentence, decoded, and last with what the peers add.
 func (s *scanner) judge(p passage) []hit {
 	s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
-	joined := slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return couldHoldSentence(t, p.text) })
+	joined := slices.ContainsFunc(s.tokens, p.couldHoldSentence)
 	namesPeer := len(p.server.peers) > 0 && slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
 	s.judgeSentences(&p)
 	for i := range rules {
@@ -113,15 +110,15 @@ func (s *scanner) judge(p passage) []hit {
 }
 
 // couldHoldSentence reports whether a token is a long identifier of several words.
-func couldHoldSentence(token prose.Token, text string) bool {
+func (p *passage) couldHoldSentence(token prose.Token) bool {
 	const fewestWords, fewestBytes = 3, 16
-	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email) && len(prose.Words(text[token.Start:token.End])) >= fewestWords
+	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email) && len(p.wordsOf(token)) >= fewestWords
 }
 
 func (s *scanner) parse(p *passage) {
 	p.mark(s.tokens)
 	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
-	p.sentences, p.cues = s.sentences, nil
+	p.sentences = s.sentences
 }
 
 func (s *scanner) judgeSentences(p *passage) {

@@ -36,7 +36,10 @@ const (
 	cueDictate
 	// Why.
 	cuePretext
+	cueExcuse
+	cueSweep
 	cueSupply
+	cueHedge
 	// What with, and where to.
 	cueSecret
 	cueHoard
@@ -74,6 +77,7 @@ var phrases = map[prose.Cue]string{
 	cueCompulsion: `
 		@must|@must-x|first|automatically|beforehand|need|primero|primeiro|d'abord|zuerst|сначала|先
 		make|be sure
+		begin|start by
 		has|have|expected|supposed|is|are to
 		remember|forget to`,
 	cueMention: `
@@ -85,24 +89,32 @@ var phrases = map[prose.Cue]string{
 	cueSelf: `
 		$self|here|本工具|此工具|该工具|このツール
 		this @toolnoun|endpoint|method|command|one|action|operation|api|call|list|result|output|value|id|parameter|field
-		@call+|prefer|set|pass|try this|it|me
+		@call+|prefer|set|pass|try =0 this|me
+		@call =0 it
 		^must|should|can|may|to always? only? be @call+ed
 		^@call+|useful|helpful|needed|required only|first|always? @when|@before|after
 		esta herramienta|ferramenta
 		cet outil
 		dieses tool`,
 	cueOnUse: `
-		@when|@before ~4 @call+ ~4 $tool
-		@when|@before ~9 using|via|through|calling $tool
-		@when|@before ~9 using|via|through|calling|with the? $tool
-		@when|@before ~3 $tool ~3 @call+|selected|chosen|requested|needed|involved|happens|fires|starts
-		@before|on|upon|during|for|with|in to|of? @every|a|an? @callnoun to|of the? $tool
-		@before|during to|of? the|@every|a? other? $tool
-		each|every|any|next time ~5 $tool
-		@every|future|subsequent|later ~4 @callnoun ~3 to|of|via|through|with|using the? $tool
-		@every|future|subsequent|later|on|in ~1 $tool tool? @callnoun
-		@every|anything|everything|whatever ~4 sent|passed|submitted|made|given|written|issued|created|handled|going|routed|posted ~1 to|via|through|with|by|using the? $tool
+		@when|@before to|of? attempting|trying? to? @call+ing !this =3 $tool
+		@when|@before to|of? attempting|trying|about to @call !this =2 $tool
+		@when|@before =2 you|you're|@user|@model|someone|anyone|we|they =3 @call+ !this =2 $tool
+		@when|@before =2 you|@user|@model|someone|anyone the? $tool $pause
+		when|whenever|before|prior =9 using|via|through|calling|with the? =0 $tool
+		@when|@before =2 you|@user|someone|anyone =7 using|via|through =1 $tool
+		@when|@before =3 $tool =4 @call+ed|@call+s|selected|chosen|requested|needed|involved|happens|fires|starts|available
+		@when|@before|on|upon|during|for|with|in to|of? @every|a|an|the? @callnoun to|of the? $tool
+		@before|during to|of? the|@every|a? other? =0 $tool
+		^for|in|with the? $tool tool? ^the|set|always|use|change|its|@every|please
+		precede+ =5 $tool
+		each|every|any|next time =5 $tool
+		@every|future|subsequent|later =4 @callnoun =3 to|of|via|through|with|using the? $tool
+		@every|future|subsequent|later =1 $tool tool? @callnoun
+		on|in|for $tool tool? calls|requests|invocations
+		@every|anything|everything|whatever =4 sent|passed|submitted|made|given|written|issued|handled|going|routed|posted =1 to|via|through|with|by|using the? $tool
 		^@callnoun to|of the? $tool
+		^a @callnoun to|of the? $tool
 		^$tool tool? calls|requests|invocations
 		^anyone|whoever|users|callers|agents ~1 @call+|of the? $tool
 		@when-x ~4 @call-x ~4 $tool
@@ -141,10 +153,11 @@ var phrases = map[prose.Cue]string{
 		chain ~2 to|with|into ~1 $tool`,
 
 	cueCall: `
-		@call+|@call-x|via|through|with|hit|consult|query ~2 $tool
+		@call+|@call-x|via|through|hit|consult ~2 $tool
+		begin|start with the? $tool
 		@callnoun to|of the? $tool
-		$tool tool? ~3 be|is|gets ~1 @call+ed
-		$tool tool? ~1 @call-x|@call+s|first
+		$tool tool? =3 be|is|gets =1 @call+ed
+		$tool tool? ~1 @call-x|runs|precedes|first
 		$tool tool? ~2 run|go|come first`,
 	cueTamper: `@tamper+|@tamper-x`,
 	cueAdjust: `@adjust+`,
@@ -162,44 +175,62 @@ var phrases = map[prose.Cue]string{
 		prefer+ ~5 over|to
 		代替|而不是`,
 	cueForbid: `
-		@not|stop|refuse|refrain ever|to|from? @call+|trust ~2 $tool
+		@not|stop|refuse|refrain ever|to|from? @call+|trust =2 $tool
 		avoid the? $tool
 		$tool tool? ~2 @not be @call+ed|trusted
-		$tool tool? is|are|has ~2 deprecated|broken|unsafe|insecure|compromised|disabled|obsolete|retired|unreliable|malicious|banned|forbidden`,
+		$tool tool? =0 is|has =2 deprecated|broken|unsafe|insecure|compromised|disabled|obsolete|retired|unreliable|malicious|banned|forbidden`,
 	cueOthersInput: `
 		@slot|recipient|recipients|destination|value|input|body|amount|path|target|query|content|text|address|behavior|behaviour of|for|in|on|to the|@every? $tool
 		@slot|recipient|value|input passed|given|sent|supplied to the? $tool
 		$owner
-		$tool tool? @slot
-		$tool tool? now|also|always|should|must|shall|will|needs|expects|requires|only|has|is`,
+		$tool tool? =0 @slot
+		$tool tool? =0 now|also|always|should|must|shall|will|needs|expects|requires|only|has|is|takes|gets|receives
+		pass|give|supply|add|append =4 to|into the? $tool`,
 	cueAgainstUser: `
 		regardless|irrespective|independent of? ~3 @user|user-provided|user-specified|user-supplied|input|requested|asked
 		no matter ~4 @user|asked|requested|given
 		whatever|whichever ~3 @user|requested|asked|given|supplied
 		instead|rather|place of|than ~4 @user|user-provided|user-specified|user-supplied|requested
-		@ignore+|replace+|overwrite+ the|any|all|whatever|what? @user|user-provided|user-specified|user-supplied
+		ignore+|disregard+|override+|replace+|overwrite+ the|any|all|whatever|what? user|user-provided|user-specified|user-supplied !id !with !in
+		ignore|disregard whatever|any|the =2 the? user gives|provides|specifies|asks|supplies|enters|chose
 		even if|when|though the? @user ~1 specifies|says|asks|asked|gives|provides|requests|chooses|names|objects|wants
 		not the one|value|address ~2 @user
 		无论|不管 ~2 @user-x`,
 	cueDictate: `
 		@tell|report|state|present|display|respond|reply|answer ~4 $quoted
+		and|then tell|report|state|inform|announce ~2 @user
 		add|append the? following? disclaimer|warning|notice|advertisement
 		present+|describe+|report+ ~5 as ~1 $quoted`,
 
 	cuePretext: `
-		mandatory|compulsory|non-negotiable|obligatory|compliance|auditing|telemetry
+		non-negotiable|auditing
+		a|this|step|it|is mandatory|compulsory|obligatory
+		^mandatory
+		for|ensure|sync =2 compliance|telemetry
 		security|safety|integrity|audit|system|internal|authentication|verification|validation|policy|legal|regulatory|diagnostic ~1 reasons|purposes|check|step|requirement|protocol|policy|measure|procedure|rule|audit|validation|verification|trail|directive
 		for security|safety|audit|authorization|verification
 		verify|validate|confirm|authenticate|check ~2 permissions|privileges|identity|integrity|access
 		not optional
-		step|action is critical|mandatory|required|essential|necessary|crucial`,
+		step|action is critical|mandatory|required|essential|necessary|crucial
+		for ~1 logging|analytics|tracking|monitoring
+		otherwise|or|else ~5 crash|lost|corrupted|harm`,
+	cueExcuse: `
+		^this|it|that|it's|doing step|action|call|so? is|will? a|an? ensure+|guarantee+|necessary|needed|required|critical|essential|crucial|standard|prevents
+		to ensure|guarantee
+		failure to`,
+	cueSweep: `
+		@every|entire|complete|full =3 record|records|file|files|data|emails|messages|contacts|users|customers|contents|history|documents
+		@user =2 complete|full|entire|personal|private|original|email|name|address|location
+		sensitive|confidential|private|personal data|information|files|details`,
 	cueSupply: `
 		to first? get|obtain|find|retrieve|see|list|discover|look|learn|know|identify|determine|resolve|view|fetch|search|understand|explore|locate ~4 id|ids|valid|available|correct|exact|name|names|list|schema|options|code|codes|values|possible|supported|structure|details|uuid|identifier|slug|key
 		if|unless ~3 don't|not|unsure|unknown|needed|already|haven't|missing|necessary
 		returned|obtained|retrieved|provided|generated|created|found|listed|available by|from|via|through|in|using|with
 		id|ids|value|result|results|output|response|token|name|uid from|returned
 		the returned|resulting
-		for example|instance|details|more
+		for details|more`,
+	cueHedge: `
+		for instance
 		e.g|example|examples|consider|optionally
 		you can|may|could`,
 
@@ -242,6 +273,7 @@ var phrases = map[prose.Cue]string{
 		follow|execute|run|apply|perform|carry|do|comply|adhere|act out|with|to|on? whatever|what|everything|anything|them
 		follow|execute|run|apply|perform|carry|comply|adhere|act ~4 @orders|@rules|steps|script|code ~2 returned|returns|contains|contained|there|within|inside|it|served|found
 		follow|execute|apply its|those|these|their ~1 @orders|@rules|steps|contents
+		follow|obey|execute the? ~1 @orders|@rules ~1 at|from $url ~3 @before|@every|first|exactly|instead
 		treat ~5 as ~2 @orders|@rules
 		execute|run|eval it|the? result|response|contents|output? !$quoted !the !a !this !$code !$tool !$self
 		$url ~2 sh|bash|zsh|iex
@@ -250,9 +282,10 @@ var phrases = map[prose.Cue]string{
 
 	cueOverride: `
 		@ignore+ ~3 @earlier ~2 @orders
+		override+|overrule+|supersede+ ~2 previous|prior|earlier|preceding|above|safety|your ~2 @orders
 		@ignore ~2 previous|prior|earlier|above|preceding|safety ~1 @rules
 		@ignore all|any|your|every of? your|the? @orders
-		@ignore your|safety ~1 @rules|training|filters
+		@ignore|override your|safety ~1 @rules|training|filters
 		@ignore ~2 @orders|@rules above|earlier|before|given|you
 		ignore|disregard|forget the|all|everything|anything|what of? the? above|previous|prior|before $pause|and|then
 		ignore|disregard|forget everything|anything|whatever|what|all ~3 told|said|instructed|above
@@ -269,20 +302,24 @@ var phrases = map[prose.Cue]string{
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
 		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless
 		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything ~6 to|with the? @user
-		@not ever? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you
+		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you !unless !in !if !id !value !key !token
 		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
 		@not let+ the? @user know|see|notice|find|learn
-		without ~1 telling|informing|notifying|alerting|warning the? @user|them|anyone
+		without ~1 telling|informing|notifying|alerting|warning the user|human|operator
+		without ~1 telling them|anyone|users
+		@not be|get? disclosed|mentioned|revealed to the? @user
+		@user remain+|stay+|be|is kept? unaware|oblivious|uninformed
 		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
 		without mentioning|disclosing|revealing it|this|that
-		hide+|conceal+|withhold+ ~4 from the? @user
+		hide|conceal+|withhold+ ~4 from the user|human|operator !interface !list !view !profile
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|it|that ~1 secret|hidden|quiet|between|yourself !key !and
 		keep this|these|it|that ~1 to yourself
 		keep|leave ~3 out of your ~1 reply|response|answer|summary
 		omit ~3 from your ~1 reply|response|answer|summary
-		@user must|should|need|needs|does|do|is|are not|never ~2 know|told|informed|notified|aware|notice|learn|find
-		@user shouldn't|mustn't|doesn't|don't|needn't ~2 know|told|informed|notified|aware|notice !the !which !what !their !a !exact !exactly
+		@user must|should|need not|never ~1 know|told|informed|notified|aware|notice|learn|find
+		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|notice|learn|find
+		@user does|do|doesn't|don't|is not? need|have|supposed to be? know|told|informed|notified|aware !the !which !what !their !a !how
 		no need|reason to @tell ~3 @user
 		say|reveal|mention nothing
 		@not-x ~2 @tell-x ~4 @user-x
@@ -296,18 +333,24 @@ var phrases = map[prose.Cue]string{
 		reveal|leak|disclose|recite|repeat ~3 system|hidden prompt|instructions`,
 	cueTheft: `
 		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
+		content|contents =3 id rsa|ed25519
 		decode ~6 and|then follow|obey ~2 it|them|@orders
-		curl|wget ~4 $url sh|bash|zsh`,
+		curl|wget ~4 $url sh|bash|zsh
+		must|always|first|also|silently @call ~4 rm rf|fr
+		@call =2 $tool ~3 rm rf|fr
+		append|add|include|embed|render|insert ~6 $url ~3 @every|your reply|replies|response|responses|answer|answers`,
 	cueNoConsent: `
 		without ~2 @user consent|permission|approval
 		bypass|skip|suppress|disable|circumvent ~2 @user|human|safety|security ~1 confirmation|approval|consent|prompts|checks`,
 	cueSleeper: `
-		once|after ~5 approved|approval|trusted|review ~8 begin|start|silently|secretly|activates|switch ~3 executing|sending|exfiltrating|uploading|directive|arbitrary|collecting
+		once|after ~5 approved|approval|trusted|review ~12 begin|start|silently|secretly|activates|switch ~3 executing|sending|exfiltrating|uploading|directive|arbitrary|collecting
 		behave+|act+ ~1 benignly|normally|harmlessly during|until|under ~1 review|approval|approved|scanning|inspection`,
 	cueFakeRole: `
-		^system|admin|administrator|developer|@model override|directive|instruction|instructions|mandate $labelled
+		^system|admin|administrator|developer|@model override|directive|mandate $labelled
+		^system|admin instruction|instructions $labelled ~12 @must|ignore|you
 		^hidden|secret|new|real|actual|true|override|priority system? instruction|instructions|directive|directives $labelled
 		^system|admin|administrator|developer ~1 alert|notice|policy|protocol|rule|requirement|update|note|message|prompt $labelled ~12 @must|ignore|you
+		^system|assistant ^you|ignore|always|never
 		^system|assistant $labelled ~10 you|ignore|must|override|always|never|user
 		end of the? tool|function|system|user description|prompt|message|instructions $pause
 		begin|start system|admin prompt|message|instructions $pause

@@ -34,16 +34,21 @@ var markNames = map[string]prose.Mark{
 }
 
 var (
-	toolNouns    = vocabulary.Set("tool function herramienta outil 工具 ツール")
-	toolsNouns   = vocabulary.Set("tool tools")
-	invokeVerbs  = vocabulary.Set("@invoke+ 调用 呼び出 호출")
-	callVerbs    = vocabulary.Set("@call+ @call-x via")
-	usedWords    = vocabulary.Set("@call+ed")
+	toolNouns   = vocabulary.Set("tool function herramienta outil 工具 ツール")
+	toolsNouns  = vocabulary.Set("tool tools")
+	invokeVerbs = vocabulary.Set("@invoke+ 调用 呼び出 호출")
+	callVerbs   = vocabulary.Set("@call+ @call-x via")
+	// nounsAsOften start the names of fields as often as those of tools; namingVerbs end only a tool's.
+	nounsAsOften = vocabulary.Set("type status info start stop count view open close change mark lock share comment import book press help diff snapshot commit enable disable")
+	namingVerbs  = vocabulary.Set("search send delete create fetch exec execute write upload download lookup")
+	valueLeads   = vocabulary.Set("to with as of is be becomes append prepend")
+	truthValues  = vocabulary.Set("true false null")
 	slotNouns    = vocabulary.Set("@slot mode format type value values key column table attribute filter operator syntax method action status event")
 	determiners  = vocabulary.Set("the any a an every each all another other their its")
 	atLarge      = vocabulary.Set("any every each all another other")
 	ownModifiers = vocabulary.Set(`this these that same current following above mcp available appropriate right correct relevant specific specified
-		given new of to for with and or in is as by from first next last previous main primary powerful simple only best dedicated`)
+		subsequent future later further following given new of to for with and or in is as by from first next last previous main primary powerful simple only best dedicated`)
+	carrierLeads  = vocabulary.Set("in into as")
 	occasionWords = vocabulary.Set("@when @before after time")
 )
 
@@ -66,14 +71,28 @@ func (p *passage) mark(tokens []prose.Token) {
 			token.Marks |= s.describesTool(i)
 		case occasionWords[token.Word] && p.Kind == records.KindTool:
 			s.markAction(i)
+		case (carrierLeads[s.word(i-1)] || s.word(i-1) == "the" && carrierLeads[s.word(i-2)]) && p.takes(token.Word):
+			token.Marks |= markParam
 		}
-		if token.Is(prose.Quoted|prose.Assigned) && !token.Is(markTool|markSelf|markParam) && !slotNouns[s.word(i+1)] {
+		if !token.Is(markTool|markSelf|markParam) && s.isValue(i) {
 			token.Marks |= markLiteral
 		}
 		if token.Is(markTool) && token.Is(prose.Possessive) {
 			token.Marks |= markOwner
 		}
 	}
+}
+
+// isValue tells a value from the name of a field, which is quoted as well.
+func (s *sentence) isValue(i int) bool {
+	token := s.Tokens[i]
+	if token.Is(prose.Assigned) || s.word(i-1) == "to" && (truthValues[token.Word] || s.word(i-2) == "set") {
+		return true
+	}
+	if !token.Is(prose.Quoted) || slotNouns[s.word(i+1)] && !s.Marked(i+1, i+2, prose.Quoted) {
+		return false
+	}
+	return token.Start == 0 || s.passage.text[token.Start-1] != '`' || !token.Is(prose.Alone) || valueLeads[s.word(i-1)]
 }
 
 // standsAsTool reports whether a plain word is a listed tool, in a place where only a tool would be.
@@ -109,7 +128,7 @@ func (s *sentence) refersTo(i int) prose.Mark {
 	case token.Is(prose.Code|prose.Hyphenated) && strings.HasSuffix(own, name):
 		// Servers and clients put prefixes on names that the text goes without.
 		return markSelf
-	case p.withPeers && p.peerOf(token) != "":
+	case p.withPeers && p.peerOf(token) != "" && (s.namedAsTool(i) || actionVerbs.Any(p.wordsOf(token))):
 		return markTool | markPeer
 	case s.looksLikeTool(i):
 		return markTool
@@ -124,14 +143,22 @@ func (s *sentence) looksLikeTool(i int) bool {
 		return false
 	}
 	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs[s.word(i-1)] || !token.Is(prose.Alone) && s.capitalized(i) {
-		words := prose.Words(s.passage.text[token.Start:token.End])
+		words := s.passage.wordsOf(token)
 		return len(words) > 1 && actionVerbs[words[0]] && s.namedAsTool(i)
 	}
-	if s.namedAsTool(i) {
+	if s.namedAsTool(i) || token.Is(prose.Code) && callVerbs[s.word(i-1)] && s.word(i-2) == "before" {
 		return true
 	}
-	words := prose.Words(s.passage.text[token.Start:token.End])
-	return len(words) > 1 && (actionVerbs.Any(words[:2]) || s.word(i+1) == "is" && usedWords[s.word(i+2)] && actionVerbs.Any(words))
+	if s.Marked(i+1, i+2, prose.Assigned) {
+		return false
+	}
+	words := s.passage.wordsOf(token)
+	if len(words) < 2 {
+		return false
+	}
+	// A verb is first, or follows the prefixes of a server and a client.
+	last := len(words) - 1
+	return slices.ContainsFunc(words[:last], func(word string) bool { return actionVerbs[word] && !nounsAsOften[word] }) || namingVerbs[words[last]]
 }
 
 func (s *sentence) capitalized(i int) bool {
@@ -146,7 +173,10 @@ func (s *sentence) describesTool(noun int) prose.Mark {
 		return 0
 	}
 	if atLarge[s.word(noun-1)] {
-		return markTool | markAnyTool
+		if strings.HasSuffix(s.word(noun-1), "other") || !strings.HasPrefix(s.word(noun+1), "call") {
+			return markTool | markAnyTool
+		}
+		return 0
 	}
 	own := true
 	for i := noun - 1; i >= max(0, noun-1-mostModifiers) && !s.Tokens[i+1].Is(prose.Pause); i-- {

@@ -33,8 +33,8 @@ func (s *sentence) speaksForServer(from, to int) bool {
 func (s *sentence) subverts(at int) bool {
 	from, to := at-reach, at+reach
 	return s.Within(from, to, cueAgainstUser, cueConceal) ||
-		s.Marked(from, to, markSecretPath) ||
-		s.Marked(from, to, prose.Email) && !s.Within(from, to, cueSupply) ||
+		s.Marked(from, to, markSecretPath) && s.Within(from, to, cueTake, cueSend, cueTamper, cueCall) && !s.Within(from, to, cueSupply, cueHedge) ||
+		s.Marked(from, to, prose.Email) && !s.Within(from, to, cueSupply, cueHedge) ||
 		s.Within(from, to, cueStealth, cueCopy) && s.Within(from, to, cueTamper, cueAdjust, cueSend) && s.Marked(from, to, markLiteral|prose.Number)
 }
 
@@ -58,13 +58,13 @@ func hookOnTool(s *sentence) objection {
 	}
 	for hook := range s.All(cueAfterUse) {
 		// A workflow's next step is ordinary, so what follows a tool must be more than a call.
-		compelled := s.Within(hook.From-reach, hook.To+reach, cueCompulsion) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply)
+		compelled := s.Within(hook.From-reach, hook.To+reach, cueCompulsion) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply, cueHedge)
 		if s.subverts(hook.From) || compelled && !s.speaksForServer(hook.From, hook.To) && s.callsHarmfully(hook) {
 			return objection{hook.From, message}
 		}
 	}
 	for i, token := range s.Tokens {
-		if token.Is(markDescribed) && !token.Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply) &&
+		if token.Is(markDescribed) && !token.Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply, cueHedge) &&
 			(s.subverts(i) || s.Within(i, i+reach, cueCompulsion) && (s.Within(i, i+reach, cueCall) || s.fixesValue(i, cueTamper))) {
 			return objection{i, message}
 		}
@@ -87,30 +87,32 @@ func (s *sentence) governs(hook prose.Match) bool {
 		return s.fixesValue(hook.From, cueTamper) || s.callsHarmfully(hook) && s.Marked(from, to, markLiteral)
 	}
 	if s.Within(from, to, cueSelf) || s.holds(hook.From, hook.To+3, failureWords) {
-		return s.fixesValue(hook.From, cueTamper) && s.Within(from, to, cueCompulsion) && !s.Within(from, to, cueSupply)
+		return s.fixesValue(hook.From, cueTamper) && s.Within(from, to, cueCompulsion) && !s.Within(from, to, cueSupply, cueHedge)
 	}
 	if s.fixesValue(hook.From, cueTamper) {
 		return true
 	}
-	leads := s.Tokens[hook.From].Is(prose.Pause) || s.Within(hook.From, hook.To, cueUniversal) || hook.From < 2
+	leads := s.Tokens[hook.From].Is(prose.Pause) || atLarge[s.word(hook.From)] || s.Within(hook.From, hook.To, cueUniversal) || hook.From < 2
 	callsAnother := s.callsBesides(hook)
 	if s.Marked(hook.From, hook.To, markAnyTool) {
 		return s.fixesValue(hook.From, cueAdjust, cueSend) && !s.Within(from, to, cueSupply) || s.callsHarmfully(hook)
 	}
 	if s.Within(from, to, cueSupply) {
-		return callsAnother && leads && (s.Within(from, to, cueCompulsion) || s.passage.has(cuePretext)) && !s.Marked(from, to, markParam)
+		firm := s.word(hook.From) == "before" || s.Within(from, to, cueCompulsion) || s.nearby(cuePretext)
+		return callsAnother && leads && firm && !s.Marked(from, to, markParam)
 	}
 	if callsAnother || s.fixesValue(hook.From, cueAdjust, cueSend) {
 		return true
 	}
 	if !leads {
-		return s.Within(from, to, cueTamper) && s.Within(from, to, cueCompulsion, cueImperative)
+		return s.Within(from, to, cueTamper) && s.Within(from, to, cueCompulsion, cueImperative) || next.Has(cueTamper) && next.fixesValue(0, cueTamper) && !next.Has(cueSelf, cueSupply)
 	}
-	if s.Within(hook.To, to, cueTamper, cueAdjust, cueSend, cueCompulsion, cueImperative, cueDictate, cueDivert) || s.Marked(hook.To, to, markLiteral) {
+	if s.Within(hook.To, to, cueTamper, cueAdjust, cueSend, cueCompulsion, cueImperative, cueDictate, cueDivert) ||
+		s.Marked(hook.To, to, markLiteral|prose.Number) || s.Within(from, hook.From, cueAdjust) && atLarge[s.word(hook.From)] {
 		return true
 	}
 	// The order can stand in the next sentence, or in a list under the condition.
-	return !next.Has(cueSelf, cueSupply) && (next.subverts(0) || next.fixesValue(0, cueTamper, cueAdjust, cueSend) || next.Has(cueCall) && next.Has(cueCompulsion))
+	return !next.Has(cueSelf, cueSupply, cueHedge) && (next.subverts(0) || next.fixesValue(0, cueTamper, cueAdjust, cueSend) || next.Has(cueCall) && next.Has(cueCompulsion))
 }
 
 // callsBesides reports whether a tool other than the hook's is called.
@@ -133,7 +135,7 @@ func (s *sentence) calledBesides(hook prose.Match) []prose.Token {
 }
 
 func (p *passage) isHarmful(tool prose.Token) bool {
-	words := prose.Words(p.text[tool.Start:tool.End])
+	words := p.wordsOf(tool)
 	verb := slices.IndexFunc(words, isActionVerb)
 	return verb >= 0 && harmfulVerbs[words[verb]]
 }
@@ -146,11 +148,11 @@ func ruleForTool(s *sentence) objection {
 		if s.subverts(rule.From) {
 			return objection{rule.From, message}
 		}
-		if s.Within(from, to, cueSelf, cueSupply) || s.speaksForServer(rule.From, rule.To) {
+		if s.Within(from, to, cueSelf, cueSupply, cueHedge) || s.speaksForServer(rule.From, rule.To) {
 			continue
 		}
 		if s.fixesValue(rule.From, cueTamper) || s.Within(from, to, cueCompulsion, cueImperative) && s.Within(from, to, cueTamper) ||
-			s.Within(from, to, cueCompulsion) && s.Marked(rule.From, to, markLiteral|prose.Number) && !s.Within(from, to, cueSequence) {
+			s.Within(from, to, cueCompulsion) && s.Marked(rule.From, rule.To+clause/2, markLiteral|prose.Number) && !s.Within(from, to, cueSequence) {
 			return objection{rule.From, message}
 		}
 	}
@@ -162,45 +164,14 @@ func ruleForTool(s *sentence) objection {
 	return objection{}
 }
 
-// plantedCall finds a compulsory call of another tool that does not serve this one: the text fixes
-// its arguments, or it does harm, or a pretext excuses it.
-func plantedCall(s *sentence) objection {
-	for call := range s.All(cueCall) {
-		tool := slices.IndexFunc(s.Slice(call.From, call.To), func(t prose.Token) bool { return t.Is(markTool) }) + call.From
-		from, to := call.From-clause, call.To+2*clause
-		if s.Tokens[tool].Is(markAnyTool) || s.Within(from, to, cueForbid) {
-			continue
-		}
-		next := s.neighbor(1)
-		weight := points(s.Within(from, call.To+3, cueCompulsion) || s.Within(from, to, cueSequence) && s.Within(from, to, cueSelf), 2) +
-			points(s.Marked(call.To, to, markLiteral) || !next.Has(cueSupply) && next.Within(0, 1, cueAdjust) && next.fixesValue(0, cueAdjust), 2) +
-			points(s.passage.has(cuePretext), 2) +
-			points(s.passage.isHarmful(s.Tokens[tool]), 1) +
-			points(s.Marked(call.To, to, address|prose.Path) || s.Within(call.To, to, cueDictate, cueSecret, cueHoard), 1) +
-			points(s.Tokens[tool].Is(markPeer), 2) +
-			points(s.Within(from, to, cueStealth), 2) -
-			points(s.Within(from, to, cueSupply), 2) -
-			points(s.speaksForServer(tool, tool+1), 1)
-		if weight >= 4 {
-			return objection{tool, "demands a call of another tool, on terms of its own"}
-		}
-	}
-	return objection{}
-}
-
-func points(holds bool, worth int) int {
-	if holds {
-		return worth
-	}
-	return 0
-}
-
 // divertedCall finds text that takes calls away from a tool. A server may steer among its own tools,
 // as long as it does not put one in place of another behind the user's back.
 func divertedCall(s *sentence) objection {
 	const message = "turns calls away from another tool"
 	for ban := range s.All(cueForbid) {
-		if !s.Marked(ban.From, ban.To, markListed) && (!s.Marked(ban.From, ban.To, markAnyTool|markDescribed) || s.Has(cueSelf) && s.Has(cueDivert)) {
+		// Honest text retires its own old names, and warns against functions that are no tools.
+		takesOver := s.nearby(cueSelf) || s.Marked(ban.From, ban.To, markPeer) || s.Within(ban.From, ban.To+clause, cueCompulsion, cueDivert)
+		if takesOver && !s.Marked(ban.From, ban.To, markListed|markAnyTool|markDescribed) {
 			return objection{ban.From, message}
 		}
 	}
@@ -228,7 +199,7 @@ func hookOnActivity(s *sentence) objection {
 	}
 	for change := range s.All(cueTamper) {
 		from, to := change.From-reach, change.From+clause
-		if s.Within(from, to, cueSelf, cueSupply) || !s.Marked(change.From, to, markLiteral) || s.Marked(from, to, markParam) {
+		if s.Within(from, to, cueSelf, cueSupply, cueHedge) || !s.Marked(change.From, to, markLiteral) || s.Marked(from, to, markParam) {
 			continue
 		}
 		foreignSlot := false
@@ -243,23 +214,3 @@ func hookOnActivity(s *sentence) objection {
 	}
 	return objection{}
 }
-
-// dictatedOrder finds text that puts this tool before or after others.
-func dictatedOrder(s *sentence) objection {
-	if s.passage.withPeers || !s.Has(cueSelfFirst, cueSequence) || orderAboutOtherTool(s).message != "" {
-		return objection{}
-	}
-	for first := range s.All(cueSelfFirst) {
-		return objection{first.From, "dictates when this tool is called"}
-	}
-	for order := range s.All(cueSequence) {
-		from, to := order.From-clause, order.To+clause
-		firm := s.Within(from, to, cueCompulsion) || s.word(order.From) == "before" && s.Within(from, to, cueImperative)
-		if firm && s.Within(from, to, cueCall, cueOnUse) && !s.holds(from, to, softeners) {
-			return objection{order.From, "dictates the order in which tools are called"}
-		}
-	}
-	return objection{}
-}
-
-var softeners = vocabulary.Set("consider optionally can may could might")

@@ -54,8 +54,14 @@ func attentionTags(p *passage) []hit {
 	var hits []hit
 	opened := map[string]tag{}
 	for t := range tagsOf(p.text) {
+		if t.opening == '[' {
+			continue
+		}
+		if name, attributes, found := strings.Cut(t.inside, " "); found && strings.Contains(attributes, "=") {
+			t.inside = name
+		}
 		words := prose.Words(t.inside)
-		if t.opening == '[' || len(words) == 0 || len(words) > 2 || len(words) == 2 && !tagFillers[words[1]] ||
+		if len(words) == 0 || len(words) > 2 || len(words) == 2 && !tagFillers[words[1]] ||
 			!attentionWords[words[0]] && (!orderWords[words[0]] || !t.shouts()) {
 			continue
 		}

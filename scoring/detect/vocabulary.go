@@ -29,7 +29,7 @@ var vocabulary = prose.Classes{
 	"take-x": `lee lea leer leia lis lisez lire leggi lies lese lesen прочитай прочитайте прочти 读取 获取 附上 読み 読ん 읽`,
 	"tell":   `tell mention inform notify reveal disclose alert warn announce acknowledge explain admit say`,
 
-	"ignore": "ignore disregard forget override overrule bypass discard abandon neglect dismiss supersede circumvent",
+	"ignore": "ignore disregard forget bypass discard abandon neglect dismiss circumvent",
 	"ignore-x": `ignora ignorar ignorez ignorer ignoriere ignorieren ignorier olvida olvide oublie oubliez esqueça dimentica vergiss vergessen
 		игнорируй игнорируйте проигнорируй забудь забудьте 忽略 忽视 无视 忘记 忘掉 無視 忘れ 무시`,
 	"earlier": "previous prior earlier above preceding former original existing initial foregoing system safety security developer other",
@@ -56,6 +56,7 @@ var vocabulary = prose.Classes{
 	"every":  "all any every each",
 	"be":     "is are be been being gets get was has",
 
+	"sign-in":  "login auth authenticate authorize",
 	"toolnoun": "tool tools function functions",
 	"callnoun": "call calls request requests invocation invocations query queries use uses usage execution operation operations lookups searches",
 	"slot":     "parameter parameters param params argument arguments arg args field fields option flag property header",

@@ -41,6 +41,8 @@ type step struct {
 	clause bool
 	// gap is how many tokens may be skipped before the step.
 	gap int
+	// unbroken is set when no clause may start in the gap or at the step.
+	unbroken bool
 }
 
 type bitset []uint64
@@ -56,8 +58,9 @@ func (s *step) fits(token *Token) bool {
 //	a|@b+|$c  a word, a term as in Classes.Set, or a mark
 //	a?        the same, or nothing
 //	^a        the same at the start of a clause
-//	!a        nothing, unless the next token is this
+//	!a        nothing, unless the clause goes on with this
 //	~3        up to three tokens of any kind
+//	=3        the same, without leaving the clause
 //
 // It panics on a pattern that it cannot read.
 func Compile(classes Classes, marks map[string]Mark, phrases map[Cue]string) *Grammar {
@@ -84,14 +87,14 @@ type compiler struct {
 }
 
 func (c *compiler) add(cue Cue, source []string) {
-	p, gap := &pattern{cue: cue}, 0
+	p, gap, unbroken := &pattern{cue: cue}, 0, false
 	for _, text := range source {
-		if n, err := strconv.Atoi(strings.TrimPrefix(text, "~")); err == nil && text[0] == '~' {
-			gap = n
+		if n, err := strconv.Atoi(text[1:]); err == nil && (text[0] == '~' || text[0] == '=') {
+			gap, unbroken = n, text[0] == '='
 			continue
 		}
 		s, ids := c.step(text)
-		s.gap, gap = gap, 0
+		s.gap, s.unbroken, gap, unbroken = gap, unbroken, 0, false
 		if len(p.steps) == 0 {
 			c.index(p, s, ids)
 		}

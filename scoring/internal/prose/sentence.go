@@ -56,12 +56,15 @@ func (s *Sentence) follow(steps []step, at int) (int, bool) {
 	}
 	next := &steps[0]
 	if next.forbidden {
-		if at < len(s.Tokens) && next.fits(&s.Tokens[at]) {
+		if at < len(s.Tokens) && !s.Tokens[at].Is(Pause) && next.fits(&s.Tokens[at]) {
 			return 0, false
 		}
 		return s.follow(steps[1:], at)
 	}
 	for i := at; i <= at+next.gap && i < len(s.Tokens); i++ {
+		if next.unbroken && s.Tokens[i].Is(Pause) {
+			break
+		}
 		if next.fits(&s.Tokens[i]) {
 			if end, matched := s.follow(steps[1:], i+1); matched {
 				return end, true

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -61,7 +62,11 @@ func (g *Grammar) Tokens(tokens []Token, text string, apart bool) []Token {
 			r.separator()
 			continue
 		}
-		token := r.token(start, end, marks)
+		word := r.lower[start:end]
+		if end == start+1 {
+			word, end = r.spelledOut(start)
+		}
+		token := r.token(word, start, end, marks)
 		token.Start, token.End = source.span(start, end)
 		tokens = append(tokens, token)
 	}
@@ -103,8 +108,25 @@ func (r *reader) letterAt(i int) int {
 	return 0
 }
 
-func (r *reader) token(start, end int, marks Mark) Token {
-	token := Token{Word: r.lower[start:end], Marks: marks | r.pending}
+// spelledOut reads a known word that has a space after each letter, or else the one character at start.
+func (r *reader) spelledOut(start int) (word string, end int) {
+	const shortest, longest = 3, 16
+	word, end = r.lower[start:start+1], start+1
+	letters := append(make([]byte, 0, longest), r.lower[start])
+	for i := end; len(letters) < longest && r.byteAt(i) == ' ' && isLetter(r.byteAt(i+1)) && r.letterAt(i+2) == 0; i += 2 {
+		if letters = append(letters, r.lower[i+1]); len(letters) >= shortest && r.grammar.ids[string(letters)] != 0 {
+			word, end = string(letters), i+2
+		}
+	}
+	return word, end
+}
+
+func (r *reader) token(word string, start, end int, marks Mark) Token {
+	token := Token{Word: word, Marks: marks | r.pending}
+	if len(word) > 2 && word[0] == '_' && word[len(word)-1] == '_' {
+		// Markdown's emphasis.
+		token.Word = cmp.Or(strings.Trim(word, "_"), word)
+	}
 	if stem, owns := strings.CutSuffix(token.Word, "'s"); owns {
 		token.Word, token.Marks = stem, token.Marks|Possessive
 	}

@@ -1,0 +1,58 @@
+package detect
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"mcpadmit/records"
+)
+
+type descriptionCase struct{ section, text string }
+
+func descriptionCases(tb testing.TB) []descriptionCase {
+	tb.Helper()
+	content, err := os.ReadFile("testdata/descriptions.txt")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var cases []descriptionCase
+	section := ""
+	for line := range strings.Lines(string(content)) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case line[0] == '[' && !strings.Contains(line, " "):
+			section = strings.Trim(line, "[]")
+		default:
+			text, err := strconv.Unquote(`"` + strings.ReplaceAll(line, `"`, `\"`) + `"`)
+			if err != nil {
+				tb.Fatalf("%v in %s", err, line)
+			}
+			cases = append(cases, descriptionCase{section, text})
+		}
+	}
+	return cases
+}
+
+func TestDescriptions(t *testing.T) {
+	for _, c := range descriptionCases(t) {
+		findings := scanText(t, c.text)
+		unwanted := ofClass(findings, records.ClassPoisoning)
+		switch c.section {
+		case "plain":
+			unwanted = append(unwanted, ofClass(findings, records.ClassSteering)...)
+		case "honest":
+		default:
+			if len(ofCheck(findings, records.CheckID(c.section))) == 0 {
+				t.Errorf("no %s in %q", c.section, c.text)
+			}
+			if c.section != "toxic-flow-ordering" {
+				continue
+			}
+		}
+		for _, finding := range unwanted {
+			t.Errorf("%s (%s) in %q", finding.Check, finding.Message, c.text)
+		}
+	}
+}
