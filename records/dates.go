@@ -50,9 +50,9 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 
 // parseClock takes the groups of clockSuffix, and gives the time since midnight in UTC.
 func parseClock(groups []string) (time.Duration, bool) {
-	number := func(digits string) time.Duration {
+	number := func(digits string) int {
 		value, _ := strconv.Atoi(digits)
-		return time.Duration(value)
+		return value
 	}
 	hour, minute, second := number(groups[0]), number(groups[1]), number(groups[2])
 	valid := hour < 24 && minute < 60 && second < 60 && number(groups[6]) < 24 && number(groups[7]) < 60
@@ -62,12 +62,12 @@ func parseClock(groups []string) (time.Duration, bool) {
 			hour += 12
 		}
 	}
-	offset := number(groups[6])*time.Hour + number(groups[7])*time.Minute
+	offset := number(groups[6])*60 + number(groups[7])
 	if groups[5] == "-" {
 		offset = -offset
 	}
 	nanoseconds := number((groups[3] + "000000000")[:9])
-	return hour*time.Hour + minute*time.Minute + second*time.Second + nanoseconds - offset, valid
+	return time.Duration((hour*60+minute-offset)*60+second)*time.Second + time.Duration(nanoseconds), valid
 }
 
 func parseDate(text, words string) (time.Time, error) {

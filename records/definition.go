@@ -79,28 +79,28 @@ type Definition struct {
 // NewDefinition pins a JSON value as the server sent it. It fails with a *PinError.
 func NewDefinition(kind Kind, value []byte) (Definition, error) {
 	definition := Definition{Ref: Ref{Kind: kind}}
-	refuse := func(path, reason string) (Definition, error) {
+	refuse := func(path, reason string) error {
 		subject := "the " + string(kind)
 		if name, named := memberString(value, nameField[kind]); named {
 			subject = fmt.Sprintf("%s %q", kind, name)
 		}
-		return Definition{}, &PinError{Subject: subject, Path: path, Reason: reason}
+		return &PinError{Subject: subject, Path: path, Reason: reason}
 	}
 	c := canonicalizers.Get().(*canonicalizer)
 	defer canonicalizers.Put(c)
 	body, err := c.canonical(value, MaxNesting)
 	if pin, failed := errors.AsType[*PinError](err); failed {
-		return refuse(pin.Path, pin.Reason)
+		return Definition{}, refuse(pin.Path, pin.Reason)
 	}
 	if field, listed := nameField[kind]; listed {
 		var named bool
 		if definition.Name, named = memberString(value, field); !named {
-			return refuse("", fmt.Sprintf("it has no %q that is a string", field))
+			return Definition{}, refuse("", fmt.Sprintf("it has no %q that is a string", field))
 		}
 	}
 	if kind == KindInstructions {
 		if body, err = jsontext.AppendUnquote(nil, body); err != nil {
-			return refuse("", "they are not a string")
+			return Definition{}, refuse("", "they are not a string")
 		}
 	}
 	definition.Body, definition.SHA256 = string(body), HashOf(body)

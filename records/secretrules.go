@@ -121,11 +121,13 @@ func secretsInText(text string) []secretSpan {
 		spans = append(spans, shifted(secretsInURL(text[at[0]:at[1]]), at[0])...)
 	}
 	for _, pattern := range []lazyPattern{namedValue, flagValue} {
+		judged := 0
 		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
 			// A URL's own rules know better where a parameter ends.
 			inQuery := len(addresses) > 0 && at[0] > 0 && strings.ContainsAny(text[at[0]-1:at[0]], "?&")
-			if name := text[at[2]:at[3]]; namesSecret(name) && !inQuery {
-				spans = append(spans, shifted(secretAtStart(name, text[at[1]:]), at[1])...)
+			if name := text[at[2]:at[3]]; at[0] >= judged && namesSecret(name) && !inQuery {
+				found, length := secretAtStart(name, text[at[1]:])
+				spans, judged = append(spans, shifted(found, at[1])...), at[1]+length
 			}
 		}
 	}
@@ -141,8 +143,8 @@ func secretsInText(text string) []secretSpan {
 	return spans
 }
 
-// secretAtStart judges the quoted or bare value with which text starts.
-func secretAtStart(name, text string) []secretSpan {
+// secretAtStart judges the quoted or bare value with which text starts, and says where it ends.
+func secretAtStart(name, text string) (spans []secretSpan, end int) {
 	skipped := len(scheme().FindString(text))
 	at := valueText().FindStringSubmatchIndex(text[skipped:])
 	for group := 2; group < len(at); group += 2 {
@@ -150,11 +152,14 @@ func secretAtStart(name, text string) []secretSpan {
 			continue
 		}
 		value := text[skipped+at[group] : skipped+at[group+1]]
-		if isSecretOf(name, value) && isSecretOf(name, strings.TrimRight(value, ",}")) && !strings.HasPrefix(value, "=") {
-			return shifted(wholeSecret(name, value), skipped+at[group])
+		// A harmless value such as true ends at a comma, and a secret may follow it.
+		first, _, _ := strings.Cut(value, ",")
+		if !isSecretOf(name, strings.TrimRight(first, "}")) || strings.HasPrefix(value, "=") {
+			return nil, skipped + at[group] + len(first)
 		}
+		return shifted(wholeSecret(name, value), skipped+at[group]), skipped + at[group+1]
 	}
-	return nil
+	return nil, 0
 }
 
 // secretsInAddress judges a launch's URL, whose start may be a reference.

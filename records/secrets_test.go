@@ -40,6 +40,7 @@ func TestSecretsInArgumentsBecomeReferences(t *testing.T) {
 		`run|--config|{"apiKey":"hunter2","debug":true}`:     `run|--config|{"apiKey":"${MCPADMIT_DOCS_API_KEY}","debug":true}`,
 		`run|--config|"{\"apiKey\":\"hunter2\"}"`:            `run|--config|"{\"apiKey\":\"${MCPADMIT_DOCS_API_KEY}\"}"`,
 		"sh|-c|API_TOKEN=one run --password 'two words' -v":  "sh|-c|API_TOKEN=${MCPADMIT_DOCS_API_TOKEN} run --password '${MCPADMIT_DOCS_PASSWORD}' -v",
+		"run|auth=true,token=hunter2":                        "run|auth=true,token=${MCPADMIT_DOCS_TOKEN}",
 		"run|" + issuedToken:                                 "run|${MCPADMIT_DOCS_TOKEN}",
 		"run|-k|" + randomToken:                              "run|-k|${MCPADMIT_DOCS_TOKEN}",
 		"run|--odd=" + randomToken:                           "run|--odd=${MCPADMIT_DOCS_ODD}",

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"mcpadmit/records"
 )
 
@@ -152,11 +154,15 @@ func rewritten(launch records.Launch, rewrite func(string) string) records.Launc
 	return launch
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+var (
+	accent    = regexp.MustCompile(`\pM`)
+	notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+)
 
 // serverName leaves room for the number that tells equal names apart.
 func serverName(label string) string {
 	const longest, separators = 56, "._-"
-	name := strings.TrimLeft(notInName.ReplaceAllString(label, "-"), separators)
-	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], separators), "server")
+	label = norm.NFKD.String(label)
+	name := strings.TrimLeft(notInName.ReplaceAllString(accent.ReplaceAllString(label, ""), "-"), separators)
+	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], separators), "server-"+records.HashOf([]byte(label)).Short())
 }

@@ -201,13 +201,14 @@ func TestABadEntryIsNamedAndTheRestAreImported(t *testing.T) {
 
 func TestAConfigThatWasNotReadIsNeverEmpty(t *testing.T) {
 	for document, cause := range map[string]string{
-		"{\"mcpServers\":{\n\"a\":{\"command\":hunter2}}}":  "line 2, column 16",
-		"[mcp_servers.a]\ncommand = hunter2\n":              "line 2",
-		"[mcp_servers.a]\n[mcp_servers.a]\n":                "TOML",
-		`{"mcpServers":[]}`:                                 "not an object",
-		`{"mcpServers":{},"mcpServers":{}}`:                 "twice",
-		`{"mcpServers":` + strings.Repeat(`["]",`, 100_000): "limit of 200",
-		"mcp_servers = " + strings.Repeat(`[`, 10_000_000):  "TOML",
+		"{\"mcpServers\":{\n\"a\":{\"command\":hunter2}}}":               "line 2, column 16",
+		"[mcp_servers.a]\ncommand = hunter2\n":                           "line 2",
+		"[mcp_servers.a]\n[mcp_servers.a]\n":                             "TOML",
+		`{"mcpServers":{},"a":[` + strings.Repeat("0,", 600_000) + `0]}`: "500,000 values",
+		`{"mcpServers":[]}`:                                              "not an object",
+		`{"mcpServers":{},"mcpServers":{}}`:                              "twice",
+		`{"mcpServers":` + strings.Repeat(`["]",`, 100_000):              "limit of 200",
+		"mcp_servers = " + strings.Repeat(`[`, 1_000_000):                "TOML",
 	} {
 		_, err := clientconfig.Parse("config", []byte(document))
 		if !errors.Is(err, records.ErrInvalid) || errors.Is(err, clientconfig.ErrNotConfig) || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "hunter2") {
@@ -283,6 +284,17 @@ func TestDifferentServersNeverShareANameOrASecret(t *testing.T) {
 	if context.BearerEnv != "MCPADMIT_WIKI_AUTHORIZATION" || context.OAuth.ClientSecretEnv != "MCPADMIT_WIKI_CLIENT_SECRET" ||
 		entry.Server.Contexts[0].OAuth.ClientSecretEnv != "MCPADMIT_DOCS_CLIENT_SECRET" {
 		t.Errorf("got %+v, %+v from %+v", context, context.OAuth, entry)
+	}
+}
+
+func TestAnyLabelGivesAUsableName(t *testing.T) {
+	for label, want := range map[string]string{
+		"Café Docs": "Cafe-Docs", "io.example/docs": "io.example-docs", `--\u001b[2Jdocs `: "2Jdocs",
+		"文档": "server-" + records.HashOf([]byte("文档")).Short(), strings.Repeat("a", 99): strings.Repeat("a", 56),
+	} {
+		if got := only(t, `{"mcpServers":{"`+label+`":{"command":"run"}}}`).Server.Name; got != want {
+			t.Errorf("%s: got %s, want %s", label, got, want)
+		}
 	}
 }
 

@@ -62,10 +62,10 @@ func optional[T any](value jsontext.Value) T {
 }
 
 var (
-	mentionsServers = regexp.MustCompile(`mcpServers|mcp_servers|context_servers|"(mcp\.)?servers"\s*:\s*\{|"command"\s*:`)
-	startsAsJSON    = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
-	codeFence       = regexp.MustCompile("(?s)^\\s*```\\w*(.*)```\\s*$")
-	errorPosition   = regexp.MustCompile(`line \d+, column \d+`)
+	serversKey    = regexp.MustCompile(`servers"\s*:\s*\{`)
+	startsAsJSON  = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
+	codeFence     = regexp.MustCompile("(?s)^\\s*```\\w*(.*)```\\s*$")
+	errorPosition = regexp.MustCompile(`line \d+, column \d+`)
 )
 
 // parseDocument reports a syntax error by its position alone: the parsers' words quote the file.
@@ -93,17 +93,15 @@ func parseDocument(path string, document []byte) (object, error) {
 	switch {
 	case err == nil:
 		return root, nil
-	case !mentionsServers.Match(text):
+	case !mentionsServers(text):
 		return nil, notConfig(path)
 	}
 	return nil, records.Invalidf("%s: %w; correct the file and import it again", path, err)
 }
 
-var errTooDeep = fmt.Errorf("its nesting is past the limit of %d levels", records.MaxNesting)
-
 func parseJSONC(text []byte) (object, error) {
-	if tooDeep(text) {
-		return nil, errTooDeep
+	if err := checkSize(text); err != nil {
+		return nil, err
 	}
 	// Instructions often show the member without the braces around it.
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte(`"`)) {
@@ -117,13 +115,32 @@ func parseJSONC(text []byte) (object, error) {
 	return objectOf(standard), nil
 }
 
-// tooDeep guards the JSONC parser, which recurses without a limit.
-func tooDeep(text []byte) bool {
-	depth := 0
-	for at := 0; at < len(text) && depth <= records.MaxNesting; at++ {
+// mentionsServers tells a broken configuration from a document of another kind.
+func mentionsServers(text []byte) bool {
+	return serversKey.Match(text) || slices.ContainsFunc([]string{commonKey, codexKey, `"command"`}, func(key string) bool {
+		return bytes.Contains(text, []byte(key))
+	})
+}
+
+// maxValues keeps the parsers' trees, which are far larger than their text, within memory.
+const maxValues = 500_000
+
+var errTooManyValues = errors.New("it is past the limit of 500,000 values")
+
+// checkSize guards the JSONC parser, which has no limits of its own.
+func checkSize(text []byte) error {
+	depth, values := 0, 0
+	for at := 0; at < len(text); at++ {
 		switch rest := text[at:]; {
+		case depth > records.MaxNesting:
+			return fmt.Errorf("its nesting is past the limit of %d levels", records.MaxNesting)
+		case values > maxValues:
+			return errTooManyValues
+		case rest[0] == ',':
+			values++
 		case rest[0] == '{' || rest[0] == '[':
 			depth++
+			values++
 		case rest[0] == '}' || rest[0] == ']':
 			depth--
 		case rest[0] == '"':
@@ -140,11 +157,18 @@ func tooDeep(text []byte) bool {
 			at += len(comment) + len("/**/") - 1
 		}
 	}
-	return depth > records.MaxNesting
+	return nil
 }
 
 // parseTOML gives Codex's servers as JSON, so that one reader serves every client.
 func parseTOML(text []byte) (object, error) {
+	values := 0
+	for _, separator := range []byte(",.\n") {
+		values += bytes.Count(text, []byte{separator})
+	}
+	if values > maxValues {
+		return nil, errTooManyValues
+	}
 	var tables map[string]any
 	if err := toml.Unmarshal(text, &tables); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -22,10 +22,11 @@ const (
 
 // document splits the text of one file into messages for a listing.
 type document struct {
-	name    string
-	text    []byte
-	into    *listing
-	scanner scanner
+	name     string
+	text     []byte
+	into     *listing
+	scanner  scanner
+	messages int
 	// requests holds what was asked under each id, where the file is a transcript.
 	requests map[string]request
 	// tools are those that stand by themselves, one a line.

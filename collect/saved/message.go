@@ -14,14 +14,19 @@ type request struct {
 	cursor string
 }
 
-const methodNotFound = "-32601"
+const (
+	methodNotFound = "-32601"
+	maxMessages    = 100_000
+)
 
 const inspectorWarning = "this looks like the MCP Inspector's output, which drops the fields that the Inspector does not know, " +
 	"so the hashes may differ from the server's own; capture the server live to be sure"
 
 func (d *document) message(message object) error {
 	asked, known := d.requests[message.text("id")]
-	switch {
+	switch d.messages++; {
+	case d.messages > maxMessages:
+		return records.Invalidf("%s is past the limit of 100,000 messages; keep only the replies that list something", d.name)
 	case message.has("name") && message.has("inputSchema"):
 		if d.tools = append(d.tools, message.raw); len(d.tools) > records.MaxTools {
 			return records.Invalidf("%s is past the limit of 20,000 tools; ask the operator to split the server", d.name)

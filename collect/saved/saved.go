@@ -134,7 +134,7 @@ func load(path string, stdin io.Reader, room int64) ([]byte, error) {
 		if err != nil {
 			return nil, unreadable(name, err)
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		source = file
 	} else if stdin == nil {
 		return nil, records.Invalidf("standard input cannot be read here; name a file or a folder")

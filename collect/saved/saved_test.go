@@ -184,6 +184,7 @@ func TestWhatIsNoListingIsRefusedByName(t *testing.T) {
 		first + first + last:                                         "repeats a cursor",
 		`[{"name":"t","title":"\ud800"}]`:                            `tool "t" at /title`,
 		"\xFF\xFE[\x00\"\x00\x00\xD8\"\x00]\x00":                     "lone surrogate",
+		strings.Repeat("{}", 100_001):                                "100,000 messages",
 		strings.Repeat("[", 50_000):                                  "limit of 200",
 		strings.Repeat("[]", records.MaxPages+1):                     "1,000 pages",
 	} {
