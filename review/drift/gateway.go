@@ -99,6 +99,10 @@ func (i *instant) UnmarshalJSON(value []byte) error {
 // ParseTarget reads a saved reply to GetGatewayTarget for a target that is an MCP server.
 func ParseTarget(document []byte) (Target, error) {
 	const next = "save the output of `aws bedrock-agentcore-control get-gateway-target` as JSON"
+	document, err := records.DecodeText(document)
+	if err != nil {
+		return Target{}, err
+	}
 	var reply targetReply
 	if err := json.Unmarshal(document, &reply); err != nil {
 		return Target{}, records.Invalidf("cannot read the gateway target (%v); %s", err, next)
