@@ -48,9 +48,10 @@ func (t tree) side(i int) Side {
 		return Side{}
 	}
 	side := Side{Present: true, Path: t.Path(i), Type: t.Fields[i].Type, Text: t.Fields[i].Text}
-	if side.Type == records.FieldObject {
+	switch side.Type {
+	case records.FieldObject:
 		side.Text = "{}"
-	} else if side.Type == records.FieldArray {
+	case records.FieldArray:
 		side.Text = "[]"
 	}
 	return side

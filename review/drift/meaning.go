@@ -101,16 +101,18 @@ type schemaPlace struct {
 func placeInSchema(keys []string) schemaPlace {
 	var names []string
 	indirect := false
+descent:
 	for len(keys) > 1 {
 		keyword := keys[0]
-		if keyword == "properties" {
+		switch {
+		case keyword == "properties":
 			names, keys = append(names, keys[1]), keys[2:]
-		} else if slices.Contains([]string{"items", "additionalProperties", "not", "if", "then", "else"}, keyword) {
+		case slices.Contains([]string{"items", "additionalProperties", "not", "if", "then", "else"}, keyword):
 			keys = keys[1:]
-		} else if len(keys) > 2 && slices.Contains([]string{"anyOf", "allOf", "oneOf", "prefixItems", "$defs", "definitions"}, keyword) {
+		case len(keys) > 2 && slices.Contains([]string{"anyOf", "allOf", "oneOf", "prefixItems", "$defs", "definitions"}, keyword):
 			keys = keys[2:]
-		} else {
-			break
+		default:
+			break descent
 		}
 		indirect = indirect || keyword == "not" || keyword == "if"
 	}

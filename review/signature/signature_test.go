@@ -155,7 +155,7 @@ func TestEncryptedKeySignsThroughTheAgent(t *testing.T) {
 	if err != nil {
 		t.Skipf("no Unix socket: %v", err)
 	}
-	defer listener.Close()
+	t.Cleanup(func() { must(t, listener.Close()) })
 	keyring := agent.NewKeyring()
 	go func() {
 		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
