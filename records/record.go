@@ -1,7 +1,9 @@
 package records
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -90,6 +92,24 @@ func (t Terms) Context(label string) (AdmittedContext, bool) {
 		}
 	}
 	return AdmittedContext{}, false
+}
+
+// ContextToServe finds the context that a gate serves. With no label it is the only one, or the default.
+func (t Terms) ContextToServe(label string) (AdmittedContext, error) {
+	if label == "" && len(t.Snapshots) == 1 {
+		label = t.Snapshots[0].Label
+	}
+	label = cmp.Or(label, DefaultContext)
+	admitted, found := t.Context(label)
+	if !found {
+		var labels []string
+		for _, other := range t.Snapshots {
+			labels = append(labels, other.Label)
+		}
+		return admitted, Invalidf("the record of %s does not admit the context %q; give --context one of: %s", t.Server, label, strings.Join(labels, ", "))
+	}
+	admitted.Credential.Label = label
+	return admitted, nil
 }
 
 // Served is what agents may read in a context: its definitions without those left out, and

@@ -24,6 +24,8 @@ type action struct {
 	details  []string
 	// sealing makes the review's new status hold for the facts as the action leaves them.
 	sealing bool
+	// alsoTrusted are signers that count for this action, beside the stored ones.
+	alsoTrusted []records.Signer
 }
 
 func (a *action) note(format string, args ...any) {

@@ -112,7 +112,7 @@ func (a *action) signAsSecurity(signing Signing) error {
 
 // verify labels a sign-off by the local signers, and holds it to the policy.
 func (a *action) verify(signOff *records.SignOff) error {
-	outcome, err := signature.Check(*signOff, store.Signers.All(a.tx, ""))
+	outcome, err := signature.Check(*signOff, trustedSigners(a.tx, a.alsoTrusted))
 	if err != nil {
 		return err
 	}

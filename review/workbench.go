@@ -50,12 +50,9 @@ type Workbench struct {
 
 // Open opens the database, creating it on first use.
 func Open(options Options) (*Workbench, error) {
-	path := cmp.Or(options.Path, os.Getenv("MCPADMIT_DB"))
-	if path == "" {
-		var err error
-		if path, err = inDataDirectory("mcpadmit.db"); err != nil {
-			return nil, err
-		}
+	path, err := options.path()
+	if err != nil {
+		return nil, err
 	}
 	opened, err := store.Open(path)
 	if err != nil {
@@ -70,6 +67,13 @@ func Open(options Options) (*Workbench, error) {
 		w.clock = time.Now
 	}
 	return w, nil
+}
+
+func (o Options) path() (string, error) {
+	if path := cmp.Or(o.Path, os.Getenv("MCPADMIT_DB")); path != "" {
+		return path, nil
+	}
+	return inDataDirectory("mcpadmit.db")
 }
 
 // Close releases the database.

@@ -21,6 +21,16 @@ func Same(a, b records.Launch) bool {
 		maps.EqualFunc(a.Env, b.Env, sameText) && maps.EqualFunc(a.Headers, b.Headers, sameText)
 }
 
+// Key is equal for launches that are the Same, so that a search need compare only a few.
+func Key(launch records.Launch) records.Hash {
+	launch = plain(launch)
+	words := slices.Concat(launch.Command, []string{launch.URL, launch.Dir})
+	for _, name := range sortedKeys(launch.Env) {
+		words = append(words, name, string(launch.Env[name]))
+	}
+	return records.HashOf([]byte(reference.ReplaceAllString(strings.Join(words, " "), "")))
+}
+
 var (
 	origin    = regexp.MustCompile(`(?i)^(https?://)([^/?#@$]+)(/.*|\?.*|)$`)
 	reference = regexp.MustCompile(`\$\{\w+\}`)

@@ -44,12 +44,21 @@ func (s *Store) Read(use func(*Tx) error) error { return s.transact(beginRead, u
 // transaction, unless the action changed no fact.
 func (s *Store) Write(entry *records.LogEntry, use func(*Tx) error) error {
 	return s.transact(beginWrite, func(tx *Tx) error {
-		if err := use(tx); err != nil || len(tx.writes) == 0 {
+		if err := use(tx); err != nil {
 			return err
 		}
-		tx.appendToLog(entry)
+		tx.LogWrites(entry)
 		return nil
 	})
+}
+
+// LogWrites gives the facts that were changed so far an entry of their own, so that an action on
+// several servers appears in the history of each.
+func (tx *Tx) LogWrites(entry *records.LogEntry) {
+	if len(tx.writes) > 0 {
+		tx.appendToLog(entry)
+		tx.writes = nil
+	}
 }
 
 func (s *Store) transact(begin string, use func(*Tx) error) error {

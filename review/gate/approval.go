@@ -28,19 +28,10 @@ type approval struct {
 }
 
 func newApproval(record records.Record, label string) (*approval, error) {
-	if label == "" && len(record.Snapshots) == 1 {
-		label = record.Snapshots[0].Label
+	admitted, err := record.ContextToServe(label)
+	if err != nil {
+		return nil, err
 	}
-	label = cmp.Or(label, records.DefaultContext)
-	admitted, found := record.Context(label)
-	if !found {
-		var labels []string
-		for _, other := range record.Snapshots {
-			labels = append(labels, other.Label)
-		}
-		return nil, fmt.Errorf("the record of %s does not admit the context %q; give --context one of: %s", record.Server, label, strings.Join(labels, ", "))
-	}
-	admitted.Credential.Label = label
 	served := record.Served(admitted)
 	if !record.Launch.Local() && cmp.Or(admitted.ProtocolVersion, rpc.Modern) == rpc.Modern {
 		// The gate is the HTTP client that must drop them.

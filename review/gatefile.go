@@ -1,0 +1,149 @@
+package review
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"mcpadmit/records"
+	"mcpadmit/review/exchange"
+	"mcpadmit/review/signature"
+)
+
+// recordFile is the authority of a gate that has a file in place of a database.
+type recordFile struct {
+	options Options
+	gating  Gating
+	record  records.Record
+	// read is the state of the files behind record. It is nil when they must be read again.
+	read []os.FileInfo
+	// withdrawn holds why each record that this gate saw revoked or replaced is never served again.
+	withdrawn map[records.Hash]error
+	// agreed is the launch that --yes consented to.
+	agreed records.Hash
+}
+
+// timestampGrain is how far apart two writes can be and still leave the same modification time.
+const timestampGrain = 2 * time.Second
+
+func (f *recordFile) Record(context.Context) (records.Record, error) {
+	var files []os.FileInfo
+	for _, path := range slices.DeleteFunc([]string{f.gating.RecordFile, f.gating.SignersFile}, blank) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return records.Record{}, records.Invalidf("%w; put the file back, or correct the path", err)
+		}
+		files = append(files, info)
+	}
+	if !slices.EqualFunc(files, f.read, func(a, b os.FileInfo) bool {
+		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+	}) {
+		f.read = nil
+		settled := !slices.ContainsFunc(files, func(info os.FileInfo) bool { return time.Since(info.ModTime()).Abs() < timestampGrain })
+		if err := f.load(); err != nil {
+			return records.Record{}, err
+		}
+		if settled {
+			f.read = files
+		}
+	}
+	record := f.record
+	record.Status = statusInFile(record, time.Now())
+	return record, nil
+}
+
+// The gate itself remembers drift for as long as it runs, and a file is no place to record it.
+func (*recordFile) Observed(context.Context, string, records.Snapshot) error { return nil }
+func (*recordFile) Unpinnable(context.Context, string, error) error          { return nil }
+
+func (f *recordFile) load() error {
+	data, err := readFile(f.gating.RecordFile)
+	if err != nil {
+		return err
+	}
+	record, err := pickRecord(data, f.gating.Name, f.gating.Digest)
+	if err == nil {
+		err = f.believe(record)
+	}
+	if err != nil {
+		return err
+	}
+	if status := statusInFile(record, time.Now()); status == records.StatusRevoked || status == records.StatusSuperseded {
+		f.withdrawn[record.Digest] = records.Refusedf("the record of %s was %s, and an older copy does not bring it back; ask its reviewer", record.Server, status)
+	} else if err := f.withdrawn[record.Digest]; err != nil {
+		return err
+	} else if err := f.checkConsent(record); err != nil {
+		return err
+	}
+	if last := f.record; last.Digest != "" && last.Digest != record.Digest {
+		if record.Server != last.Server || signedAt(record).Before(signedAt(last)) {
+			return records.Refusedf("the file now holds an older record, or another server's; put the newest record of %s back", last.Server)
+		}
+		f.withdrawn[last.Digest] = records.Refusedf("record %s of %s was superseded; put the newest record back", last.Digest.Short(), last.Server)
+	}
+	f.record = record
+	return nil
+}
+
+func (f *recordFile) believe(record records.Record) (err error) {
+	pinned := f.gating.Digest != ""
+	needsKeys := !pinned || f.gating.SignersFile != ""
+	var signers []records.Signer
+	if needsKeys {
+		if signers, _, err = signersFor(f.options, f.gating.SignersFile); err != nil {
+			return err
+		}
+	}
+	switch report := signature.VerifyRecord(record, signers); {
+	case !report.Intact():
+		return &hiddenCause{"the record file fails verification; `mcpadmit verify` names what was altered", report.Err()}
+	case !report.Approved:
+		return records.Refusedf("the file holds a review that both roles have not approved; export the approved record")
+	case needsKeys && !report.Trusted:
+		return records.Refusedf("no trusted keys signed the record, and anyone can write one; pass --signers FILE, or --digest with the digest that its reviewer gave you")
+	}
+	return f.gating.checkDigest(record)
+}
+
+// checkConsent takes a trusted record of a live capture as its reviewer's consent: they agreed to
+// that exact command before it was listed, and then signed it.
+func (f *recordFile) checkConsent(record records.Record) error {
+	admitted, err := record.ContextToServe(f.gating.Context)
+	if err != nil || !record.Launch.Local() || f.gating.Digest != "" || admitted.Source == records.SourceLive {
+		return err
+	}
+	launch := record.Launch.For(admitted.Credential)
+	if f.gating.Agree && f.record.Digest == "" {
+		f.agreed = launch.ID()
+	}
+	if f.agreed != launch.ID() {
+		return records.Invalidf("the record runs a local command that nobody has agreed to: %s; read it, then pass --yes or --digest", launch)
+	}
+	return nil
+}
+
+// pickRecord finds the one record of a file, or the one with a server's name or a digest.
+func pickRecord(data []byte, name string, digest records.Hash) (records.Record, error) {
+	list, err := exchange.ReadRecords(data)
+	if err != nil {
+		return records.Record{}, &hiddenCause{"the record file cannot be read; `mcpadmit verify` says why", err}
+	}
+	several := len(list) > 1
+	list = slices.DeleteFunc(list, func(record records.Record) bool {
+		return name != "" && record.Server != name || several && digest != "" && record.Digest != digest
+	})
+	if len(list) != 1 {
+		return records.Record{}, records.Invalidf("the file holds %s to choose from, and a gate serves one; name its server: mcpadmit gate NAME --record FILE", count(len(list), "record"))
+	}
+	return list[0], nil
+}
+
+// hiddenCause keeps text that nobody approved out of a refusal, which a model may read.
+type hiddenCause struct {
+	message string
+	cause   error
+}
+
+func (e *hiddenCause) Error() string { return e.message }
+func (e *hiddenCause) Unwrap() error { return e.cause }

@@ -1,0 +1,180 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+	"mcpadmit/review/signature"
+)
+
+// KnownSigner is a trusted key, with what ssh-keygen -l prints for it.
+type KnownSigner struct {
+	records.Signer `json:",inline"`
+	Fingerprint    string `json:"fingerprint"`
+}
+
+func withFingerprint(signer records.Signer) KnownSigner {
+	fingerprint, _ := signature.Fingerprint(signer.PublicKey) // The key was parsed before it was stored.
+	return KnownSigner{signer, fingerprint}
+}
+
+func (s KnownSigner) rowKey() string { return strings.ToLower(s.Identity) + " " + s.Fingerprint }
+
+// String names the person, the roles and the key.
+func (s KnownSigner) String() string {
+	roles := make([]string, len(s.Roles))
+	for i, role := range s.Roles {
+		roles[i] = string(role)
+	}
+	return fmt.Sprintf("%s (%s) %s", s.Identity, strings.Join(roles, ", "), s.Fingerprint)
+}
+
+func trustedSigners(tx *store.Tx, also []records.Signer) []records.Signer {
+	return append(store.Signers.All(tx, ""), also...)
+}
+
+// readSigners reads an allowed_signers file, or nothing if the path is "".
+func readSigners(path string) (signers []records.Signer, skipped []string, err error) {
+	if path == "" {
+		return nil, nil, nil
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return signature.ParseAllowedSigners(data)
+}
+
+// signersFor gives the keys in a file, or without one those of the database, if there is one.
+func signersFor(options Options, path string) (signers []records.Signer, skipped []string, err error) {
+	if path != "" {
+		return readSigners(path)
+	}
+	err = readIfExists(options, func(_ *Workbench, tx *store.Tx) error {
+		signers = trustedSigners(tx, nil)
+		return nil
+	})
+	return signers, nil, err
+}
+
+// Signers lists who may sign in which role.
+func (w *Workbench) Signers() (signers []KnownSigner, err error) {
+	err = w.store.Read(func(tx *store.Tx) error {
+		for _, signer := range trustedSigners(tx, nil) {
+			signers = append(signers, withFingerprint(signer))
+		}
+		return nil
+	})
+	return signers, err
+}
+
+// AllowedSigners is the list of signers as an allowed_signers file.
+func (w *Workbench) AllowedSigners() (file []byte, err error) {
+	err = w.store.Read(func(tx *store.Tx) error {
+		file, err = signature.FormatAllowedSigners(trustedSigners(tx, nil))
+		return err
+	})
+	return file, err
+}
+
+// AddSigner trusts a key for a person in some roles, beside any that it has. The key is the text
+// of a .pub file, or its path.
+func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added KnownSigner, err error) {
+	if len(roles) == 0 {
+		return added, records.Invalidf("a key is trusted for a role; pass --role security or --role domain-owner")
+	}
+	if ifExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
+		data, err := readFile(key)
+		if err != nil {
+			return added, err
+		}
+		key = string(data)
+	}
+	if key, err = signature.ParsePublicKey(key); err != nil {
+		return added, err
+	}
+	added = withFingerprint(records.Signer{Identity: strings.TrimSpace(identity), PublicKey: key})
+	entry := w.logEntry("", "signers")
+	err = w.store.Write(entry, func(tx *store.Tx) error {
+		if stored, found := store.Signers.Get(tx, "", added.rowKey()); found {
+			added.Signer = stored
+		}
+		added.Roles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(added.Roles, roles))))
+		entry.Detail = "trust " + added.String()
+		return putSigner(tx, added)
+	})
+	return added, err
+}
+
+func putSigner(tx *store.Tx, signer KnownSigner) error {
+	if _, err := signature.FormatAllowedSigners([]records.Signer{signer.Signer}); err != nil {
+		return err
+	}
+	store.Signers.Put(tx, "", signer.rowKey(), signer.Signer)
+	return checkIdentity(signer.Identity)
+}
+
+// ImportSigners trusts the keys of an allowed_signers file, with the roles and dates that it gives.
+// Roles, if any are given, narrow the file's. Skipped explains the lines that were not taken.
+func (w *Workbench) ImportSigners(path string, roles []records.Role) (added []KnownSigner, skipped []string, err error) {
+	signers, skipped, err := readSigners(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, signer := range signers {
+		next := withFingerprint(signer)
+		next.Roles = slices.DeleteFunc(slices.Clone(next.Roles), func(role records.Role) bool { return len(roles) > 0 && !slices.Contains(roles, role) })
+		at := slices.IndexFunc(added, func(other KnownSigner) bool { return other.rowKey() == next.rowKey() })
+		switch {
+		case len(next.Roles) == 0:
+			skipped = append(skipped, withFingerprint(signer).String()+" is skipped: it is for another role")
+		case at < 0:
+			added = append(added, next)
+		case added[at].ValidAfter.Equal(next.ValidAfter) && added[at].ValidBefore.Equal(next.ValidBefore):
+			added[at].Roles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(added[at].Roles, next.Roles))))
+		default:
+			skipped = append(skipped, next.String()+" is skipped: an earlier line gives that key other dates")
+		}
+	}
+	entry := w.logEntry("", "signers")
+	entry.Detail = "trust " + describeSigners(added)
+	return added, skipped, w.store.Write(entry, func(tx *store.Tx) error {
+		for _, signer := range added {
+			if err := putSigner(tx, signer); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// RemoveSigner stops trusting a person's keys, or the key with a fingerprint. Records that they
+// signed stay in force until they are revoked.
+func (w *Workbench) RemoveSigner(identityOrFingerprint string) (removed []KnownSigner, err error) {
+	entry := w.logEntry("", "signers")
+	err = w.store.Write(entry, func(tx *store.Tx) error {
+		for _, stored := range trustedSigners(tx, nil) {
+			if signer := withFingerprint(stored); signer.Fingerprint == identityOrFingerprint || signature.SamePerson(signer.Identity, identityOrFingerprint) {
+				store.Signers.Delete(tx, "", signer.rowKey())
+				removed = append(removed, signer)
+			}
+		}
+		if len(removed) == 0 {
+			return records.Invalidf("no signer has the address or fingerprint %q; `mcpadmit signers` lists them", identityOrFingerprint)
+		}
+		entry.Detail = "stop trusting " + describeSigners(removed)
+		return nil
+	})
+	return removed, err
+}
+
+func describeSigners(signers []KnownSigner) string {
+	names := make([]string, len(signers))
+	for i, signer := range signers {
+		names[i] = signer.String()
+	}
+	return strings.Join(names, "; ")
+}
