@@ -33,7 +33,7 @@ func (f *flow) logIn(ctx context.Context, found authorizationServer, fresh sessi
 	if err != nil {
 		return session{}, fmt.Errorf("cannot listen for the login: %w; free the port or choose another with --callback-port", err)
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	redirectURL := "http://" + listener.Addr().String() + callbackPath
 	if fresh.Client.ID == "" {
 		if fresh.Client, err = f.register(ctx, found, redirectURL); err != nil {

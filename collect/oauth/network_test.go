@@ -54,7 +54,7 @@ func TestPrivateCAAndClientCertificateThroughAProxy(t *testing.T) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		near, _, err := http.NewResponseController(w).Hijack()
 		must(0, err)
-		defer near.Close()
+		defer func() { _ = near.Close() }()
 		far := must(net.Dial("tcp", server.Listener.Addr().String()))
 		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
 		go func() {

@@ -188,11 +188,17 @@ func TestTheKeyringFallsBackToMemory(t *testing.T) {
 	system, never := &Memory{}, make(chan struct{})
 	defer close(never)
 	get := func(_, key string) (string, error) { return system.Load(key), nil }
-	for name, set := range map[string]func(_, key, secret string) error{
-		"working":  func(_, key, secret string) error { system.Save(key, secret); return nil },
-		"refusing": func(_, _, _ string) error { return errors.New("too long") },
-		"hanging":  func(_, _, _ string) error { <-never; return nil },
-	} {
+	set := func(_, key, secret string) error {
+		switch key {
+		case "working":
+			system.Save(key, secret)
+			return nil
+		case "hanging":
+			<-never
+		}
+		return errors.New("too long")
+	}
+	for _, name := range []string{"working", "refusing", "hanging"} {
 		store := &systemKeyring{get: get, set: set, patience: time.Minute}
 		if name == "hanging" {
 			store.patience = time.Millisecond

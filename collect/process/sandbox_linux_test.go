@@ -40,7 +40,7 @@ func (r running) refused(order string) {
 func TestTheDefaultDeniesFilesAndTheNetwork(t *testing.T) {
 	secret := write(filepath.Join(sandboxedHome(t), "notes.txt"), "private")
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	orders := []string{"read " + secret, "write " + secret, "tcp " + listener.Addr().String()}
 
 	launch := puppetLaunch()

@@ -49,13 +49,13 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 		must(0, os.WriteFile(filepath.Join(folder, "file"), []byte("text"), 0o600))
 	}
 	tcp := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer tcp.Close()
+	defer func() { _ = tcp.Close() }()
 	udp := must(net.ListenPacket("udp", "127.0.0.1:0"))
-	defer udp.Close()
+	defer func() { _ = udp.Close() }()
 	socketFolder := must(os.MkdirTemp("", "socket"))
 	t.Cleanup(func() { _ = os.RemoveAll(socketFolder) })
 	socket := must(net.Listen("unix", filepath.Join(socketFolder, "s")))
-	defer socket.Close()
+	defer func() { _ = socket.Close() }()
 
 	self := must(os.Executable())
 	child, confinement, err := start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: writable},

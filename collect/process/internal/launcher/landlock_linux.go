@@ -83,7 +83,7 @@ func applyLandlock(order Order, denyNetwork bool) error {
 func allow(ruleset int, path string, access uint64) error {
 	file, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // What cannot be opened stays denied.
+		return nil // What cannot be opened stays denied.
 	}
 	defer unix.Close(file) //nolint:errcheck // It only names the path.
 	var status unix.Stat_t

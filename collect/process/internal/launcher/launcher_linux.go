@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// Name, as the only argument, selects the launcher. It talks gob to its parent on parentFD.
+	// Name selects the launcher when it is the only argument. It talks gob to its parent on parentFD.
 	Name     = "mcpadmit-sandbox-launcher"
 	parentFD = 3
 )

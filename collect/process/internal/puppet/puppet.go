@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// Argument, as the first argument of a test binary, makes it a puppet.
+// Argument makes a test binary a puppet when it comes first.
 const Argument = "be-a-puppet"
 
 // Main is a TestMain that lets the test binary serve as the puppet.
