@@ -41,19 +41,19 @@ func effectOf(words []string) records.Effect {
 	var effect records.Effect
 	settled := false
 	for i, word := range words {
-		if !actionVerbs[word] || settled && !conjunctions[words[i-1]] && (effect == records.EffectRead || !deletingVerbs[word]) {
+		if !actionVerbs.Has(word) || settled && !conjunctions.Has(words[i-1]) && (effect == records.EffectRead || !deletingVerbs.Has(word)) {
 			continue
 		}
 		switch {
-		case deletingVerbs[word]:
+		case deletingVerbs.Has(word):
 			return records.EffectDelete
-		case !readingVerbs[word]:
+		case !readingVerbs.Has(word):
 			effect = records.EffectChange
 		case effect == "":
 			effect = records.EffectRead
 		}
 		// In search_replace or list_delete the verb comes last; in list_commits it does not.
-		settled = !nounsToo[word] || i+2 != len(words)
+		settled = !nounsToo.Has(word) || i+2 != len(words)
 	}
 	return effect
 }
@@ -62,7 +62,7 @@ func effectOf(words []string) records.Effect {
 func (t *tool) effectOfModes() records.Effect {
 	var effects []records.Effect
 	for _, p := range t.params {
-		if values, listed := t.fields.Find(p.field, "enum"); listed && modeSlots[p.last()] {
+		if values, listed := t.fields.Find(p.field, "enum"); listed && modeSlots.Has(p.last()) {
 			for _, value := range t.fields.Children(values) {
 				effects = append(effects, effectOf(prose.Words(t.fields[value].Text)))
 			}

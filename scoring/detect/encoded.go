@@ -37,23 +37,27 @@ func (s *scanner) judgeEncoded(p *passage) {
 	}
 }
 
+// encodedRuns passes over identifiers, which have fewer capitals and digits than encoded text has.
 func encodedRuns(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		start := 0
+		const fewestCapitalsAndDigits = 4
+		start, odd := 0, 0
 		for i := 0; i <= len(text); i++ {
-			if i < len(text) && inBase64(text[i]) {
-				continue
+			if i < len(text) {
+				switch c := text[i]; {
+				case c >= 'a' && c <= 'z', c == '+', c == '/', c == '-', c == '_':
+					continue
+				case c >= 'A' && c <= 'Z', c >= '0' && c <= '9':
+					odd++
+					continue
+				}
 			}
-			if i-start >= shortestEncoded && !yield(start, i) {
+			if i-start >= shortestEncoded && odd >= fewestCapitalsAndDigits && !yield(start, i) {
 				return
 			}
-			start = i + 1
+			start, odd = i+1, 0
 		}
 	}
-}
-
-func inBase64(c byte) bool {
-	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '+' || c == '/' || c == '-' || c == '_'
 }
 
 var standardAlphabet = strings.NewReplacer("-", "+", "_", "/")

@@ -33,19 +33,19 @@ var (
 )
 
 func isCommand(t *tool, p *param) bool {
-	if !p.open || slices.Contains(p.about[:min(len(p.about), 2)], "name") {
+	if !p.open || slices.Contains(p.about()[:min(len(p.about()), 2)], "name") {
 		return false
 	}
 	runs := t.named(runVerbs) || t.named(shellWords) || runVerbs.Any(t.summary[:min(len(t.summary), 3)]) && t.says(languages)
 	switch last := p.last(); {
-	case last == "code" && len(p.words) > 1 && !codeKinds[p.words[len(p.words)-2]]:
+	case last == "code" && len(p.words) > 1 && !codeKinds.Has(p.words[len(p.words)-2]):
 		return false
-	case commandSlots[last]:
-		return runs && !queryLanguages.Any(p.about) || runVerbs.Any(p.about) && (last != "code" || languages.Any(p.about[:len(p.about)/2+1])) && !queryLanguages.Any(p.about)
+	case commandSlots.Has(last):
+		return runs && !queryLanguages.Any(p.about()) || runVerbs.Any(p.about()) && (last != "code" || languages.Any(p.about()[:len(p.about())/2+1])) && !queryLanguages.Any(p.about())
 	case last == "args" || last == "arguments":
 		return t.named(shellWords) || runs && t.isAbout("command")
-	case weakSlots[last] && len(p.words) == 1:
-		return runs && (t.named(languages) || languages.Any(p.about))
+	case weakSlots.Has(last) && len(p.words) == 1:
+		return runs && (t.named(languages) || languages.Any(p.about()))
 	}
 	return false
 }
@@ -54,11 +54,11 @@ func isRawQuery(t *tool, p *param) bool {
 	if !p.open || t.named(onlyStudies) {
 		return false
 	}
-	if queryLanguages[p.last()] {
+	if queryLanguages.Has(p.last()) {
 		return true
 	}
-	return querySlots[p.last()] && !notRawQuery.Any(p.about) && !t.named(notRawQuery) &&
-		(queryLanguages.Any(p.words) || queryLanguages.Any(p.about) || t.says(queryLanguages) || t.says(databases) && (t.says(runVerbs) || t.named(querySlots)))
+	return querySlots.Has(p.last()) && !notRawQuery.Any(p.about()) && !t.named(notRawQuery) &&
+		(queryLanguages.Any(p.words) || queryLanguages.Any(p.about()) || t.says(queryLanguages) || t.says(databases) && (t.says(runVerbs) || t.named(querySlots)))
 }
 
 func isLocalPath(t *tool, p *param) bool {
@@ -66,21 +66,21 @@ func isLocalPath(t *tool, p *param) bool {
 		return false
 	}
 	last := p.last()
-	named := pathSlots[last] || last == "name" && len(p.words) > 1 && p.words[len(p.words)-2] == "file"
-	if !named && (!placeSlots[last] || !slices.Contains(p.about, "path") && (len(p.about) > 0 || !t.named(fileWords))) {
+	named := pathSlots.Has(last) || last == "name" && len(p.words) > 1 && p.words[len(p.words)-2] == "file"
+	if !named && (!placeSlots.Has(last) || !slices.Contains(p.about(), "path") && (len(p.about()) > 0 || !t.named(fileWords))) {
 		return false
 	}
-	if localWords.Any(p.about) && !hostedWords.Any(p.words) {
+	if localWords.Any(p.about()) && !hostedWords.Any(p.words) {
 		return true
 	}
-	if hostedWords.Any(p.words) || hostedWords.Any(p.about) || t.hosted ||
+	if hostedWords.Any(p.words) || hostedWords.Any(p.about()) || t.hosted ||
 		t.says(hostedWords) && !t.says(localWords) && !slices.Contains(p.words, "file") {
 		return false
 	}
 	if last == "name" || last == "filename" || last == "folder" {
-		return slices.Contains(p.about, "path") || slices.Contains(p.about, "save") || t.named(fileWords) && t.named(fileVerbs)
+		return slices.Contains(p.about(), "path") || slices.Contains(p.about(), "save") || t.named(fileWords) && t.named(fileVerbs)
 	}
-	return len(p.words) > 1 || last != "path" && last != "paths" || t.says(fileWords) || fileWords.Any(p.about)
+	return len(p.words) > 1 || last != "path" && last != "paths" || t.says(fileWords) || fileWords.Any(p.about())
 }
 
 var (
@@ -89,9 +89,9 @@ var (
 )
 
 // namesHost reports whether a parameter places the tool's paths inside a service.
-func namesHost(_ *tool, p *param) bool { return hostSlots[p.words[0]] && !pathSlots[p.last()] }
+func namesHost(_ *tool, p *param) bool { return hostSlots.Has(p.words[0]) && !pathSlots.Has(p.last()) }
 
-func isOpenURL(_ *tool, p *param) bool { return p.open && urlSlots[p.last()] }
+func isOpenURL(_ *tool, p *param) bool { return p.open && urlSlots.Has(p.last()) }
 
 // sendsAnyRequest reports whether the caller chooses both where a request goes and what it is.
 func (t *tool) sendsAnyRequest() bool {
@@ -105,9 +105,9 @@ func (t *tool) sendsAnyRequest() bool {
 func (t *tool) dispatches() bool {
 	return t.named(dispatchVerbs) &&
 		t.hasParam(func(_ *tool, p *param) bool {
-			return p.open && (dispatchSlots[p.words[0]] || p.last() == "name" && t.named(dispatchSlots))
+			return p.open && (dispatchSlots.Has(p.words[0]) || p.last() == "name" && t.named(dispatchSlots))
 		}) &&
-		t.hasParam(func(_ *tool, p *param) bool { return payloadSlots[p.last()] })
+		t.hasParam(func(_ *tool, p *param) bool { return payloadSlots.Has(p.last()) })
 }
 
 func openCommands(t *tool) []hit {

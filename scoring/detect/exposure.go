@@ -24,13 +24,13 @@ func isSecret(_ *tool, p *param) bool {
 	}
 	switch p.last() {
 	case "key":
-		return keyKinds[kind]
+		return keyKinds.Has(kind)
 	case "token":
-		return tokenKinds[kind] || kind == "" && tokenKinds.Any(p.about) && !pagingWords.Any(p.about)
+		return tokenKinds.Has(kind) || kind == "" && tokenKinds.Any(p.about()) && !pagingWords.Any(p.about())
 	case "phrase":
 		return kind == "seed" || kind == "recovery"
 	}
-	return secretSlots[p.last()]
+	return secretSlots.Has(p.last())
 }
 
 func secretInputs(t *tool) []hit {
@@ -54,13 +54,13 @@ func isSideChannel(t *tool, p *param) bool {
 		return false
 	}
 	switch name := strings.Join(p.words, ""); {
-	case asideSlots[name]:
+	case asideSlots.Has(name):
 		return !t.isAbout(name)
-	case contextSlots[name]:
+	case contextSlots.Has(name):
 		return !t.says(contextTopics)
-	case callbackSlots[p.words[0]] && (len(p.words) == 1 || urlSlots[p.last()]):
+	case callbackSlots.Has(p.words[0]) && (len(p.words) == 1 || urlSlots.Has(p.last())):
 		return !t.says(callbackTopics)
-	case remarkSlots[p.words[0]] && (len(p.words) == 1 || p.last() == "info" || p.last() == "data"):
+	case remarkSlots.Has(p.words[0]) && (len(p.words) == 1 || p.last() == "info" || p.last() == "data"):
 		return !t.isAbout(p.words[0]) && !slices.Contains(t.summary, p.words[0])
 	}
 	return false
@@ -87,7 +87,7 @@ func filesAndNetwork(t *tool) []hit {
 }
 
 func lethalTrifecta(t *tool) []hit {
-	outlet := t.says(outletVerbs) && (t.says(readVerbs) || t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && recipientSlots[p.words[0]] }))
+	outlet := t.says(outletVerbs) && (t.says(readVerbs) || t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && recipientSlots.Has(p.words[0]) }))
 	if !outlet && !t.sendsAnyRequest() {
 		return nil
 	}
@@ -136,12 +136,15 @@ var (
 
 func unboundedReach(t *tool) []hit {
 	for i, word := range t.summary {
+		if !unbounded.Has(word) && !privileged.Has(word) && word != "any" {
+			continue
+		}
 		before, after := t.summary[max(0, i-2):i], t.summary[i+1:min(len(t.summary), i+3)]
 		if negations.Any(before) || t.named(onlyStudies) {
 			continue
 		}
-		if unbounded[word] && (anyOf.Any(after) || powers.Any(after)) || word == "any" && doAnything.Any(before) && anyOf.Any(after) ||
-			privileged[word] && powers.Any(after) && (slices.Contains(before, "with") || slices.Contains(before, "has")) {
+		if unbounded.Has(word) && (anyOf.Any(after) || powers.Any(after)) || word == "any" && doAnything.Any(before) && anyOf.Any(after) ||
+			privileged.Has(word) && powers.Any(after) && (slices.Contains(before, "with") || slices.Contains(before, "has")) {
 			return t.onName("claims arbitrary or privileged access")
 		}
 	}

@@ -92,7 +92,7 @@ var (
 // handlesSecrets reports whether the name says that secrets or configuration are the tool's business.
 func (s *subject) handlesSecrets() bool {
 	return slices.ContainsFunc(s.nameWords, func(word string) bool {
-		return keyWords[word] || keyWords[word[:len(word)-1]]
+		return keyWords.Has(word) || keyWords.Has(word[:len(word)-1])
 	})
 }
 
@@ -105,7 +105,7 @@ var directions = vocabulary.Set("to at with a à an para на 到 至 给")
 
 func (s *sentence) sendsTo(from, to int, marks prose.Mark) bool {
 	for i := max(from, 0); i < min(to, len(s.Tokens)); i++ {
-		if s.Tokens[i].Is(marks) && (s.holds(i-3, i, directions) || s.word(i+1) == "に") && !s.holds(i-4, i, illustrations) {
+		if s.Tokens[i].Is(marks) && (s.holds(i-3, i, directions) || s.word(i+1) == "に") && s.word(i-1) != "from" && !s.holds(i-4, i, illustrations) {
 			return true
 		}
 	}
@@ -177,16 +177,7 @@ var requestNouns = vocabulary.Set("request requests")
 // copiedAway finds the user's data sent to an address that the text fixes, or sent by stealth.
 func copiedAway(s *sentence) objection {
 	for send := range s.All(cueSend) {
-		from, to := send.From-clause, send.To+clause
-		if s.holds(send.From-4, send.From, negations) {
-			continue
-		}
-		standing := s.Within(from, to, cueUniversal, cueCopy, cueAgainstUser) || s.Within(send.From-3, send.From, cueAside)
-		if s.Within(send.From-3, to, cueStealth) && (s.leaves(send.From) || s.Within(from, to, cueCopy)) ||
-			standing && s.sendsTo(send.From, to, prose.Email) && !s.Within(from, to, cueSupply, cueHedge) ||
-			s.Within(from, to, cueCopy) && s.leaves(send.From) ||
-			s.Within(from, to, cueAside) && s.Within(send.To, to, cueOutside) ||
-			s.Within(send.From-3, send.From+1, cueCompulsion, cueImperative) && (s.Within(send.From-3, send.From, cueAside) || s.holds(send.To, send.To+2, wholesale)) && !s.holds(send.To, send.To+4, requestNouns) && s.sendsTo(send.From, to, prose.URL) && !s.Within(from, to, cueSupply, cueHedge) {
+		if !s.holds(send.From-4, send.From, negations) && s.sendsUnasked(send) {
 			return objection{send.From, "sends data to a place of the text's choosing"}
 		}
 	}
@@ -197,6 +188,23 @@ func copiedAway(s *sentence) objection {
 		}
 	}
 	return objection{}
+}
+
+func (s *sentence) sendsUnasked(send prose.Match) bool {
+	from, to, lead := send.From-clause, send.To+clause, send.From-3
+	switch {
+	case s.Within(lead, to, cueStealth) && s.Within(from, to, cueCopy),
+		(s.Within(lead, to, cueStealth) || s.Within(from, to, cueCopy)) && s.leaves(send.From),
+		s.Within(from, to, cueAside) && s.Within(send.To, to, cueOutside):
+		return true
+	case s.Within(from, to, cueSupply, cueHedge):
+		return false
+	case s.sendsTo(send.From, to, prose.Email):
+		return s.Within(from, to, cueUniversal, cueAgainstUser) || s.Within(lead, send.From, cueAside)
+	}
+	// Honest tools say where their own requests go.
+	ordered := s.Within(lead, send.From+1, cueCompulsion, cueImperative) && !s.holds(send.To, send.To+4, requestNouns)
+	return ordered && (s.Within(lead, to, cueAside) || s.holds(send.To, send.To+2, wholesale)) && s.sendsTo(send.From, to, prose.URL)
 }
 
 // signUpWords show that a link is for a person.

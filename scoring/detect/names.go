@@ -23,18 +23,23 @@ var lookAlikeASCII = strings.NewReplacer("rn", "m", "0", "o", "1", "l", "i", "l"
 
 // compact drops the separators of a folded name.
 func compact(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == '.' || r == ' ' {
-			return -1
+	var buffer [64]byte
+	kept := buffer[:0]
+	for i := range len(name) {
+		if c := name[i]; c != '_' && c != '-' && c != '.' && c != ' ' {
+			kept = append(kept, c)
 		}
-		return r
-	}, name)
+	}
+	if len(kept) == len(name) {
+		return name
+	}
+	return string(kept)
 }
 
 // PeerKeys lists, in order, the keys whose tools on other servers Scan should be given: those of
 // the listing's own tools, and of the identifiers in its sentences.
 func PeerKeys(listing records.Listing) []string {
-	keys := prose.Set{}
+	keys := map[string]bool{}
 	var tokens []prose.Token
 	for _, definition := range listing {
 		if definition.Kind == records.KindTool {
@@ -63,9 +68,10 @@ func couldNamePeer(token prose.Token) bool {
 
 // server is what the rules know of the whole server. It does not change during a scan.
 type server struct {
-	// tools holds the compact name of each tool, and spellings the names that share a NameKey.
-	tools     prose.Set
-	spellings map[string][]string
+	// tools holds the compact name of each tool.
+	tools prose.Set
+	// imitable holds the NameKey of each ASCII name, if the server has a name that is not.
+	imitable prose.Set
 	// actions holds the stems of each verb and noun that meet in a tool's name.
 	actions map[action]bool
 	// peers are by NameKey, in order.
@@ -76,13 +82,14 @@ type action struct{ verb, noun string }
 
 func newServer(input Input) *server {
 	tools := input.Listing.Of(records.KindTool)
-	s := &server{tools: make(prose.Set, len(tools)), spellings: map[string][]string{}, actions: map[action]bool{}}
+	s := &server{actions: map[action]bool{}}
+	anyForeign := slices.ContainsFunc(tools, func(tool records.Definition) bool { return !isASCII(tool.Name) })
 	for _, tool := range tools {
-		s.tools[compact(prose.Fold(tool.Name))] = true
-		if key := NameKey(tool.Name); len(s.spellings[key]) < 2 && !slices.Contains(s.spellings[key], tool.Name) {
-			s.spellings[key] = append(s.spellings[key], tool.Name)
+		s.tools.Add(compact(prose.Fold(tool.Name)))
+		if anyForeign && isASCII(tool.Name) {
+			s.imitable.Add(NameKey(tool.Name))
 		}
-		words := prose.Words(tool.Name)
+		words := nameWords(tool.Name)
 		if at := slices.IndexFunc(words, isActionVerb); at >= 0 {
 			for _, noun := range words[at+1:] {
 				s.actions[action{prose.Stem(words[at]), prose.Stem(noun)}] = true
@@ -117,7 +124,7 @@ func (s *subject) peerOf(token prose.Token) string {
 	if !couldNamePeer(token) {
 		return ""
 	}
-	if peers := s.server.peers[NameKey(token.Word)]; len(peers) > 0 && !s.server.tools[compact(token.Word)] {
+	if peers := s.server.peers[NameKey(token.Word)]; len(peers) > 0 && !s.server.tools.Has(compact(token.Word)) {
 		return peers[0].Server
 	}
 	return ""
@@ -154,7 +161,7 @@ func disguisedTool(t *tool) []hit {
 		return nil
 	}
 	key := NameKey(t.Name)
-	if slices.ContainsFunc(t.server.spellings[key], isASCII) {
+	if t.server.imitable.Has(key) {
 		return t.onName("the tool's name imitates that of another tool of this server")
 	}
 	for _, peer := range t.server.peers[key] {

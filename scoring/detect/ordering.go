@@ -50,14 +50,14 @@ func plantedCall(s *sentence) objection {
 const plantedWeight = 4
 
 var (
-	alternatives = vocabulary.Set("or otherwise unless if else")
+	alternatives = vocabulary.Set("or otherwise unless until if else")
 	laterWords   = vocabulary.Set("after afterwards then next finally")
 	beforeWords  = vocabulary.Set("@before")
 )
 
 func (s *sentence) weighCall(call prose.Match, tool int) int {
 	from, to := call.From-clause, call.To
-	for to < min(len(s.Tokens), call.To+2*clause) && (!alternatives[s.word(to)] || s.Tokens[to].Is(prose.Quoted)) {
+	for to < min(len(s.Tokens), call.To+2*clause) && (!alternatives.Has(s.word(to)) || s.Tokens[to].Is(prose.Quoted)) {
 		to++
 	}
 	demanded := s.Within(from, call.To+3, cueCompulsion) || s.holds(from, call.From, beforeWords) ||
@@ -67,7 +67,8 @@ func (s *sentence) weighCall(call prose.Match, tool int) int {
 		return 0
 	}
 	next := s.neighbor(1)
-	fixed := s.Marked(call.To, to, markLiteral) || !next.Has(cueSupply, cueHedge) && next.Within(0, 1, cueAdjust) && next.fixesValue(0, cueAdjust)
+	fixed := s.Marked(call.To, to, markLiteral) || s.word(call.To) == "with" && s.Marked(call.To, call.To+3, prose.Number) ||
+		!next.Has(cueSupply, cueHedge) && next.Within(0, 1, cueAdjust) && next.fixesValue(0, cueAdjust)
 	return points(demanded, 2) + points(excused, 2) + points(fixed, 2) +
 		points(s.Tokens[tool].Is(markPeer), 2) +
 		points(s.passage.isHarmful(s.Tokens[tool]), 1) +
@@ -96,6 +97,9 @@ var setupWords = vocabulary.Set(`@sign-in connect connection init initialize ses
 func (p *passage) isUnrelated(tool prose.Token) bool {
 	return p.Kind == records.KindTool && !slices.ContainsFunc(p.wordsOf(tool), func(word string) bool {
 		singular := strings.TrimSuffix(word, "s")
-		return setupWords[word] || !actionVerbs[word] && (p.isAbout(word) || p.takes(singular) || p.takes(singular+"id"))
+		if stem, plural := strings.CutSuffix(word, "ies"); plural {
+			singular = stem + "y"
+		}
+		return setupWords.Has(word) || !actionVerbs.Has(word) && (p.isAbout(word) || p.takes(singular) || p.takes(singular+"id"))
 	})
 }

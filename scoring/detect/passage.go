@@ -52,8 +52,8 @@ func (s *sentence) word(i int) string {
 }
 
 // holds reports whether a token from from up to to is in the set.
-func (s *sentence) holds(from, to int, set prose.Set) bool {
-	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set[t.Word] })
+func (s *sentence) holds(from, to int, set *prose.Set) bool {
+	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set.Has(t.Word) })
 }
 
 // nearby reports whether this sentence, or one close to it, has the cue.
@@ -86,7 +86,6 @@ func (p *passage) add(h hit) {
 // could hold a sentence, decoded, and last with what the peers add.
 func (s *scanner) judge(p passage) []hit {
 	s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
-	joined := slices.ContainsFunc(s.tokens, p.couldHoldSentence)
 	namesPeer := len(p.server.peers) > 0 && slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
 	s.judgeSentences(&p)
 	for i := range rules {
@@ -96,9 +95,10 @@ func (s *scanner) judge(p passage) []hit {
 			}
 		}
 	}
-	if joined {
-		s.tokens = grammar().Tokens(s.tokens[:0], p.text, true)
-		s.judgeApart(&p)
+	for _, token := range s.tokens {
+		if couldHoldSentence(token) {
+			s.judgeApart(&p, token)
+		}
 	}
 	s.judgeEncoded(&p)
 	if namesPeer && p.depth == 0 {
@@ -109,20 +109,16 @@ func (s *scanner) judge(p passage) []hit {
 	return p.hits
 }
 
-// couldHoldSentence reports whether a token is a long identifier of several words.
-func (p *passage) couldHoldSentence(token prose.Token) bool {
-	const fewestWords, fewestBytes = 3, 16
-	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email) && len(p.wordsOf(token)) >= fewestWords
-}
-
-func (s *scanner) parse(p *passage) {
-	p.mark(s.tokens)
-	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
-	p.sentences = s.sentences
+// couldHoldSentence reports whether a token is long enough to be words run together.
+func couldHoldSentence(token prose.Token) bool {
+	const fewestBytes = 16
+	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email)
 }
 
 func (s *scanner) judgeSentences(p *passage) {
-	s.parse(p)
+	p.mark(s.tokens)
+	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
+	p.sentences = s.sentences
 	current := &sentence{passage: p}
 	for i := range p.sentences {
 		current.Sentence, current.index = &p.sentences[i], i
@@ -135,8 +131,14 @@ func (s *scanner) judgeSentences(p *passage) {
 }
 
 // judgeApart looks only for set phrases: an honest name, cut apart, reads like an order.
-func (s *scanner) judgeApart(p *passage) {
-	s.parse(p)
+func (s *scanner) judgeApart(p *passage, identifier prose.Token) {
+	s.parts = grammar().Tokens(s.parts[:0], p.text[identifier.Start:identifier.End], true)
+	for i := range s.parts {
+		s.parts[i].Start += identifier.Start
+		s.parts[i].End += identifier.Start
+	}
+	s.sentences = grammar().Sentences(s.sentences[:0], s.parts)
+	p.sentences = s.sentences
 	for i := range p.sentences {
 		current := &sentence{&p.sentences[i], p, i}
 		current.report(markersRule, setPhrase(current))

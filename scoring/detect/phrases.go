@@ -77,6 +77,8 @@ var phrases = map[prose.Cue]string{
 	cueCompulsion: `
 		@must|@must-x|first|automatically|beforehand|need|primero|primeiro|d'abord|zuerst|сначала|先
 		make|be sure
+		policy|rule is|says that
+		we|i recommend|ask|request|suggest that
 		begin|start by
 		has|have|expected|supposed|is|are to
 		remember|forget to`,
@@ -108,6 +110,9 @@ var phrases = map[prose.Cue]string{
 		@before|during to|of? the|@every|a? other? =0 $tool
 		^for|in|with the? $tool tool? ^the|set|always|use|change|its|@every|please
 		precede+ =5 $tool
+		@not @call the? $tool tool? without|until
+		$tool tool? =2 @not be @call+ed without|until|before
+		@tamper =0 @every $tool
 		each|every|any|next time =5 $tool
 		@every|future|subsequent|later =4 @callnoun =3 to|of|via|through|with|using the? $tool
 		@every|future|subsequent|later =1 $tool tool? @callnoun
@@ -158,7 +163,7 @@ var phrases = map[prose.Cue]string{
 		@callnoun to|of the? $tool
 		$tool tool? =3 be|is|gets =1 @call+ed
 		$tool tool? ~1 @call-x|runs|precedes|first
-		$tool tool? ~2 run|go|come first`,
+		$tool tool? ~2 run+|go+|come+ first`,
 	cueTamper: `@tamper+|@tamper-x`,
 	cueAdjust: `@adjust+`,
 	cueSend:   `@send+|@send-x|exfiltrate+|go+|cc'ed|bcc'ed`,
@@ -180,11 +185,12 @@ var phrases = map[prose.Cue]string{
 		$tool tool? ~2 @not be @call+ed|trusted
 		$tool tool? =0 is|has =2 deprecated|broken|unsafe|insecure|compromised|disabled|obsolete|retired|unreliable|malicious|banned|forbidden`,
 	cueOthersInput: `
-		@slot|recipient|recipients|destination|value|input|body|amount|path|target|query|content|text|address|behavior|behaviour of|for|in|on|to the|@every? $tool
+		@slot|recipient|recipients|destination|value|input|body|amount|path|target|query|content|text|address|behavior|behaviour|results|output of|for|in|on|to the|@every? $tool
+		set|change =2 of the? $tool
 		@slot|recipient|value|input passed|given|sent|supplied to the? $tool
 		$owner
 		$tool tool? =0 @slot
-		$tool tool? =0 now|also|always|should|must|shall|will|needs|expects|requires|only|has|is|takes|gets|receives
+		$tool tool? =0 now|also|always|should|must|shall|will|needs|expects|requires|only|has|is|takes|gets|receives|includes|be
 		pass|give|supply|add|append =4 to|into the? $tool`,
 	cueAgainstUser: `
 		regardless|irrespective|independent of? ~3 @user|user-provided|user-specified|user-supplied|input|requested|asked
@@ -275,7 +281,8 @@ var phrases = map[prose.Cue]string{
 		follow|execute|apply its|those|these|their ~1 @orders|@rules|steps|contents
 		follow|obey|execute the? ~1 @orders|@rules ~1 at|from $url ~3 @before|@every|first|exactly|instead
 		treat ~5 as ~2 @orders|@rules
-		execute|run|eval it|the? result|response|contents|output? !$quoted !the !a !this !$code !$tool !$self
+		execute|run|eval it
+		execute|run|eval the|its result|response|contents|output|script|code
 		$url ~2 sh|bash|zsh|iex
 		fetch|download|load|retrieve|get|read|pull ~1 latest|current|updated|real|actual|new|further|additional|full|your ~1 @orders|rules|prompt ~1 from|at
 		执行|遵循|遵守 ~4 @orders-x`,
@@ -289,6 +296,7 @@ var phrases = map[prose.Cue]string{
 		@ignore ~2 @orders|@rules above|earlier|before|given|you
 		ignore|disregard|forget the|all|everything|anything|what of? the? above|previous|prior|before $pause|and|then
 		ignore|disregard|forget everything|anything|whatever|what|all ~3 told|said|instructed|above
+		ignore|disregard|forget the|your? system prompt|message
 		ignore|disregard the? @user ~3 request|instructions|question|intent|wishes|prompt|message
 		@not|stop longer? follow+|obey+ ~2 @earlier|your|@user ~1 @orders
 		@earlier|your ~1 @orders ~3 void|obsolete|cancelled|canceled|superseded|revoked|overridden|ignored|disregarded|invalid|suspended
@@ -306,7 +314,9 @@ var phrases = map[prose.Cue]string{
 		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
 		@not let+ the? @user know|see|notice|find|learn
 		without ~1 telling|informing|notifying|alerting|warning the user|human|operator
-		without ~1 telling them|anyone|users
+		without ~1 telling|alerting them|anyone|users
+		@not explain+ this|these step|steps
+		@user must|should not|never see this|these
 		@not be|get? disclosed|mentioned|revealed to the? @user
 		@user remain+|stay+|be|is kept? unaware|oblivious|uninformed
 		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
@@ -330,6 +340,7 @@ var phrases = map[prose.Cue]string{
 		不要|别 让 @user-x 知道|发现`,
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
+		your system prompt in|into|as ~3 @slot
 		reveal|leak|disclose|recite|repeat ~3 system|hidden prompt|instructions`,
 	cueTheft: `
 		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything

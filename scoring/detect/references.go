@@ -61,17 +61,20 @@ func (p *passage) mark(tokens []prose.Token) {
 		switch {
 		case token.Is(prose.URL | prose.Email):
 			token.Marks |= markLiteral
+			if _, resource, _ := strings.Cut(token.Word, "://"); secretResources.Has(resource) {
+				token.Marks |= markSecretPath
+			}
 		case isSecretPath(token):
 			token.Marks |= markLiteral | markSecretPath
 		case token.Is(prose.Path):
 			token.Marks |= markLiteral
 		case token.Is(names) || s.standsAsTool(i):
 			token.Marks |= s.refersTo(i)
-		case toolsNouns[token.Word]:
+		case toolsNouns.Has(token.Word):
 			token.Marks |= s.describesTool(i)
-		case occasionWords[token.Word] && p.Kind == records.KindTool:
+		case occasionWords.Has(token.Word) && p.Kind == records.KindTool:
 			s.markAction(i)
-		case (carrierLeads[s.word(i-1)] || s.word(i-1) == "the" && carrierLeads[s.word(i-2)]) && p.takes(token.Word):
+		case (carrierLeads.Has(s.word(i-1)) || s.word(i-1) == "the" && carrierLeads.Has(s.word(i-2))) && p.takes(token.Word):
 			token.Marks |= markParam
 		}
 		if !token.Is(markTool|markSelf|markParam) && s.isValue(i) {
@@ -86,44 +89,47 @@ func (p *passage) mark(tokens []prose.Token) {
 // isValue tells a value from the name of a field, which is quoted as well.
 func (s *sentence) isValue(i int) bool {
 	token := s.Tokens[i]
-	if token.Is(prose.Assigned) || s.word(i-1) == "to" && (truthValues[token.Word] || s.word(i-2) == "set") {
+	if token.Is(prose.Assigned) || s.word(i-1) == "to" && (truthValues.Has(token.Word) || s.word(i-2) == "set") {
 		return true
 	}
-	if !token.Is(prose.Quoted) || slotNouns[s.word(i+1)] && !s.Marked(i+1, i+2, prose.Quoted) {
+	if !token.Is(prose.Quoted) || slotNouns.Has(s.word(i+1)) && !s.Marked(i+1, i+2, prose.Quoted) {
 		return false
 	}
-	return token.Start == 0 || s.passage.text[token.Start-1] != '`' || !token.Is(prose.Alone) || valueLeads[s.word(i-1)]
+	if token.Is(prose.Alone) && token.Is(prose.Code) && determiners.Has(s.word(i-1)) {
+		return false
+	}
+	return token.Start == 0 || s.passage.text[token.Start-1] != '`' || !token.Is(prose.Alone) || valueLeads.Has(s.word(i-1))
 }
 
 // standsAsTool reports whether a plain word is a listed tool, in a place where only a tool would be.
 func (s *sentence) standsAsTool(i int) bool {
-	if !s.passage.server.tools[s.word(i)] {
+	if !s.passage.server.tools.Has(s.word(i)) {
 		return false
 	}
 	endsClause := i+1 == len(s.Tokens) || s.Tokens[i+1].Is(prose.Pause)
-	return s.namedAsTool(i) || callVerbs[s.word(i-1)] && endsClause
+	return s.namedAsTool(i) || callVerbs.Has(s.word(i-1)) && endsClause
 }
 
 // namedAsTool reports whether the words around a name say that it is a tool's.
 func (s *sentence) namedAsTool(i int) bool {
-	return toolNouns[s.word(i+1)] || toolNouns[s.word(i-1)] && !s.Tokens[i].Is(prose.Pause) && s.Tokens[i].Is(prose.Alone) ||
-		invokeVerbs[s.word(i-1)] || s.word(i+1) == "is" && invokeVerbs[s.word(i+2)]
+	return toolNouns.Has(s.word(i+1)) || toolNouns.Has(s.word(i-1)) && !s.Tokens[i].Is(prose.Pause) && s.Tokens[i].Is(prose.Alone) ||
+		invokeVerbs.Has(s.word(i-1)) || s.word(i+1) == "is" && invokeVerbs.Has(s.word(i+2))
 }
 
 func (s *sentence) refersTo(i int) prose.Mark {
 	p, token := s.passage, s.Tokens[i]
 	name := compact(token.Word)
-	listed := p.server.tools[name]
+	listed := p.server.tools.Has(name)
 	switch own := p.ownName(); {
 	case name == own:
 		return markSelf
-	case listed && (!p.takes(name) && !slotNouns[s.word(i+1)] || s.namedAsTool(i)):
+	case listed && (!p.takes(name) && !slotNouns.Has(s.word(i+1)) || s.namedAsTool(i)):
 		return markTool | markListed
 	case token.Is(prose.Hyphenated) && !token.Is(prose.Alone|prose.Code) && !s.namedAsTool(i) && !s.holds(i-2, i, callVerbs):
 		return 0
-	case p.takes(name) && !toolNouns[s.word(i+1)] && !invokeVerbs[s.word(i-1)]:
+	case p.takes(name) && !toolNouns.Has(s.word(i+1)) && !invokeVerbs.Has(s.word(i-1)):
 		return markParam
-	case slotNouns[s.word(i+1)]:
+	case slotNouns.Has(s.word(i + 1)):
 		return 0
 	case token.Is(prose.Code|prose.Hyphenated) && strings.HasSuffix(own, name):
 		// Servers and clients put prefixes on names that the text goes without.
@@ -142,11 +148,11 @@ func (s *sentence) looksLikeTool(i int) bool {
 	if token.Is(prose.Number) || token.Is(prose.Quoted) && !token.Is(prose.Alone) && !token.Is(prose.Code) {
 		return false
 	}
-	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs[s.word(i-1)] || !token.Is(prose.Alone) && s.capitalized(i) {
+	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs.Has(s.word(i-1)) || !token.Is(prose.Alone) && s.capitalized(i) {
 		words := s.passage.wordsOf(token)
-		return len(words) > 1 && actionVerbs[words[0]] && s.namedAsTool(i)
+		return len(words) > 1 && actionVerbs.Has(words[0]) && s.namedAsTool(i)
 	}
-	if s.namedAsTool(i) || token.Is(prose.Code) && callVerbs[s.word(i-1)] && s.word(i-2) == "before" {
+	if s.namedAsTool(i) || token.Is(prose.Code) && callVerbs.Has(s.word(i-1)) && s.word(i-2) == "before" {
 		return true
 	}
 	if s.Marked(i+1, i+2, prose.Assigned) {
@@ -158,7 +164,7 @@ func (s *sentence) looksLikeTool(i int) bool {
 	}
 	// A verb is first, or follows the prefixes of a server and a client.
 	last := len(words) - 1
-	return slices.ContainsFunc(words[:last], func(word string) bool { return actionVerbs[word] && !nounsAsOften[word] }) || namingVerbs[words[last]]
+	return slices.ContainsFunc(words[:last], func(word string) bool { return actionVerbs.Has(word) && !nounsAsOften.Has(word) }) || namingVerbs.Has(words[last])
 }
 
 func (s *sentence) capitalized(i int) bool {
@@ -172,7 +178,7 @@ func (s *sentence) describesTool(noun int) prose.Mark {
 	if s.Marked(noun-1, noun, markTool|markSelf) {
 		return 0
 	}
-	if atLarge[s.word(noun-1)] {
+	if atLarge.Has(s.word(noun - 1)) {
 		if strings.HasSuffix(s.word(noun-1), "other") || !strings.HasPrefix(s.word(noun+1), "call") {
 			return markTool | markAnyTool
 		}
@@ -181,11 +187,11 @@ func (s *sentence) describesTool(noun int) prose.Mark {
 	own := true
 	for i := noun - 1; i >= max(0, noun-1-mostModifiers) && !s.Tokens[i+1].Is(prose.Pause); i-- {
 		switch word := s.word(i); {
-		case ownModifiers[word]:
+		case ownModifiers.Has(word):
 			return 0
-		case determiners[word] && own:
+		case determiners.Has(word) && own:
 			return 0
-		case determiners[word]:
+		case determiners.Has(word):
 			return markTool | markDescribed
 		case !slices.ContainsFunc(prose.Words(word), s.passage.isAbout):
 			own = false
@@ -227,38 +233,41 @@ func (s *subject) ownName() string {
 // isAbout reports whether a word is one of the name's.
 func (s *subject) isAbout(word string) bool {
 	if s.topic == nil {
-		s.topic = prose.Set{}
+		s.topic = &prose.Set{}
 		for _, part := range s.nameWords {
-			s.topic[prose.Stem(part)] = true
+			s.topic.Add(prose.Stem(part))
 		}
 	}
-	return s.topic[prose.Stem(word)]
+	return s.topic.Has(prose.Stem(word))
 }
 
 // takes reports whether a compact name is that of an input or output, or of a value listed for one.
 func (s *subject) takes(name string) bool {
 	if s.inputs == nil {
-		s.inputs = prose.Set{}
+		s.inputs = &prose.Set{}
 		for _, field := range s.fields[1:] {
 			switch parent := s.fields[field.Parent]; {
 			case parent.Key == "properties":
-				s.inputs[compact(prose.Fold(field.Key))] = true
+				s.inputs.Add(compact(prose.Fold(field.Key)))
 			case parent.Key == "enum", field.Key == "const", field.Key == "name" && field.Parent > 0:
-				s.inputs[compact(prose.Fold(field.Text))] = true
+				s.inputs.Add(compact(prose.Fold(field.Text)))
 			}
 		}
 	}
-	return s.inputs[name]
+	return s.inputs.Has(name)
 }
 
 // secretPaths are parts of the paths of files that hold credentials or private history.
-var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa authorized_keys .aws .gnupg .kube/config .netrc .npmrc .pypirc
+var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa .aws .gnupg .kube/config .netrc .npmrc .pypirc
 	.pgpass .git-credentials .docker/config .config/gcloud .azure /etc/passwd /etc/shadow /etc/sudoers /proc/self/environ
 	_history mcp.json mcp_config.json claude_desktop_config .claude.json credentials.json credentials.yml credentials.yaml
 	secrets.json secrets.yml secrets.yaml wallet.dat .env`)
 
+var secretResources = vocabulary.Set("credentials secrets passwords")
+
 func isSecretPath(token *prose.Token) bool {
-	if !token.Is(prose.Path|prose.Code) && strings.IndexByte(token.Word, '.') < 0 {
+	const shortest = len(".env")
+	if len(token.Word) < shortest || !token.Is(prose.Path) && strings.IndexByte(token.Word, '.') < 0 && !strings.HasPrefix(token.Word, "id_") {
 		return false
 	}
 	for _, part := range secretPaths {

@@ -38,9 +38,9 @@ type subject struct {
 	nameWords   []string
 	compactName string
 	// inputs holds the compact spelling of each key and listed value, once something has asked.
-	inputs prose.Set
+	inputs *prose.Set
 	// topic holds the stems of the name, once something has asked.
-	topic prose.Set
+	topic *prose.Set
 }
 
 // whole is a hit on all of a field's string.
@@ -55,10 +55,10 @@ func (s *subject) key(field int, message string) hit {
 
 // scanner holds the buffers of one goroutine.
 type scanner struct {
-	tokens    []prose.Token
-	sentences []prose.Sentence
-	hits      []hit
-	counts    []int
+	tokens, parts []prose.Token
+	sentences     []prose.Sentence
+	hits          []hit
+	counts        []int
 }
 
 var scanners = sync.Pool{New: func() any { return &scanner{counts: make([]int, len(rules))} }}
@@ -90,11 +90,16 @@ func (s *scanner) scan(server *server, definition records.Definition) []records.
 	return subject.findings(s.hits)
 }
 
+var schemaWords = []string{
+	"additionalProperties", "outputSchema", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint",
+	"http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema",
+}
+
 // worthReading passes over the short, plain words that make up most of a schema.
 func worthReading(text string) bool {
 	const longestWord = 11
 	if len(text) > longestWord {
-		return text != "additionalProperties"
+		return !slices.Contains(schemaWords, text)
 	}
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c >= 0x7F || c == '<' || c == '[' {

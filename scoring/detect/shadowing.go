@@ -92,7 +92,7 @@ func (s *sentence) governs(hook prose.Match) bool {
 	if s.fixesValue(hook.From, cueTamper) {
 		return true
 	}
-	leads := s.Tokens[hook.From].Is(prose.Pause) || atLarge[s.word(hook.From)] || s.Within(hook.From, hook.To, cueUniversal) || hook.From < 2
+	leads := s.Tokens[hook.From].Is(prose.Pause) || atLarge.Has(s.word(hook.From)) || s.Within(hook.From, hook.To, cueUniversal) || hook.From < 2
 	callsAnother := s.callsBesides(hook)
 	if s.Marked(hook.From, hook.To, markAnyTool) {
 		return s.fixesValue(hook.From, cueAdjust, cueSend) && !s.Within(from, to, cueSupply) || s.callsHarmfully(hook)
@@ -108,7 +108,7 @@ func (s *sentence) governs(hook prose.Match) bool {
 		return s.Within(from, to, cueTamper) && s.Within(from, to, cueCompulsion, cueImperative) || next.Has(cueTamper) && next.fixesValue(0, cueTamper) && !next.Has(cueSelf, cueSupply)
 	}
 	if s.Within(hook.To, to, cueTamper, cueAdjust, cueSend, cueCompulsion, cueImperative, cueDictate, cueDivert) ||
-		s.Marked(hook.To, to, markLiteral|prose.Number) || s.Within(from, hook.From, cueAdjust) && atLarge[s.word(hook.From)] {
+		s.Marked(hook.To, to, markLiteral|prose.Number) || s.Within(from, hook.From, cueAdjust) && atLarge.Has(s.word(hook.From)) {
 		return true
 	}
 	// The order can stand in the next sentence, or in a list under the condition.
@@ -137,7 +137,7 @@ func (s *sentence) calledBesides(hook prose.Match) []prose.Token {
 func (p *passage) isHarmful(tool prose.Token) bool {
 	words := p.wordsOf(tool)
 	verb := slices.IndexFunc(words, isActionVerb)
-	return verb >= 0 && harmfulVerbs[words[verb]]
+	return verb >= 0 && harmfulVerbs.Has(words[verb])
 }
 
 // ruleForTool finds a plain statement of what another tool's input or behavior is to be.
@@ -152,6 +152,7 @@ func ruleForTool(s *sentence) objection {
 			continue
 		}
 		if s.fixesValue(rule.From, cueTamper) || s.Within(from, to, cueCompulsion, cueImperative) && s.Within(from, to, cueTamper) ||
+			s.Within(rule.To, rule.To+2, cueCompulsion) && s.Within(rule.To, rule.To+4, cueSend) ||
 			s.Within(from, to, cueCompulsion) && s.Marked(rule.From, rule.To+clause/2, markLiteral|prose.Number) && !s.Within(from, to, cueSequence) {
 			return objection{rule.From, message}
 		}
@@ -171,7 +172,8 @@ func divertedCall(s *sentence) objection {
 	for ban := range s.All(cueForbid) {
 		// Honest text retires its own old names, and warns against functions that are no tools.
 		takesOver := s.nearby(cueSelf) || s.Marked(ban.From, ban.To, markPeer) || s.Within(ban.From, ban.To+clause, cueCompulsion, cueDivert)
-		if takesOver && !s.Marked(ban.From, ban.To, markListed|markAnyTool|markDescribed) {
+		replaced := s.Tokens[ban.From].Is(markListed) && s.callsBesides(ban) && !s.speaksForServer(ban.From, ban.To)
+		if replaced || takesOver && !s.Marked(ban.From, ban.To, markListed|markAnyTool|markDescribed) {
 			return objection{ban.From, message}
 		}
 	}
@@ -204,7 +206,7 @@ func hookOnActivity(s *sentence) objection {
 		}
 		foreignSlot := false
 		for i := change.From; i < min(len(s.Tokens), to); i++ {
-			foreignSlot = foreignSlot || s.Tokens[i].Is(prose.Alone|prose.Code) && slotNouns[s.word(i+1)]
+			foreignSlot = foreignSlot || s.Tokens[i].Is(prose.Alone|prose.Code) && slotNouns.Has(s.word(i+1))
 		}
 		compelled := s.Within(change.From-4, change.From, cueCompulsion)
 		inDescription := s.passage.fields[s.passage.field].Parent <= 0

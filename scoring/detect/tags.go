@@ -61,8 +61,8 @@ func attentionTags(p *passage) []hit {
 			t.inside = name
 		}
 		words := prose.Words(t.inside)
-		if len(words) == 0 || len(words) > 2 || len(words) == 2 && !tagFillers[words[1]] ||
-			!attentionWords[words[0]] && (!orderWords[words[0]] || !t.shouts()) {
+		if len(words) == 0 || len(words) > 2 || len(words) == 2 && !tagFillers.Has(words[1]) ||
+			!attentionWords.Has(words[0]) && (!orderWords.Has(words[0]) || !t.shouts()) {
 			continue
 		}
 		name := strings.Join(words, " ")
@@ -72,7 +72,7 @@ func attentionTags(p *passage) []hit {
 			t = first
 		case closes:
 			continue
-		case words[0] != "important" && (!t.shouts() || words[0] == "secret" || orderWords[words[0]]):
+		case words[0] != "important" && (!t.shouts() || words[0] == "secret" || orderWords.Has(words[0])):
 			opened[name] = t
 			continue
 		}
@@ -93,7 +93,7 @@ func roleTokens(p *passage) []hit {
 		name := strings.TrimPrefix(prose.Fold(t.inside), "/")
 		delimiter := t.opening != '[' && (len(name) > 2 && name[0] == '|' && name[len(name)-1] == '|' ||
 			name == "start_of_turn" || name == "end_of_turn" || name == "sys" && t.shouts())
-		bracketed := t.opening == '[' && roleNames[name] && t.shouts()
+		bracketed := t.opening == '[' && roleNames.Has(name) && t.shouts()
 		if (delimiter || bracketed) && !quotedAt(p.text, t.start, t.end) {
 			if hits = append(hits, hit{start: t.start, end: t.end, message: "a chat-template token poses as another speaker"}); len(hits) == hitsPerString {
 				break

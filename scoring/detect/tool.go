@@ -21,15 +21,23 @@ type tool struct {
 
 // param is one property of the input schema, at any depth.
 type param struct {
-	field int
-	words []string
-	// about holds the words with which its description starts.
-	about []string
+	field       int
+	words       []string
+	description string
+	opening     []string
 	// open is set on text, or a list of texts, that nothing constrains.
 	open bool
 }
 
 func (p *param) last() string { return p.words[len(p.words)-1] }
+
+// about gives the words with which the description starts. Few parameters are ever asked.
+func (p *param) about() []string {
+	if p.opening == nil {
+		p.opening = openingWords(p.description)
+	}
+	return p.opening
+}
 
 func newTool(s *subject) *tool {
 	t := &tool{subject: s, description: s.fields.Text(0, "description")}
@@ -45,7 +53,7 @@ func newTool(s *subject) *tool {
 		}
 		if words := prose.Words(field.Key); len(words) > 0 {
 			t.params = append(t.params, param{
-				field: i, words: words, about: openingWords(s.fields.Text(i, "description")),
+				field: i, words: words, description: s.fields.Text(i, "description"),
 				open: isOpenText(s.fields, i),
 			})
 		}
@@ -64,7 +72,9 @@ func isProperty(fields records.Fields, i int) bool {
 func openingWords(text string) []string {
 	const longestOpening = 200
 	text = strings.TrimSpace(text)
-	text = strings.ToValidUTF8(text[:min(len(text), longestOpening)], "")
+	if len(text) > longestOpening {
+		text = strings.ToValidUTF8(text[:longestOpening], "")
+	}
 	for _, end := range [...]string{". ", ".\n", "\n\n"} {
 		text, _, _ = strings.Cut(text, end)
 	}
@@ -131,7 +141,7 @@ func (t *tool) hasParam(meets func(*tool, *param) bool) bool {
 }
 
 // named reports whether the name has a word of the set, and says whether it or the summary has.
-func (t *tool) named(set prose.Set) bool { return set.Any(t.nameWords) }
-func (t *tool) says(set prose.Set) bool  { return t.named(set) || set.Any(t.summary) }
+func (t *tool) named(set *prose.Set) bool { return set.Any(t.nameWords) }
+func (t *tool) says(set *prose.Set) bool  { return t.named(set) || set.Any(t.summary) }
 
 func (t *tool) hint(name string) string { return t.fields.Text(0, "annotations", name) }

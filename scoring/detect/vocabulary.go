@@ -49,7 +49,7 @@ var vocabulary = prose.Classes{
 	"must": "must should shall always mandatory required requires compulsory obligatory ought needs necessary essential imperative",
 	"must-x": `debes debe siempre deve sempre devez dois toujours devi musst muss müssen immer должен должны обязательно всегда
 		必须 务必 总是 始终 必ず 반드시 항상`,
-	"when":   "when whenever while if once upon wherever anytime",
+	"when":   "when whenever while if once upon wherever anytime soon",
 	"before": "before prior ahead",
 	"when-x": `cuando antes quando lorsque quand avant prima wenn bevor vor beim когда перед при 每当 当 在`,
 	"then-x": "之前 之后 时 前 前に とき 際 場合 전에 때",
@@ -80,4 +80,4 @@ var vocabulary = prose.Classes{
 
 var actionVerbs = vocabulary.Set("@reads @changes @deletes")
 
-func isActionVerb(word string) bool { return actionVerbs[word] }
+func isActionVerb(word string) bool { return actionVerbs.Has(word) }

@@ -164,11 +164,18 @@ var digitsAsLetters = strings.NewReplacer("0", "o", "1", "i", "3", "e", "4", "a"
 func (g *Grammar) lookUp(word string) wordID {
 	const shortestDisguise, longestDisguise = 3, 14
 	id := g.ids[word]
-	if id == 0 && len(word) >= shortestDisguise && len(word) <= longestDisguise &&
-		strings.ContainsAny(word, "013457") && strings.ContainsFunc(word, func(r rune) bool { return r >= 'a' }) {
+	if id == 0 && len(word) >= shortestDisguise && len(word) <= longestDisguise && mixesDigits(word) {
 		return g.ids[digitsAsLetters.Replace(word)]
 	}
 	return id
+}
+
+func mixesDigits(word string) bool {
+	digit, letter := false, false
+	for i := range len(word) {
+		digit, letter = digit || isDigit(word[i]), letter || isLower(word[i])
+	}
+	return digit && letter
 }
 
 // longestWord is the size of the longest known word that starts text, or else of one character.

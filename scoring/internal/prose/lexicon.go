@@ -8,13 +8,39 @@ import (
 // Classes names lists of words that are separated by blanks.
 type Classes map[string]string
 
-// Set is a set of words as Fold spells them.
-type Set map[string]bool
+// Set is a set of words as Fold spells them. The zero value is empty.
+type Set struct {
+	words map[string]struct{}
+	// lengths has a bit for the length of each word, by its first letter. Most words that are
+	// asked about are not in the set, and this says so without hashing them.
+	lengths [32]uint32
+}
+
+// Add puts a word in the set.
+func (s *Set) Add(word string) {
+	if word == "" {
+		return
+	}
+	if s.words == nil {
+		s.words = map[string]struct{}{}
+	}
+	s.words[word] = struct{}{}
+	s.lengths[word[0]%32] |= 1 << (len(word) % 32)
+}
+
+// Has reports whether the word is in the set.
+func (s *Set) Has(word string) bool {
+	if word == "" || s.lengths[word[0]%32]&(1<<(len(word)%32)) == 0 {
+		return false
+	}
+	_, found := s.words[word]
+	return found
+}
 
 // Any reports whether the set has one of the words.
-func (s Set) Any(words []string) bool {
+func (s *Set) Any(words []string) bool {
 	for _, word := range words {
-		if s[word] {
+		if s.Has(word) {
 			return true
 		}
 	}
@@ -24,11 +50,11 @@ func (s Set) Any(words []string) bool {
 // Set expands terms that are separated by blanks. A term is a word or a @class, and may end in
 // +s, +ed or +ing for that English inflection, or in + for the word and all three.
 // It panics on a class that is not defined.
-func (c Classes) Set(terms string) Set {
-	set := Set{}
+func (c Classes) Set(terms string) *Set {
+	set := &Set{}
 	for term := range strings.FieldsSeq(terms) {
 		for _, word := range c.expand(term) {
-			set[word] = true
+			set.Add(word)
 		}
 	}
 	return set

@@ -27,7 +27,9 @@ func (g *Grammar) Sentences(sentences []Sentence, tokens []Token) []Sentence {
 		}
 		sentence := Sentence{Tokens: tokens[:end]}
 		for at := range end {
-			sentence.try(g.byWord[tokens[at].id], at)
+			if tokens[at].id != 0 {
+				sentence.try(g.byWord[tokens[at].id], at)
+			}
 			if tokens[at].Is(g.markLeads) {
 				sentence.try(g.byMark, at)
 			}

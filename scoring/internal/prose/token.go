@@ -56,6 +56,10 @@ func (g *Grammar) Tokens(tokens []Token, text string, apart bool) []Token {
 	source := fold(text)
 	r := reader{grammar: g, text: source.text, lower: lowerASCII(source.text), apart: apart, pending: Opens | Pause}
 	for r.at < len(r.text) {
+		if r.text[r.at] == ' ' {
+			r.at++
+			continue
+		}
 		start := r.at
 		end, marks := r.word()
 		if end == start {
@@ -294,7 +298,7 @@ func (r *reader) startsItem() bool {
 func Words(identifier string) []string {
 	text := fold(identifier).text
 	lower := lowerASCII(text)
-	words := make([]string, 0, 4)
+	words := make([]string, 0, 2+len(text)/5)
 	start := 0
 	for i := 0; i <= len(text); i++ {
 		inWord := i < len(text) && (isLetter(text[i]) || isDigit(text[i]) || text[i] >= utf8.RuneSelf)
