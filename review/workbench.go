@@ -76,6 +76,15 @@ func (o Options) path() (string, error) {
 	return inDataDirectory("mcpadmit.db")
 }
 
+// Exists reports whether Open would find a database for this Options.Path, and not create one.
+func Exists(given string) bool {
+	path, err := Options{Path: given}.path()
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	return err == nil
+}
+
 // Close releases the database.
 func (w *Workbench) Close() error { return w.store.Close() }
 
