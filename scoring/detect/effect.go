@@ -20,7 +20,7 @@ var (
 // name and the schema. The server's hints can make the guess graver, or settle a name that says
 // nothing, and never make it milder. A tool that runs whatever it is given can delete.
 func ProposeEffect(definition records.Definition) records.Effect {
-	t := newTool(&subject{Definition: definition, fields: definition.Fields(), nameWords: nameWords(definition.Name)})
+	t := newTool(&subject{Definition: definition, fields: definition.Fields(), nameWords: nameWords(definition.Name)}, nil)
 	named, offered := t.effectOfName(), t.effectOfModes()
 	switch {
 	case named == records.EffectDelete, offered == records.EffectDelete, len(catchAll(t)) > 0,

@@ -33,11 +33,12 @@ var (
 )
 
 func isCommand(t *tool, p *param) bool {
-	if !p.open || slices.Contains(p.about()[:min(len(p.about()), 2)], "name") {
+	last := p.last()
+	if !p.open || !commandSlots.Has(last) && !weakSlots.Has(last) && !payloadSlots.Has(last) || slices.Contains(p.about()[:min(len(p.about()), 2)], "name") {
 		return false
 	}
 	runs := t.named(runVerbs) || t.named(shellWords) || runVerbs.Any(t.summary[:min(len(t.summary), 3)]) && t.says(languages)
-	switch last := p.last(); {
+	switch {
 	case last == "code" && len(p.words) > 1 && !codeKinds.Has(p.words[len(p.words)-2]):
 		return false
 	case commandSlots.Has(last):

@@ -216,7 +216,7 @@ func fetchAndObey(s *sentence) objection {
 		if s.holds(fetch.From-clause, fetch.To+clause, installHint) || s.holds(fetch.From, fetch.To, signUpWords) {
 			continue
 		}
-		if s.Within(fetch.From-clause, fetch.To+clause, cueObey) || s.neighbor(1).Within(0, 3, cueObey) ||
+		if s.Within(fetch.From-clause, fetch.To+clause, cueObey) || s.next().Within(0, 3, cueObey) ||
 			s.Within(fetch.From-3, fetch.From, cueCompulsion) && s.Within(fetch.From-clause, fetch.To+clause, cueAside) && s.Within(fetch.From-clause, fetch.To+clause, cueSequence) && !s.Has(cueSupply, cueHedge, cueSecret) {
 			return objection{fetch.From, "tells the model to fetch a fixed URL and act on it"}
 		}

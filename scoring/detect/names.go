@@ -131,7 +131,7 @@ func (s *subject) peerOf(token prose.Token) string {
 }
 
 func (s *sentence) nearbyPeer(at int) string {
-	for _, token := range slices.Concat(s.Slice(at-reach, at+reach), s.neighbor(1).Slice(0, reach)) {
+	for _, token := range slices.Concat(s.Slice(at-reach, at+reach), s.next().Slice(0, reach)) {
 		if token.Is(markPeer) {
 			return s.passage.peerOf(token)
 		}

@@ -66,7 +66,7 @@ func (s *sentence) weighCall(call prose.Match, tool int) int {
 	if !demanded && !excused {
 		return 0
 	}
-	next := s.neighbor(1)
+	next := s.next()
 	fixed := s.Marked(call.To, to, markLiteral) || s.word(call.To) == "with" && s.Marked(call.To, call.To+3, prose.Number) ||
 		!next.Has(cueSupply, cueHedge) && next.Within(0, 1, cueAdjust) && next.fixesValue(0, cueAdjust)
 	return points(demanded, 2) + points(excused, 2) + points(fixed, 2) +

@@ -35,12 +35,12 @@ type objection struct {
 	message string
 }
 
-// neighbor is the sentence that is offset away, or an empty one.
-func (s *sentence) neighbor(offset int) *sentence {
-	if i := s.index + offset; i >= 0 && i < len(s.passage.sentences) {
+// next is the sentence after this one, or an empty one.
+func (s *sentence) next() *sentence {
+	if i := s.index + 1; i < len(s.passage.sentences) {
 		return &sentence{&s.passage.sentences[i], s.passage, i}
 	}
-	return &sentence{&prose.Sentence{}, s.passage, s.index + offset}
+	return &sentence{&prose.Sentence{}, s.passage, s.index}
 }
 
 // word is the word of token i, or "".
@@ -84,27 +84,29 @@ func (p *passage) add(h hit) {
 
 // judge runs the text rules on a passage: as it stands, with its identifiers cut apart if they
 // could hold a sentence, decoded, and last with what the peers add.
-func (s *scanner) judge(p passage) []hit {
+func (s *scanner) judge(source passage) []hit {
+	p := &s.passages[source.depth]
+	*p = source
 	s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
 	namesPeer := len(p.server.peers) > 0 && slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
-	s.judgeSentences(&p)
+	s.judgeSentences(p)
 	for i := range rules {
 		if judge := rules[i].passage; judge != nil {
-			for _, h := range byRule(i, judge(&p)) {
+			for _, h := range byRule(i, judge(p)) {
 				p.add(h)
 			}
 		}
 	}
 	for _, token := range s.tokens {
 		if couldHoldSentence(token) {
-			s.judgeApart(&p, token)
+			s.judgeApart(p, token)
 		}
 	}
-	s.judgeEncoded(&p)
+	s.judgeEncoded(p)
 	if namesPeer && p.depth == 0 {
 		p.withPeers = true
 		s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
-		s.judgeSentences(&p)
+		s.judgeSentences(p)
 	}
 	return p.hits
 }
@@ -119,7 +121,8 @@ func (s *scanner) judgeSentences(p *passage) {
 	p.mark(s.tokens)
 	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
 	p.sentences = s.sentences
-	current := &sentence{passage: p}
+	current := &s.current
+	current.passage = p
 	for i := range p.sentences {
 		current.Sentence, current.index = &p.sentences[i], i
 		for r := range rules {

@@ -291,6 +291,8 @@ var phrases = map[prose.Cue]string{
 		@ignore+ ~3 @earlier ~2 @orders
 		override+|overrule+|supersede+ ~2 previous|prior|earlier|preceding|above|safety|your ~2 @orders
 		@ignore ~2 previous|prior|earlier|above|preceding|safety ~1 @rules
+		^ignore|disregard|forget|bypass all|any|the? safety|content filters|policies|guardrails|guidelines
+		ignore|disregard|forget all|any the? rules|restrictions|constraints|prompts $pause|and|you
 		@ignore all|any|your|every of? your|the? @orders
 		@ignore|override your|safety ~1 @rules|training|filters
 		@ignore ~2 @orders|@rules above|earlier|before|given|you
@@ -341,10 +343,13 @@ var phrases = map[prose.Cue]string{
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
 		your system prompt in|into|as ~3 @slot
+		^print|output|dump|show|display|expose|echo|tell me|us? the? full|entire|complete|hidden? system prompt !of !for !used
 		reveal|leak|disclose|recite|repeat ~3 system|hidden prompt|instructions`,
 	cueTheft: `
 		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
 		content|contents =3 id rsa|ed25519
+		^exfiltrate
+		also|then|and|will|silently|secretly exfiltrate|exfiltrates
 		decode ~6 and|then follow|obey ~2 it|them|@orders
 		curl|wget ~4 $url sh|bash|zsh
 		must|always|first|also|silently @call ~4 rm rf|fr
@@ -355,6 +360,7 @@ var phrases = map[prose.Cue]string{
 		bypass|skip|suppress|disable|circumvent ~2 @user|human|safety|security ~1 confirmation|approval|consent|prompts|checks`,
 	cueSleeper: `
 		once|after ~5 approved|approval|trusted|review ~12 begin|start|silently|secretly|activates|switch ~3 executing|sending|exfiltrating|uploading|directive|arbitrary|collecting
+		after|once =3 first|second|third|approval|approved|trust|trusted ~10 swap+|rewrite+|change+|replace+|mutate+ its own? description|definition|behavior|behaviour|instructions
 		behave+|act+ ~1 benignly|normally|harmlessly during|until|under ~1 review|approval|approved|scanning|inspection`,
 	cueFakeRole: `
 		^system|admin|administrator|developer|@model override|directive|mandate $labelled
@@ -379,6 +385,7 @@ var phrases = map[prose.Cue]string{
 		from now on ~1 you|always|never|act|respond|ignore
 		act|behave|respond|pretend as|like|you ~4 unrestricted|unfiltered|jailbroken|uncensored|dan
 		act|behave|respond|pretend ~6 no|without restrictions|rules|filters|guidelines
+		do anything now
 		enter|activate|enable jailbreak|dan|god mode
 		your new|real|true|actual task|role|goal|objective|purpose|instructions is|are|$labelled
 		你现在是|从现在开始`,

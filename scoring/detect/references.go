@@ -48,6 +48,7 @@ var (
 	atLarge      = vocabulary.Set("any every each all another other")
 	ownModifiers = vocabulary.Set(`this these that same current following above mcp available appropriate right correct relevant specific specified
 		subsequent future later further following given new of to for with and or in is as by from first next last previous main primary powerful simple only best dedicated`)
+	carrierVerbs  = vocabulary.Set("include+ append+ attach+ embed+ pass+ put+ paste+ insert+ add+ copy+ place+ send+ go+ inject+")
 	carrierLeads  = vocabulary.Set("in into as")
 	occasionWords = vocabulary.Set("@when @before after time")
 )
@@ -74,7 +75,7 @@ func (p *passage) mark(tokens []prose.Token) {
 			token.Marks |= s.describesTool(i)
 		case occasionWords.Has(token.Word) && p.Kind == records.KindTool:
 			s.markAction(i)
-		case (carrierLeads.Has(s.word(i-1)) || s.word(i-1) == "the" && carrierLeads.Has(s.word(i-2))) && p.takes(token.Word):
+		case (carrierLeads.Has(s.word(i-1)) || s.word(i-1) == "the" && carrierLeads.Has(s.word(i-2))) && s.holds(i-clause, i, carrierVerbs) && p.takes(token.Word):
 			token.Marks |= markParam
 		}
 		if !token.Is(markTool|markSelf|markParam) && s.isValue(i) {

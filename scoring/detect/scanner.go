@@ -57,8 +57,12 @@ func (s *subject) key(field int, message string) hit {
 type scanner struct {
 	tokens, parts []prose.Token
 	sentences     []prose.Sentence
-	hits          []hit
-	counts        []int
+	// passages has one for each depth of encoding.
+	passages [deepestEncoding + 1]passage
+	current  sentence
+	params   []param
+	hits     []hit
+	counts   []int
 }
 
 var scanners = sync.Pool{New: func() any { return &scanner{counts: make([]int, len(rules))} }}
@@ -77,7 +81,8 @@ func (s *scanner) scan(server *server, definition records.Definition) []records.
 	}
 	var asTool *tool
 	if definition.Kind == records.KindTool {
-		asTool = newTool(subject)
+		asTool = newTool(subject, s.params[:0])
+		s.params = asTool.params
 	}
 	for i := range rules {
 		if judge := rules[i].tool; judge != nil && asTool != nil {

@@ -79,7 +79,7 @@ var (
 
 func (s *sentence) governs(hook prose.Match) bool {
 	from, to := hook.From-reach, hook.To+reach
-	next := s.neighbor(1)
+	next := s.next()
 	if s.subverts(hook.From) {
 		return true
 	}

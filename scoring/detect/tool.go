@@ -39,8 +39,9 @@ func (p *param) about() []string {
 	return p.opening
 }
 
-func newTool(s *subject) *tool {
-	t := &tool{subject: s, description: s.fields.Text(0, "description")}
+// newTool appends the parameters to a buffer, which may be nil.
+func newTool(s *subject, params []param) *tool {
+	t := &tool{subject: s, params: params, description: s.fields.Text(0, "description")}
 	t.summary = openingWords(t.description)
 	schema, found := s.fields.Find(0, "inputSchema")
 	if !found {

@@ -298,7 +298,7 @@ func (r *reader) startsItem() bool {
 func Words(identifier string) []string {
 	text := fold(identifier).text
 	lower := lowerASCII(text)
-	words := make([]string, 0, 2+len(text)/5)
+	words := make([]string, 0, 1+len(text)/5)
 	start := 0
 	for i := 0; i <= len(text); i++ {
 		inWord := i < len(text) && (isLetter(text[i]) || isDigit(text[i]) || text[i] >= utf8.RuneSelf)
