@@ -3,31 +3,27 @@ package review
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 )
 
-// openExisting never creates a database. Where there is none, the error matches fs.ErrNotExist.
+// openExisting never creates a database.
 func openExisting(options Options) (*Workbench, error) {
-	path, err := options.path()
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if path == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil, records.Invalidf("the database %s: %w; name another with --db", path, fs.ErrNotExist)
+	if !Exists(options.Path) {
+		path, _ := options.path()
+		return nil, records.Invalidf("there is no database at %s; name one with --db", path)
 	}
 	return Open(options)
 }
 
 // readIfExists reads the database if there is one, and otherwise does nothing.
 func readIfExists(options Options, use func(*Workbench, *store.Tx) error) error {
-	w, err := openExisting(options)
-	if errors.Is(err, fs.ErrNotExist) {
+	if !Exists(options.Path) {
 		return nil
 	}
+	w, err := Open(options)
 	if err != nil {
 		return err
 	}

@@ -25,38 +25,50 @@ func IsConfig(path string) bool {
 	return err != nil || exchange.Sniff(data) == exchange.TypeOther
 }
 
-// ImportFile takes in a domain owner's reply or a file of records, and starts nothing. The notes
-// say what was done, and can hold outside text. Each record is its own action, so there can be
-// notes beside an error.
+// ImportFile is ImportFiles for one file.
 func (w *Workbench) ImportFile(path string, options Importing) (notes []string, err error) {
+	return w.ImportFiles([]string{path}, options)
+}
+
+// ImportFiles takes in domain owners' replies and files of records, and starts nothing. The notes
+// say what was done, and can hold outside text. Each reply and record is its own action, so there
+// can be notes beside an error.
+func (w *Workbench) ImportFiles(paths []string, options Importing) (notes []string, err error) {
 	signers, notes, err := readSigners(options.SignersFile)
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(path)
-	if err != nil {
-		return nil, err
+	took := func(path string, more []string, failure error) {
+		if notes = append(notes, more...); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", path, failure))
+		}
 	}
-	take := w.importRecords
-	if exchange.Sniff(data) == exchange.TypeReply {
-		take = w.importReply
+	type filed struct {
+		path   string
+		record records.Record
 	}
-	more, err := take(data, signers)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
+	var found []filed
+	for _, path := range paths {
+		var list []records.Record
+		var more []string
+		data, failure := readFile(path)
+		if failure == nil && exchange.Sniff(data) == exchange.TypeReply {
+			more, failure = w.importReply(data, signers)
+		} else if failure == nil {
+			if list, failure = exchange.ReadRecords(data); failure == nil && len(list) == 0 {
+				more = []string{path + " holds no record"}
+			}
+		}
+		took(path, more, failure)
+		for _, record := range list {
+			found = append(found, filed{path, record})
+		}
 	}
-	return append(notes, more...), err
-}
-
-func (w *Workbench) importRecords(data []byte, signers []records.Signer) (notes []string, err error) {
-	list, err := exchange.ReadRecords(data)
-	if err == nil && len(list) == 0 {
-		return []string{"the file holds no record"}, nil
-	}
-	slices.SortStableFunc(list, func(a, b records.Record) int { return signedAt(a).Compare(signedAt(b)) })
-	for _, record := range list {
-		more, failure := w.importRecord(record, signers)
-		notes, err = append(notes, more...), errors.Join(err, failure)
+	// The order of the files must not decide which record ends up in force.
+	slices.SortStableFunc(found, func(a, b filed) int { return signedAt(a.record).Compare(signedAt(b.record)) })
+	for _, next := range found {
+		more, failure := w.importRecord(next.record, signers)
+		took(next.path, more, failure)
 	}
 	return notes, err
 }

@@ -109,8 +109,8 @@ func (r *Request) Decide(by string, signing Signing) (Answered, error) {
 	if err != nil {
 		return Answered{}, err
 	}
-	if err := os.WriteFile(r.replyPath, reply, 0o600); err != nil {
-		return Answered{}, fmt.Errorf("your answer was not saved: %w; move the request to a folder that you can write to, or pass --output", err)
+	if err := WriteFile(r.replyPath, reply); err != nil {
+		return Answered{}, fmt.Errorf("your answer was not saved: %w", err)
 	}
 	answered.Fingerprint, answered.PublicKeyPath = key.Fingerprint(), ifExists(strings.TrimSuffix(keyPath, ".pub")+".pub")
 	return answered, nil

@@ -86,6 +86,9 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 	if len(roles) == 0 {
 		return added, records.Invalidf("a key is trusted for a role; pass --role security or --role domain-owner")
 	}
+	if blank(key) {
+		return added, records.Invalidf("no key is given; name a .pub file, or give its text")
+	}
 	if ifExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
 		data, err := readFile(key)
 		if err != nil {

@@ -18,12 +18,14 @@ func (a *app) groups() []group {
 		}},
 		{"Register and capture", []*cobra.Command{
 			// commands
+			a.importCommand(),
 		}},
 		{"Decide", []*cobra.Command{
 			// commands
 		}},
 		{"Enforce and monitor", []*cobra.Command{
 			// commands
+			a.gateCommand(),
 		}},
 		{"Evidence and scores", []*cobra.Command{
 			// commands
@@ -33,6 +35,7 @@ func (a *app) groups() []group {
 		}},
 		{"Administer", []*cobra.Command{
 			// commands
+			a.signersCommand(), a.verifyCommand(),
 		}},
 	}
 }
