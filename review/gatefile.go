@@ -115,9 +115,9 @@ func (f *recordFile) checkConsent(record records.Record) error {
 	}
 	launch := record.Launch.For(admitted.Credential)
 	if f.gating.Agree && f.record.Digest == "" {
-		f.agreed = launch.ID()
+		f.agreed = records.HashValue(launch)
 	}
-	if f.agreed != launch.ID() {
+	if f.agreed != records.HashValue(launch) {
 		return records.Invalidf("the record runs a local command that nobody has agreed to: %s; read it, then pass --yes or --digest", launch)
 	}
 	return nil

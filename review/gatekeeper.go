@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -155,7 +156,8 @@ func (s *storedRecord) admit(record records.Record, registered records.Server) e
 	}
 	// The grants of the sandbox may have been corrected, and agreed to, since the approval.
 	relaunched := (&Case{Server: registered, Record: &record}).approvedLaunch()
-	if s.w.requireConsent(record.Server, relaunched.For(admitted.Credential)) == nil {
+	sameWrapper := slices.Equal(relaunched.Sandbox.Wrapper, record.Launch.Sandbox.Wrapper)
+	if sameWrapper && s.w.requireConsent(record.Server, relaunched.For(admitted.Credential)) == nil {
 		return nil
 	}
 	err = s.w.requireConsent(record.Server, record.Launch.For(admitted.Credential))

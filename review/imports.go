@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"mcpadmit/records"
@@ -21,6 +22,9 @@ type Importing struct {
 // IsConfig reports whether a path goes to FindConfigured, and not to ImportFile: it is no record,
 // request or reply.
 func IsConfig(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return true // A pipe can be read only once.
+	}
 	data, err := readFile(path)
 	return err != nil || exchange.Sniff(data) == exchange.TypeOther
 }
