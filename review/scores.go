@@ -12,7 +12,8 @@ import (
 	"mcpadmit/scoring/index"
 )
 
-func (c *Case) observations() []records.Observation {
+// Observations are the evidence on single checks, collected and entered, for the present launch.
+func (c *Case) Observations() []records.Observation {
 	var collected []records.Observation
 	if c.Collection != nil {
 		collected = c.Collection.Observations
@@ -23,7 +24,7 @@ func (c *Case) observations() []records.Observation {
 func (c *Case) gradeFacts() grade.Facts {
 	facts := grade.Facts{
 		Launch: c.Server.Launch, Listed: len(c.captured()) > 0, Findings: c.Findings,
-		Observations:         index.Current(c.observations(), c.At),
+		Observations:         index.Current(c.Observations(), c.At),
 		ChangedSinceApproval: slices.ContainsFunc(c.standing.Triggers, func(trigger records.Trigger) bool { return changesText(trigger.Kind) }),
 	}
 	if c.Collection != nil {
@@ -60,7 +61,7 @@ func (c *Case) indexInput(catchAll records.CatchAll) records.IndexInput {
 	if c.Collection != nil && c.Collection.Release != nil {
 		input.HasPackage = true
 	}
-	input.Evidence = slices.DeleteFunc(c.observations(), func(observation records.Observation) bool {
+	input.Evidence = slices.DeleteFunc(c.Observations(), func(observation records.Observation) bool {
 		_, ofGrade := grade.Lookup(observation.Check)
 		return ofGrade
 	})

@@ -19,6 +19,9 @@ import (
 type app struct {
 	db, as string
 	json   bool
+	// baseURLs and osvFiles come from the commands that ask outside services.
+	baseURLs map[string]string
+	osvFiles []string
 	// stdin gives up when the program is interrupted.
 	stdin *input
 	// out is stdout, and log is stderr.
@@ -56,8 +59,17 @@ func (a *app) run(ctx context.Context, args []string) int {
 }
 
 func usageError(command *cobra.Command, err error) error {
-	cause := strings.Join(strings.Fields(err.Error()), " ")
+	cause := strings.Join(strings.Fields(withoutFlagValue(err)), " ")
 	return records.Invalidf("%s; see `%s --help`", cause, command.CommandPath())
+}
+
+// withoutFlagValue drops the word that follows an unknown short flag, which may hold a password.
+func withoutFlagValue(err error) string {
+	if unknown, isShort := strings.CutPrefix(err.Error(), "unknown shorthand flag: "); isShort {
+		letter, _, _ := strings.Cut(unknown, " in ")
+		return "unknown flag: -" + strings.Trim(letter, "'")
+	}
+	return err.Error()
 }
 
 // report prints an error. Its later lines are indented, so outside text cannot pass for ours.
@@ -82,7 +94,7 @@ func (a *app) workbench() (*review.Workbench, error) {
 	if a.opened != nil {
 		return a.opened, nil
 	}
-	opened, err := review.Open(review.Options{Path: a.db, Actor: a.as})
+	opened, err := review.Open(review.Options{Path: a.db, Actor: a.as, BaseURLs: a.baseURLs, AdvisoryFiles: a.osvFiles})
 	a.opened = opened
 	return opened, err
 }

@@ -55,7 +55,7 @@ type decisionFlags struct{ decision, note, key string }
 
 func (f *decisionFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.key, "key", "", "sign with the SSH key at `PATH`; a public key is looked for in ssh-agent")
-	command.Flags().StringVar(&f.decision, "decision", "", "the domain owner's `DECISION`: approve, changes-requested or decline")
+	command.Flags().StringVar(&f.decision, "decision", "", "the domain owner's `DECISION`: approve, changes or decline")
 	command.Flags().StringVar(&f.note, "note", "", "a `TEXT` that goes with the decision; any but approve needs one")
 	decisions := []records.Decision{records.DecisionApprove, records.DecisionChanges, records.DecisionDecline}
 	_ = command.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(asStrings(decisions), cobra.ShellCompDirectiveNoFileComp))
@@ -70,18 +70,19 @@ func (f *decisionFlags) signing(role records.Role) (signing review.Signing, err 
 }
 
 func (a *app) signCommand() *cobra.Command {
-	var role string
+	var role, output string
 	var flags decisionFlags
 	command := &cobra.Command{
 		Use:   "sign NAME --role security|domain-owner",
 		Short: "Sign off a review",
 		Long: "Sign the review as it stands: security first, then the domain owner, who must be another person. It never prompts. " +
-			"If something blocks, the blockers are printed and the exit code is 1. Without --key the sign-off is labelled unverified.",
+			"If something blocks, the blockers are printed and the exit code is 1. Without --key the sign-off is labelled unverified.\n\n" +
+			"NAME can also be the file of a sign-off request, which needs no database.",
 		Example: "  mcpadmit sign docs --role security --key ~/.ssh/id_ed25519\n" +
 			"  mcpadmit sign docs --role domain-owner --as owner@example.com",
 		ValidArgsFunction: a.serverName,
 		Args:              takes(1, 1),
-		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
 			parsed, err := review.ParseRole(role)
 			if err != nil {
 				return err
@@ -90,9 +91,17 @@ func (a *app) signCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.sign(w, args[0], signing)
-		}),
+			if !a.isFile(args[0]) {
+				return a.sign(args[0], signing)
+			}
+			request, err := review.OpenRequest(args[0])
+			if err != nil {
+				return err
+			}
+			return a.answer(request, signing, output)
+		},
 	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write the reply to a request to `PATH` (default: beside it)")
 	command.Flags().StringVar(&role, "role", "", "the `ROLE` that you sign in: security or domain-owner")
 	_ = command.MarkFlagRequired("role")
 	_ = command.RegisterFlagCompletionFunc("role", cobra.FixedCompletions([]string{"security", "domain-owner"}, cobra.ShellCompDirectiveNoFileComp))
@@ -100,7 +109,11 @@ func (a *app) signCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) sign(w *review.Workbench, name string, signing review.Signing) error {
+func (a *app) sign(name string, signing review.Signing) error {
+	w, err := a.workbench()
+	if err != nil {
+		return err
+	}
 	c, err := w.Sign(name, signing)
 	if err == nil {
 		return a.printOutcome(c, "Signed %s as %s (%s): %s", name, signing.Role, w.Actor(), signing.Decision)
@@ -114,10 +127,8 @@ func (a *app) sign(w *review.Workbench, name string, signing review.Signing) err
 	}
 	overview := c.Overview()
 	overview.Blockers = blocked.Blockers
-	return errors.Join(blocked, result(a, overview, func(p *printer) {
-		p.toned(toneBad, "%s was not signed", name)
-		printBlockers(p, blocked.Blockers)
-	}))
+	// As text the error lists the blockers itself.
+	return errors.Join(blocked, result(a, overview, func(*printer) {}))
 }
 
 func (a *app) rejectCommand() *cobra.Command {

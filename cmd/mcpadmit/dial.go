@@ -26,7 +26,7 @@ func (f *dialFlags) register(command *cobra.Command) {
 
 // dialing shows progress and, where a person is there, lets them sign in.
 func (a *app) dialing(flags dialFlags) review.Dialing {
-	dialing := review.Dialing{Timeout: flags.timeout, Progress: func(text string) { a.log.status("%s", text) }}
+	dialing := review.Dialing{Timeout: flags.timeout, Progress: a.log.step}
 	if a.canAsk() {
 		dialing.Login = a.login
 	}
@@ -34,6 +34,8 @@ func (a *app) dialing(flags dialFlags) review.Dialing {
 }
 
 func (a *app) login(ctx context.Context, address string) (string, error) {
+	a.log.step("")
+	defer a.log.step("Signing in")
 	a.log.text("Sign in at this address:")
 	a.log.line("  %s", address)
 	if review.OpenBrowser(address) != nil {

@@ -101,15 +101,19 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// serverNames completes any argument with the names of the servers.
-func (a *app) serverNames(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	var names []string
+// knownNames lists the servers, if there is a database that can be read. It creates none.
+func (a *app) knownNames() (names []string) {
 	if review.Exists(a.db) {
 		if w, err := a.workbench(); err == nil {
 			names, _ = w.Names()
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
+	return names
+}
+
+// serverNames completes any argument with the names of the servers.
+func (a *app) serverNames(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	return slices.DeleteFunc(a.knownNames(), func(name string) bool {
 		return !strings.HasPrefix(name, prefix) || slices.Contains(args, name)
 	}), cobra.ShellCompDirectiveNoFileComp
 }

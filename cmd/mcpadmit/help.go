@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"mcpadmit/scoring/detect"
 )
@@ -60,7 +61,14 @@ func help(command *cobra.Command) string {
 		}
 		section(group.Title, list.String())
 	}
-	section("Flags:", command.LocalNonPersistentFlags().FlagUsagesWrapped(helpWidth))
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	own.SortFlags = false
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if command.Root().PersistentFlags().Lookup(flag.Name) != flag {
+			own.AddFlag(flag)
+		}
+	})
+	section("Flags:", own.FlagUsagesWrapped(helpWidth))
 	return out.String()
 }
 

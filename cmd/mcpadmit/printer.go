@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -38,6 +39,7 @@ type printer struct {
 	// err is the first write that failed.
 	err           error
 	statusVisible bool
+	awaited       atomic.Pointer[string]
 }
 
 // widestText keeps prose readable on a very wide terminal.
@@ -84,6 +86,9 @@ func (p *printer) blank() { p.put("\n") }
 func (p *printer) line(format string, args ...any) {
 	p.put(safe.Line(fmt.Sprintf(format, args...)) + "\n")
 }
+
+// verbatim prints several lines that are never wrapped.
+func (p *printer) verbatim(text string) { p.put(safe.Block(strings.TrimRight(text, "\n")) + "\n") }
 
 // text prints a wrapped paragraph.
 func (p *printer) text(format string, args ...any) { p.toned(tonePlain, format, args...) }

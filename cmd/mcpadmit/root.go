@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
+
+	"mcpadmit/review"
 )
 
 // group is one section of the help.
@@ -14,28 +18,46 @@ type group struct {
 func (a *app) groups() []group {
 	return []group{
 		{"Review", []*cobra.Command{
+			a.reviewCommand(),
 			a.listCommand(),
+			a.showCommand(),
 		}},
 		{"Register and capture", []*cobra.Command{
-			// commands
+			a.addCommand(),
+			a.editCommand(),
 			a.importCommand(),
+			a.captureCommand(),
 		}},
 		{"Decide", []*cobra.Command{
-			// commands
+			a.worksheetCommand(),
+			a.signCommand(),
+			a.rejectCommand(),
+			a.revokeCommand(),
 		}},
 		{"Enforce and monitor", []*cobra.Command{
-			// commands
+			a.exportCommand(),
 			a.gateCommand(),
+			a.rolloutCommand(),
+			a.freezeCommand(),
 		}},
 		{"Evidence and scores", []*cobra.Command{
-			// commands
+			a.collectCommand(),
+			a.evidenceCommand(),
+			a.scoreCommand(),
+			a.rankCommand(),
 		}},
 		{"Work on files, without a database", []*cobra.Command{
-			// commands
+			a.hashCommand(),
+			a.scanCommand(),
 		}},
 		{"Administer", []*cobra.Command{
-			// commands
-			a.signersCommand(), a.verifyCommand(),
+			a.policyCommand(),
+			a.signersCommand(),
+			a.logCommand(),
+			a.verifyCommand(),
+			a.backupCommand(),
+			a.completionCommand(),
+			a.versionCommand(),
 		}},
 	}
 }
@@ -43,15 +65,24 @@ func (a *app) groups() []group {
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "mcpadmit",
-		Short:         "A workbench for admitting MCP servers",
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:   "mcpadmit [COMMAND]",
+		Short: "A workbench for admitting MCP servers",
+		Long: "A workbench for admitting MCP servers: capture what a server shows, read it, sign it off, enforce the approval and notice when it changes. " +
+			"With no command it opens the queue.",
+		Example: "  mcpadmit demo\n  mcpadmit add docs --url https://docs.example.com/mcp\n  mcpadmit capture docs\n  mcpadmit review docs",
+		Version: programVersion(),
+		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, _ []string) error {
+			return a.review(ctx, w, "", reviewFlags{})
+		}),
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.db, "db", "", "the database at `PATH` (else $MCPADMIT_DB, else one in your data directory)")
 	flags.StringVar(&a.as, "as", "", "act as `EMAIL` (else $MCPADMIT_AS, else git's user.email)")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	flags.BoolP("help", "h", false, "explain the command")
 	for _, group := range a.groups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
@@ -59,12 +90,20 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	a.markStart(root)
+	root.SetOut(a.out)
+	root.SetHelpFunc(a.printHelp)
+	root.SetHelpCommand(a.helpCommand())
+	root.InitDefaultHelpCmd()
+	root.InitDefaultVersionFlag()
+	root.Flags().Lookup("version").Usage = "print the version"
+	a.prepare(root)
 	return root
 }
 
-// markStart lets run tell cobra's refusals, which are all wrong usage, from a command's own errors.
-func (a *app) markStart(command *cobra.Command) {
+// prepare keeps flags in the order of their declaration, and lets run tell cobra's refusals,
+// which are all wrong usage, from a command's own errors.
+func (a *app) prepare(command *cobra.Command) {
+	command.Flags().SortFlags, command.DisableFlagsInUseLine = false, true
 	if run := command.RunE; run != nil {
 		command.RunE = func(command *cobra.Command, args []string) error {
 			a.started = true
@@ -72,6 +111,6 @@ func (a *app) markStart(command *cobra.Command) {
 		}
 	}
 	for _, child := range command.Commands() {
-		a.markStart(child)
+		a.prepare(child)
 	}
 }
