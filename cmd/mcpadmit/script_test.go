@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mcpadmit/collect/sample"
+	"mcpadmit/review/signature"
 )
 
 // The scripts in testdata/script run two programs, each as a process of its own:
@@ -28,6 +29,7 @@ import (
 //	jsonenv FILE POINTER VAR    put a value in $VAR
 //	jsonset FILE POINTER VALUE  change a file; * in the pointer is every element, and - appends
 //	unquote-go FILE             turn \x1b, \u202e and the like in a file into the characters
+//	keygen FILE                 make an SSH key, and FILE.pub
 //	tame                        require that the last stdout and stderr hold no hidden character
 //	absent TEXT FILE...         require that no file, binary or not, holds the text; FILE can be a glob
 //
@@ -41,7 +43,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", Setup: setUpScript, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
-			"unquote-go": unquoteGo, "tame": tame, "absent": absent,
+			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen,
 		},
 	})
 }
@@ -83,6 +85,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit code %d, want %d", got, want)
 	}
+}
+
+func keygen(ts *testscript.TestScript, _ bool, args []string) {
+	_, _, err := signature.EnsureKey(ts.MkAbs(args[0]))
+	ts.Check(err)
 }
 
 func serve(ts *testscript.TestScript, _ bool, args []string) {
