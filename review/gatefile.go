@@ -91,7 +91,7 @@ func (f *recordFile) believe(record records.Record) (err error) {
 	needsKeys := !pinned || f.gating.SignersFile != ""
 	var signers []records.Signer
 	if needsKeys {
-		if signers, _, err = signersFor(f.options, f.gating.SignersFile); err != nil {
+		if signers, err = signersFor(f.options, f.gating.SignersFile); err != nil {
 			return err
 		}
 	}

@@ -49,15 +49,16 @@ func readSigners(path string) (signers []records.Signer, skipped []string, err e
 }
 
 // signersFor gives the keys in a file, or without one those of the database, if there is one.
-func signersFor(options Options, path string) (signers []records.Signer, skipped []string, err error) {
+func signersFor(options Options, path string) (signers []records.Signer, err error) {
 	if path != "" {
-		return readSigners(path)
+		signers, _, err = readSigners(path)
+		return signers, err
 	}
 	err = readIfExists(options, func(_ *Workbench, tx *store.Tx) error {
 		signers = trustedSigners(tx, nil)
 		return nil
 	})
-	return signers, nil, err
+	return signers, err
 }
 
 // Signers lists who may sign in which role.

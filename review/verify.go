@@ -140,7 +140,7 @@ func signedRecords(tx *store.Tx, name string, now time.Time) (list []records.Rec
 func (v *verification) file(options Options, path string) error {
 	data, err := readFile(path)
 	if err == nil && !v.demandsKeys {
-		v.signers, _, err = signersFor(options, "")
+		v.signers, err = signersFor(options, "")
 	}
 	if err != nil {
 		return err
