@@ -18,6 +18,7 @@ type group struct {
 func (a *app) groups() []group {
 	return []group{
 		{"Review", []*cobra.Command{
+			a.demoCommand(),
 			a.reviewCommand(),
 			a.listCommand(),
 			a.showCommand(),
@@ -90,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	root.AddCommand(a.demoServerCommand())
 	root.SetOut(a.out)
 	root.SetHelpFunc(a.printHelp)
 	root.SetHelpCommand(a.helpCommand())

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mcpadmit/review/demo"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Try the workbench on bundled sample servers",
+		Long: "Try the workbench on bundled sample servers, as security and as the domain owner. " +
+			"It needs no network, and its database is deleted when it ends; yours is never opened. Without a terminal it prints the queue.",
+		Example: "  mcpadmit demo\n  mcpadmit demo --json",
+		Args:    takes(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			program, err := os.Executable()
+			if err != nil {
+				return fmt.Errorf("cannot find this program's file, which is also the local sample: %w", err)
+			}
+			started, err := demo.Start(command.Context(), program)
+			if err != nil {
+				return err
+			}
+			return errors.Join(a.list(started.Workbench), started.Close())
+		},
+	}
+}
+
+// demoServerCommand is the demo's local sample.
+func (a *app) demoServerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    demo.LocalArgument,
+		Hidden: true,
+		Args:   takes(0, 0),
+		RunE:   func(*cobra.Command, []string) error { return demo.ServeLocal(a.stdin, os.Stdout) },
+	}
+}
