@@ -110,17 +110,7 @@ func (s site) draft(name string) {
 func (s site) signForSecurity(name string, edits ...func(*review.Worksheet)) {
 	s.now = s.now.Add(time.Minute)
 	sheet := got(s.Case(name)).Worksheet()
-	sheet.Purpose, sheet.Enforcement.Point, sheet.ReadInFull, sheet.Gaps.SourceReview = "Search the wiki", "gate", true, "The code is a test's."
-	sheet.Answers.Enforced, sheet.Answers.VariesByContext = new(true), new(false)
-	sheet.Answers.SteersAgent, sheet.Answers.UndeclaredBehavior = new(false), new(false)
-	if execution := &sheet.ExecutionContext; *sheet.Answers.Local {
-		execution.Sandbox, execution.PackageDigest = "a container", "sha256:"+strings.Repeat("a", 64)
-	} else {
-		execution.OutboundCredential = "none"
-	}
-	for i := range sheet.Findings {
-		sheet.Findings[i].Verdict, sheet.Findings[i].Reason = records.VerdictAccepted, "Expected here."
-	}
+	complete(&sheet)
 	for _, edit := range edits {
 		edit(&sheet)
 	}
