@@ -3,6 +3,7 @@ package exchange_test
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -107,6 +108,10 @@ func TestAlteredReplyIsRefusedSignedOrNot(t *testing.T) {
 }
 
 func FuzzImport(f *testing.F) {
+	// Shrinking an input as long as a record takes the default minute each time, so nothing else would run.
+	if err := flag.Set("test.fuzzminimizetime", "20x"); err != nil {
+		f.Fatal(err)
+	}
 	record := recordtest.Approved(f, "docs", recordtest.Rewritten(f, "Edits."))
 	f.Add(encoded(f)(records.EncodeLine(record)))
 	f.Add(encoded(f)(exchange.Request{Record: record}.Encode()))
