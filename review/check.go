@@ -8,12 +8,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"mcpadmit/collect/wire"
 	"mcpadmit/records"
-	"mcpadmit/records/store"
 )
 
 // Checking varies a check. The zero value lists every admitted context live.
@@ -23,6 +23,11 @@ type Checking struct {
 	// Files are saved replies of that context to compare in place of the server. "-" is Stdin.
 	Files []string
 	Stdin io.Reader
+	// Catalog overrides, field by field, where the server says that its gateway is.
+	Catalog records.Catalog
+	// Consent is asked about a command that nobody has agreed to, and returns nil once it has called
+	// Agree. Without it such a check fails. CheckAll calls it from several goroutines.
+	Consent func(*ConsentError) error
 	Dialing
 }
 
@@ -36,6 +41,7 @@ type Checked struct {
 	Changes  []records.Change `json:"changes"`
 	Exposed  bool             `json:"exposed"`
 	Unstable bool             `json:"unstable,omitzero"`
+	Gateway  GatewayState     `json:"gateway,omitzero"`
 	// Error is what could not be checked. It can be set although something else changed.
 	Error string `json:"error,omitzero"`
 	// Notes are warnings that change no result.
@@ -56,44 +62,54 @@ type relisting struct {
 	approved records.AdmittedContext
 	snapshot records.Snapshot
 	// earlier is the first of two listings that differed from each other.
-	earlier *records.Snapshot
-	err     error
+	earlier  *records.Snapshot
+	unstable bool
+	err      error
 }
 
 // Monitored lists the servers that have a record which was not revoked.
 func (w *Workbench) Monitored() (names []string, err error) {
 	summaries, err := w.summaries(false)
 	for _, s := range summaries {
-		if !s.ExpiresAt.IsZero() && s.Status != records.StatusRevoked {
+		if s.monitored() {
 			names = append(names, s.Name)
 		}
 	}
 	return names, err
 }
 
+func (b brief) monitored() bool { return !b.ExpiresAt.IsZero() && b.Status != records.StatusRevoked }
+
 // checksAtOnce is how many servers are listed together. Most of a check is waiting.
 const checksAtOnce = 32
 
 // CheckAll checks several servers at once, and returns their results in the order of the names.
-// It calls done, which may be nil, from any goroutine as each ends.
+// It calls done, which may be nil, from any goroutine as each ends. A name that Check refuses has a
+// failed result, and the error joins every such refusal.
 func (w *Workbench) CheckAll(ctx context.Context, names []string, checking Checking, done func(Checked)) ([]Checked, error) {
-	results := make([]Checked, len(names))
+	results, refusals := make([]Checked, len(names)), make([]error, len(names))
 	var group errgroup.Group
 	group.SetLimit(checksAtOnce)
 	for i, name := range names {
-		group.Go(func() (err error) {
-			if results[i], err = w.Check(ctx, name, checking); err == nil && done != nil {
+		group.Go(func() error {
+			if results[i], refusals[i] = w.Check(ctx, name, checking); refusals[i] != nil {
+				results[i] = Checked{Name: name, Result: records.CheckFailed, Error: refusals[i].Error(), Err: refusals[i]}
+			}
+			if done != nil && ctx.Err() == nil {
 				done(results[i])
 			}
-			return err
+			return ctx.Err()
 		})
 	}
-	return results, group.Wait()
+	return results, cmp.Or(group.Wait(), errors.Join(refusals...))
 }
 
 // Check looks for reasons to review an approved server again. A server that cannot be listed
 // gives a failed result; the error is for a wrong request, a cancelled one, or storage.
 func (w *Workbench) Check(ctx context.Context, name string, checking Checking) (Checked, error) {
+	if err := ctx.Err(); err != nil {
+		return Checked{}, err
+	}
 	c, err := w.Case(name)
 	if err != nil {
 		return Checked{}, err
@@ -105,8 +121,14 @@ func (w *Workbench) Check(ctx context.Context, name string, checking Checking) (
 	var found sightings
 	var group errgroup.Group
 	if len(checking.Files) == 0 {
-		group.Go(func() error { return w.refreshProvenance(ctx, c, &found, provenanceCollectors...) })
+		group.Go(func() error { return w.refreshProvenance(ctx, c, &found, checking.Timeout, provenanceCollectors...) })
 	}
+	group.Go(func() error {
+		if found.catalog = w.readCatalog(ctx, c, checking); found.catalog != nil && checking.Catalog != (records.Catalog{}) && errors.Is(found.catalog.err, records.ErrInvalid) {
+			return found.catalog.err
+		}
+		return nil
+	})
 	for _, approved := range contexts {
 		found.listings = append(found.listings, w.relist(ctx, c, approved, checking))
 	}
@@ -161,14 +183,19 @@ func (w *Workbench) relist(ctx context.Context, c *Case, approved records.Admitt
 		return w.list(ctx, c.Server.Name, launch, approved.Credential, checking.Dialing, approvedOffer(c.Record.Terms, approved))
 	}
 	result.snapshot, result.err = list()
+	if asked, needed := errors.AsType[*ConsentError](result.err); needed && checking.Consent != nil {
+		if result.err = checking.Consent(asked); result.err == nil {
+			result.snapshot, result.err = list()
+		}
+	}
 	if isUnpinnable(result.err) {
 		if second, err := list(); err == nil {
-			result.snapshot, result.err = second, nil
+			result.snapshot, result.err, result.unstable = second, nil, true
 		}
 	}
 	if first := result.snapshot; result.err == nil && first.Listing.PinSHA256() != approved.Definitions.PinSHA256() {
 		if second, err := list(); err == nil && second.Listing.PinSHA256() != first.Listing.PinSHA256() {
-			result.snapshot, result.earlier = second, &first
+			result.snapshot, result.earlier, result.unstable = second, &first, true
 		}
 	}
 	return result
@@ -185,17 +212,16 @@ type sightings struct {
 	// complete is set when every admitted context was tried, so that the monitor counts as run.
 	complete   bool
 	collection *records.Collection
-	// changes were observed directly, and follow from no stored fact.
-	changes  []records.Change
-	failures []error
-	notes    []string
+	catalog    *catalogSighting
+	failures   []error
+	notes      []string
 }
 
 var provenanceCollectors = []records.Collector{records.CollectorRegistry, records.CollectorPackage, records.CollectorAdvisories}
 
 // refreshProvenance asks the registries about the approved launch. A source that the approval
 // relied on must answer. One that it did not rely on is only tried.
-func (w *Workbench) refreshProvenance(ctx context.Context, c *Case, found *sightings, collectors ...records.Collector) error {
+func (w *Workbench) refreshProvenance(ctx context.Context, c *Case, found *sightings, timeout time.Duration, collectors ...records.Collector) error {
 	terms := c.Record.Terms
 	// Evidence on an edited launch belongs to its review, and must not be replaced.
 	if terms.Provenance.Package == nil && terms.RegistryName == "" || terms.Launch.ID() != c.Server.Launch.ID() {
@@ -203,7 +229,7 @@ func (w *Workbench) refreshProvenance(ctx context.Context, c *Case, found *sight
 	}
 	server := c.Server
 	server.RegistryName, server.RegistryVersion = terms.RegistryName, terms.RegistryVersion
-	collection, err := w.collect(ctx, server, Collecting{}, collectors...)
+	collection, err := w.collect(ctx, server, Collecting{Timeout: timeout}, collectors...)
 	found.collection = &collection
 	for _, run := range collection.Runs {
 		switch {
@@ -228,117 +254,4 @@ func (c *Case) reliesOn(collector records.Collector) bool {
 	return scored != nil && slices.ContainsFunc(scored.Input.Evidence, func(observation records.Observation) bool {
 		return observation.Check == "advisory_match" && observation.Origin != records.OriginReviewer && observation.State != records.StateUnknown
 	})
-}
-
-// recordCheck stores what was sighted as one action. A check that finds nothing stores only its time.
-func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error) {
-	result := Checked{Name: checked.Server.Name, Notes: found.notes}
-	known := len(checked.Record.Triggers) - len(checked.raised)
-	after, err := w.act(result.Name, "check", func(a *action) error {
-		if a.review.InForce != checked.Review.InForce {
-			return fmt.Errorf("a new record of %s was approved during the check; run it again", a.name)
-		}
-		if found.collection != nil {
-			a.addCollection(*found.collection)
-		}
-		for _, change := range found.changes {
-			a.raise(records.Trigger{Change: change})
-		}
-		result.Changes = found.changes
-		for _, listed := range found.listings {
-			result.Changes = append(result.Changes, a.takeRelisting(listed)...)
-			result.Unstable = result.Unstable || listed.earlier != nil
-			if listed.err != nil && !isUnpinnable(listed.err) {
-				found.failures = append(found.failures, fmt.Errorf("context %s: %w", listed.approved.Label, listed.err))
-			}
-		}
-		if result.Err = errors.Join(found.failures...); result.Err != nil {
-			result.Error = result.Err.Error()
-		}
-		facts := *a.before
-		if collection, stored := store.Collections.Get(a.tx, a.name, ""); stored {
-			facts.collected = &collection
-		}
-		result.Changes = append(result.Changes, facts.changesOutsideText(w.analyses)...)
-		result.Result = resultOf(result)
-		if a.note("%s", result.Result); found.complete {
-			a.putCheckRun(result)
-		}
-		return nil
-	})
-	if err != nil {
-		return result, err
-	}
-	result.Status, result.Exposed, result.Raised = after.Status(), after.Exposed(), after.Record.Triggers[min(known, len(after.Record.Triggers)):]
-	if result.Unstable {
-		result.Notes = append(result.Notes, "the server is unstable: two listings in a row differed from each other")
-	}
-	if expiresAt := after.Record.ExpiresAt; after.At.Before(expiresAt) && isExpiring(expiresAt, after.At) {
-		result.Notes = append(result.Notes, "the approval expires on "+date(expiresAt))
-	}
-	return result, nil
-}
-
-func resultOf(result Checked) records.CheckResult {
-	switch {
-	case len(result.Changes) > 0:
-		return records.CheckChanged
-	case result.Err != nil:
-		return records.CheckFailed
-	}
-	return records.CheckUnchanged
-}
-
-func (a *action) putCheckRun(result Checked) {
-	run := records.CheckRun{At: a.before.At, Result: result.Result, LastGoodAt: a.before.At, Unstable: result.Unstable}
-	if result.Err != nil {
-		last := cmp.Or(a.before.lastCheck, &records.CheckRun{})
-		run.Result, run.Error, run.Failures, run.LastGoodAt = records.CheckFailed, result.Error, last.Failures+1, last.LastGoodAt
-	}
-	store.Checks.Put(a.tx, a.name, "", run)
-}
-
-// takeRelisting returns how the context differs from the record, and keeps the evidence.
-func (a *action) takeRelisting(listed relisting) []records.Change {
-	if isUnpinnable(listed.err) {
-		trigger := a.unpinnable(listed.approved.Label, listed.err)
-		a.raise(trigger)
-		return []records.Change{trigger.Change}
-	}
-	if listed.err != nil {
-		return nil
-	}
-	changes := a.takeSnapshot(listed.approved, listed.snapshot, true)
-	if listed.earlier != nil {
-		if earlier := a.takeSnapshot(listed.approved, *listed.earlier, false); len(changes) == 0 {
-			return earlier
-		}
-	}
-	return changes
-}
-
-// takeSnapshot stores a snapshot of the approved launch if it shows something new, or if the
-// review needs one that is newer than the one it has.
-func (a *action) takeSnapshot(approved records.AdmittedContext, snapshot records.Snapshot, newest bool) []records.Change {
-	changes := changesSince(approved, snapshot)
-	triggers := make([]records.Trigger, len(changes))
-	for i, change := range changes {
-		triggers[i] = records.Trigger{Change: change, Snapshot: a.tx.NewestSnapshot(a.name) + 1}
-	}
-	context, _ := a.before.Context(approved.Label)
-	current := newest && snapshot.LaunchID == a.server.Launch.IDFor(context.Context)
-	if current && context.Snapshot != nil {
-		under := ContextReview{Context: context.Context, Snapshot: &snapshot}
-		differs := a.before.basisOf([]ContextReview{under}) != a.before.basisOf([]ContextReview{context})
-		// What saved replies leave unsaid must not replace a live snapshot of the same text.
-		if len(changes) == 0 && len(changesSince(approved, *context.Snapshot)) == 0 {
-			differs = false
-		}
-		current = differs || a.review.Status == records.StatusDraft && a.before.isStale(*context.Snapshot)
-	}
-	if current || len(unseen(a.standing.Triggers, triggers, a.before.At)) > 0 {
-		a.addSnapshot(snapshot, current)
-		a.raise(triggers...)
-	}
-	return changes
 }

@@ -15,10 +15,12 @@ import (
 // Version names one listing of a server: "approved", "live", a context's label, or a snapshot's ID.
 type Version string
 
-// The versions that every server with a record has.
+// The versions that have a name.
 const (
 	VersionApproved Version = "approved"
 	VersionLive     Version = "live"
+	// VersionGateway is the gateway's catalog as a check last found it changed.
+	VersionGateway Version = "gateway"
 )
 
 // Side is one of two listings that are compared.
@@ -58,9 +60,13 @@ func (w *Workbench) Compare(c *Case, label string, before, after Version) (compa
 		if err := cmp.Or(oldErr, newErr); err != nil {
 			return err
 		}
+		if _, isLabel := c.Context(string(after)); after == VersionGateway && !isLabel && cmp.Or(before, VersionApproved) == VersionApproved {
+			approved, _ := c.Record.Context(label)
+			oldSide.Listing = c.Record.Served(approved).Of(records.KindTool)
+		}
 		comparison = compareSides(label, oldSide, newSide)
 		comparison.Reviewable = context.Snapshot != nil && newSide.Listing.PinSHA256() == context.Snapshot.Listing.PinSHA256()
-		if evidence := c.driftEvidence(label); before+after == "" && len(comparison.Diff) == 0 && evidence != "" {
+		if evidence := c.evidence(label, changesText); before+after == "" && len(comparison.Diff) == 0 && evidence != "" {
 			newSide, err = w.side(tx, c, context, evidence)
 			comparison = compareSides(label, oldSide, newSide)
 			comparison.Reverted = true
@@ -70,10 +76,12 @@ func (w *Workbench) Compare(c *Case, label string, before, after Version) (compa
 	return comparison, err
 }
 
-// driftEvidence is the newest snapshot that raised a trigger on a context's text, or "".
-func (c *Case) driftEvidence(label string) (version Version) {
+func isCatalogChange(kind records.ChangeKind) bool { return kind == records.CatalogChanged }
+
+// evidence is the newest snapshot that raised a trigger of a wanted kind in a context, or "".
+func (c *Case) evidence(label string, wanted func(records.ChangeKind) bool) (version Version) {
 	for _, trigger := range c.standing.Triggers {
-		if trigger.Context == label && changesText(trigger.Kind) && trigger.Snapshot > 0 {
+		if trigger.Context == label && wanted(trigger.Kind) && trigger.Snapshot > 0 {
 			version = Version(strconv.Itoa(trigger.Snapshot))
 		}
 	}
@@ -105,6 +113,11 @@ func (w *Workbench) side(tx *store.Tx, c *Case, context ContextReview, version V
 			side.Findings = append(side.Findings, finding.Finding)
 		}
 		return side, nil
+	}
+	if version == VersionGateway {
+		if version = c.evidence(context.Label, isCatalogChange); version == "" {
+			return Side{}, records.Invalidf("no check has found the gateway's tools for %s changed; run `mcpadmit check %[1]s`", name)
+		}
 	}
 	id, _ := strconv.Atoi(string(version))
 	snapshot, found := tx.Snapshot(name, id)

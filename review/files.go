@@ -67,11 +67,14 @@ func ScanFiles(paths []string, stdin io.Reader) (Scanned, error) {
 	if err != nil {
 		return Scanned{}, err
 	}
-	name := "stdin"
-	if paths[0] != "-" {
-		name = strings.TrimSuffix(filepath.Base(paths[0]), ".json")
+	return scanAlone(nameOfFiles(paths), snapshot)
+}
+
+func nameOfFiles(paths []string) string {
+	if paths[0] == "-" {
+		return "stdin"
 	}
-	return scanAlone(name, snapshot)
+	return strings.TrimSuffix(filepath.Base(paths[0]), ".json")
 }
 
 func scanAlone(name string, snapshot records.Snapshot) (Scanned, error) {

@@ -38,6 +38,9 @@ func (a *app) groups() []group {
 		{"Enforce and monitor", []*cobra.Command{
 			a.exportCommand(),
 			a.gateCommand(),
+			a.checkCommand(),
+			a.watchCommand(),
+			a.diffCommand(),
 			a.rolloutCommand(),
 			a.freezeCommand(),
 		}},

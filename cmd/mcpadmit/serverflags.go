@@ -44,10 +44,7 @@ func (f *serverFlags) register(command *cobra.Command) {
 	flags.StringVar(&launch.TLS.Key, "key", "", "the PEM `FILE` of that certificate's key")
 	flags.StringVar(&launch.Dir, "dir", "", "start the command in this `FOLDER`")
 	f.sandbox.register(command)
-	flags.StringVar(&server.Catalog.Listing, "gateway-listing", "", "also check what a gateway serves, at this `URL` or path")
-	flags.StringVar(&server.Catalog.Prefix, "gateway-prefix", "", "the `PREFIX` that the gateway gives the server's tools")
-	flags.StringVar(&server.Catalog.BearerEnv, "gateway-bearer-env", "", "the variable `VAR` that holds the gateway's token")
-	flags.StringVar(&server.Catalog.Target, "gateway-target", "", "the `FILE` of a saved GetGatewayTarget reply")
+	catalogFlags(flags, &server.Catalog)
 	completeCategories(command)
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown") {
@@ -55,6 +52,13 @@ func (f *serverFlags) register(command *cobra.Command) {
 		}
 		return err
 	})
+}
+
+func catalogFlags(flags *pflag.FlagSet, catalog *records.Catalog) {
+	flags.StringVar(&catalog.Listing, "gateway-listing", "", "also check what a gateway serves, at this `URL` or path")
+	flags.StringVar(&catalog.Prefix, "gateway-prefix", "", "the `PREFIX` that the gateway gives the server's tools")
+	flags.StringVar(&catalog.BearerEnv, "gateway-bearer-env", "", "the variable `VAR` that holds the gateway's token")
+	flags.StringVar(&catalog.Target, "gateway-target", "", "the `FILE` of a saved GetGatewayTarget reply")
 }
 
 func completeCategories(command *cobra.Command) {

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+)
+
+func (a *app) watchCommand() *cobra.Command {
+	var watching review.Watching
+	var dial dialFlags
+	command := &cobra.Command{
+		Use:   "watch [NAME...]",
+		Short: "Check approved servers on their schedules, until stopped",
+		Long: "Check each approved server as often as its record says, sooner when it announces a change, and look for new advisories every hour. " +
+			"Each event is one line of JSON on stdout. Approvals and revocations are picked up as they are made, so it can run beside the workbench.\n\n" +
+			"A signal stops it, with exit code 0.",
+		Example:           "  mcpadmit watch\n  MCPADMIT_WEBHOOK=https://hooks.example.com/alerts mcpadmit watch docs wiki",
+		ValidArgsFunction: a.serverNames,
+		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, names []string) error {
+			if watching.Listeners < 0 {
+				return records.Invalidf("--listeners cannot be negative; give 0 to listen to no server")
+			}
+			watching.Names, watching.Timeout, watching.Webhook = names, dial.timeout, cmp.Or(watching.Webhook, os.Getenv("MCPADMIT_WEBHOOK"))
+			if dial.yes {
+				var screen sync.Mutex
+				watching.Consent = func(asked *review.ConsentError) error {
+					screen.Lock()
+					defer screen.Unlock()
+					return a.consent(ctx, w, asked, true)
+				}
+			}
+			ctx, stop := context.WithCancel(ctx)
+			defer stop()
+			return w.Watch(ctx, watching, func(event review.Event) {
+				if printJSONLine(a.out, event) != nil {
+					stop()
+				}
+			})
+		}),
+	}
+	command.Flags().StringVar(&watching.Webhook, "webhook", "", "also post alerts to this `URL` (else $MCPADMIT_WEBHOOK, which the process list does not show)")
+	command.Flags().IntVar(&watching.Listeners, "listeners", 64, "stay connected to at most `N` servers, for their list-changed notices")
+	dial.register(command)
+	a.advisoryFlag(command)
+	a.serviceFlags(command)
+	return command
+}

@@ -1,0 +1,123 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+)
+
+// recordCheck stores what was sighted as one action. A check that finds nothing stores only its time.
+func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error) {
+	result := Checked{Name: checked.Server.Name, Notes: found.notes}
+	known := len(checked.Record.Triggers) - len(checked.raised)
+	after, err := w.act(result.Name, "check", func(a *action) error {
+		if a.review.InForce != checked.Review.InForce {
+			return fmt.Errorf("a new record of %s was approved during the check; run it again", a.name)
+		}
+		if found.collection != nil {
+			a.addCollection(*found.collection)
+		}
+		for _, listed := range found.listings {
+			result.Changes = append(result.Changes, a.takeRelisting(listed)...)
+			result.Unstable = result.Unstable || listed.unstable
+			if listed.err != nil && !isUnpinnable(listed.err) {
+				found.failures = append(found.failures, fmt.Errorf("context %s: %w", listed.approved.Label, listed.err))
+			}
+		}
+		if found.catalog != nil {
+			state, changes := a.takeCatalog(*found.catalog, found.listings)
+			result.Gateway, result.Changes, found.failures = state, append(result.Changes, changes...), append(found.failures, found.catalog.err)
+		}
+		if result.Err = errors.Join(found.failures...); result.Err != nil {
+			result.Error = result.Err.Error()
+		}
+		facts := *a.before
+		if collection, stored := store.Collections.Get(a.tx, a.name, ""); stored {
+			facts.collected = &collection
+		}
+		result.Changes = append(result.Changes, facts.changesOutsideText(w.analyses)...)
+		result.Result = resultOf(result)
+		if a.note("%s", result.Result); found.complete {
+			a.putCheckRun(result)
+		}
+		return nil
+	})
+	if err != nil {
+		return result, err
+	}
+	result.Status, result.Exposed, result.Raised = after.Status(), after.Exposed(), after.Record.Triggers[min(known, len(after.Record.Triggers)):]
+	if result.Unstable {
+		result.Notes = append(result.Notes, "the server is unstable: two listings in a row differed from each other")
+	}
+	if expiresAt := after.Record.ExpiresAt; after.At.Before(expiresAt) && isExpiring(expiresAt, after.At) {
+		result.Notes = append(result.Notes, "the approval expires on "+date(expiresAt))
+	}
+	return result, nil
+}
+
+func resultOf(result Checked) records.CheckResult {
+	switch {
+	case len(result.Changes) > 0:
+		return records.CheckChanged
+	case result.Err != nil:
+		return records.CheckFailed
+	}
+	return records.CheckUnchanged
+}
+
+func (a *action) putCheckRun(result Checked) {
+	run := records.CheckRun{At: a.before.At, Result: result.Result, LastGoodAt: a.before.At, Unstable: result.Unstable}
+	if result.Err != nil {
+		last := cmp.Or(a.before.lastCheck, &records.CheckRun{})
+		run.Result, run.Error, run.Failures, run.LastGoodAt = records.CheckFailed, result.Error, last.Failures+1, last.LastGoodAt
+	}
+	store.Checks.Put(a.tx, a.name, "", run)
+}
+
+// takeRelisting returns how the context differs from the record, and keeps the evidence.
+func (a *action) takeRelisting(listed relisting) []records.Change {
+	if isUnpinnable(listed.err) {
+		trigger := a.unpinnable(listed.approved.Label, listed.err)
+		a.raise(trigger)
+		return []records.Change{trigger.Change}
+	}
+	if listed.err != nil {
+		return nil
+	}
+	changes := a.takeSnapshot(listed.approved, listed.snapshot, true)
+	if listed.earlier != nil {
+		if earlier := a.takeSnapshot(listed.approved, *listed.earlier, false); len(changes) == 0 {
+			return earlier
+		}
+	}
+	return changes
+}
+
+// takeSnapshot stores a snapshot of the approved launch if it shows something new, or if the
+// review needs one that is newer than the one it has.
+func (a *action) takeSnapshot(approved records.AdmittedContext, snapshot records.Snapshot, newest bool) []records.Change {
+	changes := changesSince(approved, snapshot)
+	triggers := make([]records.Trigger, len(changes))
+	for i, change := range changes {
+		triggers[i] = records.Trigger{Change: change, Snapshot: a.tx.NewestSnapshot(a.name) + 1}
+	}
+	context, _ := a.before.Context(approved.Label)
+	current := newest && snapshot.LaunchID == a.server.Launch.IDFor(context.Context)
+	if current && context.Snapshot != nil {
+		under := ContextReview{Context: context.Context, Snapshot: &snapshot}
+		differs := a.before.basisOf([]ContextReview{under}) != a.before.basisOf([]ContextReview{context})
+		// What saved replies leave unsaid must not replace a live snapshot of the same text.
+		if len(changes) == 0 && len(changesSince(approved, *context.Snapshot)) == 0 {
+			differs = false
+		}
+		current = differs || a.review.Status == records.StatusDraft && a.before.isStale(*context.Snapshot)
+	}
+	if current || len(unseen(a.standing.Triggers, triggers, a.before.At)) > 0 {
+		a.addSnapshot(snapshot, current)
+		a.raise(triggers...)
+	}
+	return changes
+}
