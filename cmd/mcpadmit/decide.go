@@ -44,7 +44,8 @@ func (a *app) applyWorksheet(w *review.Workbench, name, path string) error {
 	if err != nil {
 		return err
 	}
-	if err = a.printOutcome(c, "Applied the worksheet of %s", name); !a.json {
+	if err = a.printOutcome(c, "Applied the worksheet of %s", name); !a.json && len(c.Blockers) > 0 {
+		a.out.blank()
 		printBlockers(a.out, c.Blockers)
 	}
 	return err
@@ -127,8 +128,8 @@ func (a *app) sign(name string, signing review.Signing) error {
 	}
 	overview := c.Overview()
 	overview.Blockers = blocked.Blockers
-	// As text the error lists the blockers itself.
-	return errors.Join(blocked, result(a, overview, func(*printer) {}))
+	return errors.Join(result(a, overview, func(p *printer) { printBlockers(p, blocked.Blockers) }),
+		records.Refusedf("%s cannot be signed, and has %s; clear that with `mcpadmit review %[1]s` or a worksheet", name, count(len(blocked.Blockers), "blocker")))
 }
 
 func (a *app) rejectCommand() *cobra.Command {

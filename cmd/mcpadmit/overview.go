@@ -109,10 +109,6 @@ func contextFields(context review.ContextOverview) []field {
 }
 
 func printBlockers(p *printer, blockers []review.Blocker) {
-	if len(blockers) == 0 {
-		return
-	}
-	p.blank()
 	p.heading("%s", count(len(blockers), "blocker"))
 	for _, blocker := range blockers {
 		p.item("%s [%s]", safe.Line(blocker.Message), blocker.Code)

@@ -104,7 +104,7 @@ func printScan(p *printer, scanned review.Scanned) {
 		printFinding(p, "  ", records.RuledFinding{Finding: finding})
 	}
 	p.blank()
-	p.text("%s. %s need more than a listing, and were not assessed.",
+	p.text("%s. Not assessed, for want of more than a listing: %s.",
 		countFindings(scanned.Findings), count(scanned.Grade.NotAssessed, "check"))
 }
 

@@ -81,7 +81,10 @@ func scoreFields(report scoring.Report) (fields []field) {
 		if reviewed := describeGrade(g.Reviewed); reviewed != text {
 			text += "; after review " + reviewed
 		}
-		fields = append(fields, field{label: "grade", text: fmt.Sprintf("%s; %s not assessed", text, count(g.NotAssessed, "check"))})
+		if g.NotAssessed > 0 {
+			text += "; " + count(g.NotAssessed, "check") + " not assessed"
+		}
+		fields = append(fields, field{label: "grade", text: text})
 	}
 	if i := report.Index; i != nil {
 		fields = append(fields, field{label: "index", text: fmt.Sprintf("%d of 100; %s confidence, %d%% coverage", i.Score, i.Confidence, i.Coverage)})

@@ -35,7 +35,7 @@ func (f *serverFlags) register(command *cobra.Command) {
 	flags.StringVar(&server.Category, "category", "", "its `CATEGORY` in the index, such as developer")
 	flags.StringVar(&server.Submitter, "submitter", "", "who asked for it: an `EMAIL`")
 	flags.StringArrayVar(&server.Docs, "docs", nil, "the `URL` of a first-party page for collect to read; repeatable, and \"\" drops the earlier ones")
-	flags.StringArrayVar(&f.submitted, "submitted-sha256", nil, "the set hash that the submitter claims, as `[CONTEXT=]HASH`; repeatable")
+	flags.StringArrayVar(&f.submitted, "submitted-sha256", nil, "the set hash that the submitter claims, as `HASH` or CONTEXT=HASH; repeatable")
 	flags.StringVar(&server.ClientProtocol, "client-protocol", "", "the protocol `REVISION` that your client or gateway speaks")
 	f.credential.register(command)
 	flags.StringVar((*string)(&launch.Transport), "transport", "", "fix the HTTP `TRANSPORT`: streamable-http or sse (default: try both)")

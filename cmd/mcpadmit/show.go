@@ -71,7 +71,8 @@ func (a *app) show(c *review.Case) error {
 		for _, trigger := range overview.Triggers {
 			p.item("%s", safe.Line(describeTrigger(trigger)))
 		}
-		if overview.ReviewStatus == records.StatusDraft || overview.ReviewStatus == records.StatusAwaitingSignOff {
+		if len(overview.Blockers) > 0 {
+			p.blank()
 			printBlockers(p, overview.Blockers)
 		}
 	})
