@@ -17,7 +17,9 @@ var update = flag.Bool("update", false, "rewrite the generated part of docs/comm
 
 func everyCommand(command *cobra.Command) (all []*cobra.Command) {
 	for _, child := range command.Commands() {
-		all = append(append(all, child), everyCommand(child)...)
+		if !child.Hidden {
+			all = append(append(all, child), everyCommand(child)...)
+		}
 	}
 	return all
 }

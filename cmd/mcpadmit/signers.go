@@ -78,7 +78,7 @@ func (a *app) signersAddCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "add EMAIL KEY --role ROLE",
 		Short:   "Trust a public key, given as a .pub file or as its text",
-		Example: "  mcpadmit signers add security@example.com ~/.ssh/id_ed25519.pub --role security",
+		Example: "  mcpadmit signers add security@example.com id_ed25519.pub --role security",
 		Args:    takes(1, -1),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {
 			added, err := w.AddSigner(args[0], strings.TrimSpace(key+" "+strings.Join(args[1:], " ")), roles)
