@@ -19,7 +19,7 @@ type reviewFlags struct {
 }
 
 func (a *app) reviewCommand() *cobra.Command {
-	flags := reviewFlags{theme: "auto"}
+	var flags reviewFlags
 	command := &cobra.Command{
 		Use:   "review [NAME | FILE]",
 		Short: "Open the workbench: the queue, a server, or a sign-off request",
@@ -45,7 +45,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	}
 	flags.register(command)
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the reply to `PATH` (default: beside the request)")
-	choiceFlag(command, &flags.theme, "theme", "the colours", "auto", "light", "dark")
+	choiceFlag(command, &flags.theme, "theme", "the colours, in place of $MCPADMIT_THEME", "auto", "light", "dark")
 	return command
 }
 
