@@ -24,6 +24,8 @@ type action struct {
 	details  []string
 	// sealing makes the review's new status hold for the facts as the action leaves them.
 	sealing bool
+	// statesExpiry keeps the expiry as given, where a review that the action reopens would get a new term.
+	statesExpiry bool
 	// alsoTrusted are signers that count for this action, beside the stored ones.
 	alsoTrusted []records.Signer
 }
@@ -60,11 +62,11 @@ func (w *Workbench) actIn(tx *store.Tx, entry *records.LogEntry, name string, ch
 	}
 	a.save(a.server, a.review, a.standing)
 	if a.sealing {
-		sealed := &Case{Server: a.server}
-		sealed.loadReview(tx)
-		a.review.Seal = sealed.fingerprint()
-		store.Reviews.Put(tx, name, "", a.review)
+		a.review.Seal = a.savedFingerprint()
+	} else if a.statesExpiry && a.review.Status == records.StatusApproved && a.savedFingerprint() != a.review.Seal {
+		a.review.Status, a.review.Seal = records.StatusDraft, ""
 	}
+	store.Reviews.Put(tx, name, "", a.review)
 	after, err := w.load(tx, name)
 	if err != nil {
 		return nil, err
@@ -85,6 +87,12 @@ func (a *action) save(server records.Server, review records.Review, standing rec
 	if review.InForce != "" {
 		store.Standings.Put(a.tx, a.name, string(review.InForce), standing)
 	}
+}
+
+func (a *action) savedFingerprint() records.Hash {
+	saved := &Case{Server: a.server}
+	saved.loadReview(a.tx)
+	return saved.fingerprint()
 }
 
 func (a *action) noteConsequences(c *Case) {
@@ -114,6 +122,11 @@ func (c *Case) settle(analyses *analyses) {
 	if c.Record != nil {
 		if c.Record.Revocation == nil {
 			c.raised = unseen(c.standing.Triggers, c.findTriggers(analyses), c.At)
+			for i, trigger := range c.raised {
+				if trigger.Kind == records.ApprovalExpired {
+					c.raised[i].At = c.Record.ExpiresAt // Not whenever somebody first looked.
+				}
+			}
 			c.standing.Triggers = slices.Concat(c.standing.Triggers, c.raised)
 			c.Record.Triggers = c.standing.Triggers
 		}

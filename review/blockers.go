@@ -2,9 +2,9 @@ package review
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"mcpadmit/records"
 )
@@ -143,7 +143,7 @@ func (c *Case) snapshotBlockers(found *blockers) {
 			found.add(Blocker{Code: BlockerStaleSnapshot, Context: label}, "capture it again: a new record needs a fresh snapshot of %s", label)
 		}
 	}
-	for label := range c.Server.SubmittedSHA256 {
+	for _, label := range slices.Sorted(maps.Keys(c.Server.SubmittedSHA256)) {
 		if _, known := c.Context(label); !known && len(c.Contexts) > 0 {
 			found.add(Blocker{Code: BlockerSubmittedHash, Context: label}, "capture context %s: the submitter gave a hash for it", label)
 		}
@@ -292,23 +292,4 @@ func (c *Case) expiryBlockers(found *blockers) {
 	case expiresAt.After(latestExpiry(c.Policy, c.At)):
 		found.add(blocker, "set an earlier expiry: the policy allows %s, until %s", count(c.Policy.MaxExpiryDays, "day"), date(latestExpiry(c.Policy, c.At)))
 	}
-}
-
-// blockersHoldUntil is when the passing of time alone next changes the blockers, or zero.
-func (c *Case) blockersHoldUntil() (until time.Time) {
-	moments := []time.Time{c.Review.Decisions.ExpiresAt, c.Review.Decisions.ExpiresAt.AddDate(0, 0, -c.Policy.MaxExpiryDays)}
-	if c.Record != nil {
-		moments = append(moments, c.Record.ExpiresAt)
-	}
-	if c.Record != nil && c.Review.Status == records.StatusDraft {
-		for _, context := range c.admitted() {
-			moments = append(moments, context.Snapshot.CapturedAt.Add(snapshotAge+time.Second))
-		}
-	}
-	for _, moment := range moments {
-		if moment.After(c.At) && (until.IsZero() || moment.Before(until)) {
-			until = moment
-		}
-	}
-	return until
 }

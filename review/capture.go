@@ -68,6 +68,9 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 		if _, err := normalize(&a.server); err != nil {
 			return err
 		}
+		if known, _ := a.before.Context(as.Label); known.Snapshot == nil && len(a.before.captured()) > 0 {
+			a.review.Decisions.Answers.VariesByContext = nil // The snapshots answer it from now on.
+		}
 		a.addSnapshot(snapshot, true)
 		if record := a.before.Record; record != nil && a.review.Status == records.StatusApproved &&
 			(record.Revocation != nil || isExpiring(record.ExpiresAt, a.before.At)) {

@@ -235,8 +235,9 @@ func (c *Case) Holding(earlier *Case) *Case {
 	findings := held.findingsByText()
 	for i, context := range held.Contexts {
 		held.Contexts[i].Texts = slices.Clone(context.Texts)
+		excluded := excludedRefs(held.exclusionsFor(context.Label))
 		for j := range context.Texts {
-			held.reviewText(&held.Contexts[i].Texts[j], held.exclusionsFor(context.Label), findings)
+			held.reviewText(&held.Contexts[i].Texts[j], excluded, findings)
 		}
 	}
 	return &held

@@ -125,16 +125,18 @@ func (c *Case) forgetPrefilled(decisions *records.Decisions) {
 	if slices.Equal(execution.Credentials, facts.Credentials) && !slices.Equal(stored.Execution.Credentials, facts.Credentials) {
 		execution.Credentials = nil
 	}
-	if local := decisions.Answers.Local; local != nil && *local == c.Server.Launch.Local() {
+	if local := decisions.Answers.Local; newlyAnswered(stored.Answers.Local, local) && *local == c.Server.Launch.Local() {
 		decisions.Answers.Local = nil
 	}
-	if varies := decisions.Answers.VariesByContext; varies != nil && len(c.captured()) > 1 && *varies == c.ListsDiffer() {
+	if varies := decisions.Answers.VariesByContext; newlyAnswered(stored.Answers.VariesByContext, varies) && len(c.captured()) > 1 && *varies == c.ListsDiffer() {
 		decisions.Answers.VariesByContext = nil
 	}
 	maps.DeleteFunc(decisions.Contexts, func(_ string, own records.ContextDecisions) bool {
 		return !own.LeftOut && own.Answers == records.Answers{} && len(own.ExcludedTools)+len(own.ExcludedText) == 0
 	})
 }
+
+func newlyAnswered(was, is *bool) bool { return is != nil && (was == nil || *was != *is) }
 
 func oneOf(what, value string, choices []Choice) error {
 	values := make([]string, len(choices))
@@ -160,6 +162,11 @@ func checkDecisions(decisions records.Decisions) error {
 	for _, credential := range decisions.Execution.Credentials {
 		if name, _, hasValue := strings.Cut(credential, "="); hasValue {
 			return records.Invalidf("the credential %s is given with a value, which must not be stored; give only its name", name)
+		}
+	}
+	for _, credential := range append([]string{decisions.Execution.OutboundCredential}, decisions.Execution.Credentials...) {
+		if slices.ContainsFunc(strings.Fields(credential), holdsSecret) {
+			return records.Invalidf("a credential is given by what looks like its value, which must not be stored; give only its name, kind and scopes")
 		}
 	}
 	for tool, effect := range decisions.Effects {
@@ -189,7 +196,7 @@ func (w *Workbench) Admit(name, label string, admit bool) (*Case, error) {
 // Exclude leaves a definition out of every context, or puts it back.
 func (w *Workbench) Exclude(name string, ref records.Ref, excluded bool) (*Case, error) {
 	return w.decide(name, "exclude", func(a *action, decisions *records.Decisions) error {
-		if err := a.before.checkExcludable(ref); err != nil && excluded {
+		if err := checkExcludable(name, listingOf(a.before.captured()), ref); err != nil && excluded {
 			return err
 		}
 		decisions.Exclusions = decisions.With(ref, excluded)
@@ -202,12 +209,23 @@ func (w *Workbench) Exclude(name string, ref records.Ref, excluded bool) (*Case,
 	})
 }
 
-func (c *Case) checkExcludable(ref records.Ref) error {
+func excludedRefs(exclusions records.Exclusions) map[records.Ref]bool {
+	refs := map[records.Ref]bool{}
+	for _, tool := range exclusions.ExcludedTools {
+		refs[records.Ref{Kind: records.KindTool, Name: tool}] = true
+	}
+	for _, ref := range exclusions.ExcludedText {
+		refs[ref] = true
+	}
+	return refs
+}
+
+func checkExcludable(server string, listing records.Listing, ref records.Ref) error {
 	if ref.Kind == records.KindCapabilities {
 		return records.Invalidf("capabilities are never served as the server sent them, so there is nothing to leave out")
 	}
-	if _, listed := listingOf(c.captured()).Find(ref); !listed {
-		return records.Invalidf("%s has no %s %q to leave out; `mcpadmit show %[1]s --text` lists what it has", c.Server.Name, ref.Kind, ref.Name)
+	if _, listed := listing.Find(ref); !listed {
+		return records.Invalidf("%s has no %s %q to leave out; `mcpadmit show %[1]s --text` lists what it has", server, ref.Kind, ref.Name)
 	}
 	return nil
 }
@@ -215,18 +233,18 @@ func (c *Case) checkExcludable(ref records.Ref) error {
 // Rewrite replaces the description of the definition with a hash. The original text undoes it.
 func (w *Workbench) Rewrite(name string, hash records.Hash, description string) (*Case, error) {
 	return w.decide(name, "rewrite", func(a *action, decisions *records.Decisions) error {
-		return a.rewrite(decisions, hash, description)
+		definition, err := a.before.definition(hash)
+		if err != nil {
+			return err
+		}
+		a.note("%s", definition.Label())
+		return rewriteIn(decisions, definition, description)
 	})
 }
 
-func (a *action) rewrite(decisions *records.Decisions, hash records.Hash, description string) error {
-	definition, err := a.before.definition(hash)
-	if err != nil {
-		return err
-	}
-	a.note("%s", definition.Label())
+func rewriteIn(decisions *records.Decisions, definition records.Definition, description string) error {
 	if description == definition.Description() {
-		delete(decisions.Rewrites, hash)
+		delete(decisions.Rewrites, definition.SHA256)
 		return nil
 	}
 	if !definition.Pinned() {
@@ -235,8 +253,8 @@ func (a *action) rewrite(decisions *records.Decisions, hash records.Hash, descri
 	if safe.Block(description) != description {
 		return records.Invalidf("the new text of %s holds hidden characters; remove them", definition.Label())
 	}
-	decisions.Rewrites[hash] = description
-	_, err = definition.WithDescription(description)
+	decisions.Rewrites[definition.SHA256] = description
+	_, err := definition.WithDescription(description)
 	return err
 }
 

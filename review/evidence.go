@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/scoring"
 	"mcpadmit/scoring/gateway"
+	"mcpadmit/scoring/index"
 )
 
 func serviceConfig(options Options) (evidence.Config, error) {
@@ -100,10 +102,31 @@ func (w *Workbench) EnterObservation(name string, observation records.Observatio
 		if err != nil {
 			return err
 		}
-		store.Observations.Put(a.tx, name, observationKey(a.server.Launch.ID(), entered.Check), entered)
-		a.note("%s: %s", entered.Check, entered.State)
+		if a.before.masksAdvisory(entered) {
+			return records.Refusedf("the collectors found an advisory that affects this release, and no entry outranks that; launch a fixed release, then collect again")
+		}
+		a.addObservation(entered)
+		// No collector can search for a hosted service's incidents, so the reviewer's search is the comparison.
+		if entered.Check == index.CheckAdvisories && entered.State == records.StateVerified && !a.server.Launch.Local() {
+			entered.Check, entered.RemediationHours = checkAdvisoryMatch, nil
+			a.addObservation(entered)
+		}
 		return nil
 	})
+}
+
+func (a *action) addObservation(entered records.Observation) {
+	store.Observations.Put(a.tx, a.name, observationKey(a.server.Launch.ID(), entered.Check), entered)
+	a.note("%s: %s", entered.Check, entered.State)
+}
+
+const checkAdvisoryMatch records.CheckID = "advisory_match"
+
+// masksAdvisory reports whether a reviewer's entry would hide an advisory that affects the release.
+func (c *Case) masksAdvisory(entered records.Observation) bool {
+	onAdvisories := entered.Check == index.CheckAdvisories || entered.Check == checkAdvisoryMatch
+	return onAdvisories && entered.State != records.StateFailed && c.Collection != nil &&
+		slices.ContainsFunc(c.Collection.Advisories, func(advisory records.Advisory) bool { return advisory.Affects })
 }
 
 // EnterReview records a manual or source review of the present launch.
@@ -163,6 +186,9 @@ func (w *Workbench) EnterIncident(name string, incident records.Incident) (*Case
 		incident.DisclosedAt = cmp.Or(incident.DisclosedAt, earlier.DisclosedAt)
 		if blank(incident.ID) || incident.DisclosedAt.IsZero() {
 			return records.Invalidf("an incident needs an id and the time of its disclosure; give both")
+		}
+		if err := checkLabel("incident id", incident.ID); err != nil {
+			return err
 		}
 		store.Incidents.Put(a.tx, name, incident.ID, incident)
 		a.note("%s: %s", incident.ID, incident.Summary)

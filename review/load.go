@@ -156,10 +156,10 @@ func (c *Case) describeTexts(analyses *analyses) {
 		if context.Snapshot == nil {
 			continue
 		}
-		texts := make([]Text, len(context.Snapshot.Listing))
+		texts, excluded := make([]Text, len(context.Snapshot.Listing)), excludedRefs(context.Exclusions)
 		for j, definition := range context.Snapshot.Listing {
 			texts[j] = analyses.text(definition)
-			c.reviewText(&texts[j], context.Exclusions, findings)
+			c.reviewText(&texts[j], excluded, findings)
 			for _, other := range captured {
 				if other.Label != context.Label {
 					texts[j].compareWith(other)
@@ -177,9 +177,9 @@ func (c *Case) describeTexts(analyses *analyses) {
 	}
 }
 
-func (c *Case) reviewText(text *Text, exclusions records.Exclusions, findings map[records.Hash][]records.RuledFinding) {
+func (c *Case) reviewText(text *Text, excluded map[records.Ref]bool, findings map[records.Hash][]records.RuledFinding) {
 	_, text.Read = c.marks[text.SHA256]
-	text.Excluded, text.Findings, text.Rewrite = exclusions.Excludes(text.Ref), findings[text.SHA256], nil
+	text.Excluded, text.Findings, text.Rewrite = excluded[text.Ref], findings[text.SHA256], nil
 	if rewrite, found := c.Review.Decisions.Rewrites[text.SHA256]; found {
 		text.Rewrite = &rewrite
 	}

@@ -154,13 +154,14 @@ func (c *Case) summary() summary {
 				Operator: c.Server.Operator, Captured: len(c.captured()) > 0, ToolCount: len(listingOf(c.captured()).Hashes(records.KindTool)),
 				UnreadWords: progress.UnreadWords, OpenHits: progress.Open,
 			},
-			Rules: summaryRules, HoldsUntil: c.blockersHoldUntil(), CatchAll: c.catchAll(),
+			Rules: summaryRules, CatchAll: c.catchAll(),
 		},
 		detail: Detail{
 			Blockers: c.Blockers, PendingDigest: c.Review.Pending, Digest: c.Review.InForce, Enforcement: c.Review.Decisions.Enforcement.Point,
 			SignOffs: c.SignOffs(), Rejection: c.Review.Rejection, ChangesAsked: c.Review.ChangesAsked,
 		},
 	}
+	s.HoldsFrom, s.HoldsUntil = c.steadySpan()
 	for _, context := range c.Contexts {
 		s.detail.Contexts = append(s.detail.Contexts, context.overview())
 	}
@@ -216,7 +217,7 @@ const expiryWarning = 14 * day
 func isExpiring(expiresAt, now time.Time) bool { return expiresAt.Sub(now) <= expiryWarning }
 
 // summaryRules changes whenever the same facts can give another summary.
-const summaryRules = "1/" + detect.RulesVersion
+const summaryRules = "2/" + detect.RulesVersion
 
 // at completes the row for a time before HoldsUntil. What depends on the clock alone is worked
 // out here, so that a quiet fleet never needs its summaries rebuilt.

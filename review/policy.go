@@ -39,11 +39,14 @@ func (w *Workbench) SetPolicy(setting, value string) (policy records.Policy, err
 			return err
 		}
 		store.Policies.Put(tx, "", "", policy)
+		tx.LogWrites(entry)
 		for _, name := range store.Reviews.Names(tx) {
 			if review, _ := store.Reviews.Get(tx, name, ""); review.Pending != "" {
-				if _, err := w.actIn(tx, entry, name, func(*action) error { return nil }); err != nil {
+				voiding := w.logEntry(name, "policy")
+				if _, err := w.actIn(tx, voiding, name, func(*action) error { return nil }); err != nil {
 					return err
 				}
+				tx.LogWrites(voiding)
 			}
 		}
 		if policy.MaxExpiryDays != before.MaxExpiryDays {

@@ -9,6 +9,8 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/scoring/grade"
+	"mcpadmit/scoring/index"
 )
 
 // summary is a Case cut down for lists. It is a cache: signing and the gate never read it.
@@ -22,11 +24,43 @@ type brief struct {
 	// Row has the review's own next step, and nothing that depends on the clock.
 	Row            `json:",inline"`
 	Rules          string           `json:"rules"`
+	HoldsFrom      time.Time        `json:"holdsFrom,omitzero"`
 	HoldsUntil     time.Time        `json:"holdsUntil,omitzero"`
 	Changes        string           `json:"changes,omitzero"`
 	Every          records.Duration `json:"every,omitzero"`
 	MonitoredSince time.Time        `json:"monitoredSince,omitzero"`
 	CatchAll       records.CatchAll `json:"catchAll"`
+}
+
+// steadySpan is the time around the case's own in which the clock alone changes neither its
+// status nor its findings or blockers. A zero end is open.
+func (c *Case) steadySpan() (from, until time.Time) {
+	var moments []time.Time
+	if c.Record != nil {
+		moments = append(moments, c.Record.ExpiresAt)
+	}
+	if expiresAt := c.Review.Decisions.ExpiresAt; c.Review.Status != records.StatusApproved {
+		moments = append(moments, expiresAt, expiresAt.AddDate(0, 0, -c.Policy.MaxExpiryDays))
+	}
+	if c.Record != nil && c.Review.Status == records.StatusDraft {
+		for _, context := range c.admitted() {
+			moments = append(moments, context.Snapshot.CapturedAt.Add(snapshotAge+time.Second))
+		}
+	}
+	for _, observation := range c.Observations() {
+		// Only the grade turns evidence into findings.
+		if _, graded := grade.Lookup(observation.Check); graded {
+			moments = append(moments, observation.ObservedAt, index.FreshUntil(&observation).Add(time.Second))
+		}
+	}
+	for _, moment := range moments {
+		if !moment.After(c.At) && moment.After(from) {
+			from = moment
+		} else if moment.After(c.At) && (until.IsZero() || moment.Before(until)) {
+			until = moment
+		}
+	}
+	return from, until
 }
 
 func (s summary) put(tx *store.Tx) {
@@ -43,7 +77,7 @@ func parseSummary(stored []byte, withDetail bool, now time.Time) (s summary, usa
 	if json.Unmarshal(head, &s.brief) != nil || withDetail && json.Unmarshal(detail, &s.detail) != nil {
 		return s, false
 	}
-	return s, s.Rules == summaryRules && (s.HoldsUntil.IsZero() || now.Before(s.HoldsUntil))
+	return s, s.Rules == summaryRules && !now.Before(s.HoldsFrom) && (s.HoldsUntil.IsZero() || now.Before(s.HoldsUntil))
 }
 
 // summaries lists every server by name, rebuilding the summaries that no longer hold.

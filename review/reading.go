@@ -105,31 +105,42 @@ func (a *action) putRuling(id records.FindingID, ruling records.Ruling) {
 	}
 }
 
-// Undo takes back the marks, verdicts and decisions by which after differs from before. It
-// refuses if the decisions have changed again since. A sign-off or a trigger is never undone.
+// Undo takes back the marks, verdicts, decisions, operator and launch by which after differs from
+// before. It refuses if any of those has changed again since. A sign-off or a trigger is never undone.
 func (w *Workbench) Undo(before, after *Case) (*Case, error) {
 	return w.act(after.Server.Name, "undo", func(a *action) error {
-		if left := records.HashValue(after.Review.Decisions); left != records.HashValue(before.Review.Decisions) {
-			if left != records.HashValue(a.review.Decisions) {
-				return records.Refusedf("the review has changed since that step; set it right by hand")
+		undone := takeBack(&a.review.Decisions, before.Review.Decisions, after.Review.Decisions) &&
+			takeBack(&a.server.Operator, before.Server.Operator, after.Server.Operator) &&
+			takeBack(&a.server.Launch, before.Server.Launch, after.Server.Launch)
+		for _, rulings := range []map[records.FindingID]records.Ruling{before.rulings, after.rulings} {
+			for id := range rulings {
+				if ruling := a.before.rulings[id]; before.rulings[id] != after.rulings[id] {
+					undone = undone && takeBack(&ruling, before.rulings[id], after.rulings[id])
+					a.putRuling(id, ruling)
+				}
 			}
-			a.review.Decisions = clone(before.Review.Decisions)
 		}
-		if after.Server.Operator != before.Server.Operator {
-			a.server.Operator = before.Server.Operator
+		if !undone {
+			return records.Refusedf("the review has changed since that step; set it right by hand")
 		}
 		for hash := range after.marks {
 			if _, had := before.marks[hash]; !had {
 				store.Marks.Delete(a.tx, a.name, string(hash))
 			}
 		}
-		for _, rulings := range []map[records.FindingID]records.Ruling{before.rulings, after.rulings} {
-			for id := range rulings {
-				if before.rulings[id] != after.rulings[id] {
-					a.putRuling(id, before.rulings[id])
-				}
-			}
-		}
 		return nil
 	})
+}
+
+// takeBack reverses one step's change to a value, unless the value has moved on since.
+func takeBack[T any](present *T, before, after T) bool {
+	left := records.HashValue(after)
+	if left == records.HashValue(before) {
+		return true
+	}
+	untouched := left == records.HashValue(*present)
+	if untouched {
+		*present = before
+	}
+	return untouched
 }

@@ -18,7 +18,7 @@ func (c *Case) Observations() []records.Observation {
 	if c.Collection != nil {
 		collected = c.Collection.Observations
 	}
-	return index.Combine(collected, c.entered)
+	return index.Combine(collected, slices.DeleteFunc(slices.Clone(c.entered), c.masksAdvisory))
 }
 
 func (c *Case) gradeFacts() grade.Facts {

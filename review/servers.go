@@ -176,6 +176,11 @@ func normalize(server *records.Server) (secrets []records.SecretReference, err e
 		}
 		server.SubmittedSHA256[label] = records.Hash(hash)
 	}
+	if slices.ContainsFunc(append([]string{server.Catalog.Listing}, server.Docs...), func(address string) bool {
+		return strings.Contains(address, "://") && holdsSecret(address)
+	}) {
+		return nil, records.Invalidf("the address of a documentation page or catalog holds a secret, which must not be stored; give it without")
+	}
 	for _, page := range server.Docs {
 		if err := checkURL("documentation page", page); err != nil {
 			return nil, err
@@ -246,10 +251,15 @@ func checkContext(context records.Context) error {
 	return checkVariable(oauth.ClientSecretEnv)
 }
 
+// holdsSecret judges a word or an address as it would be judged in a command.
+func holdsSecret(word string) bool {
+	_, secrets := records.Launch{Command: []string{"program", word}}.WithoutSecrets("")
+	return len(secrets) > 0
+}
+
 // checkVariable does not repeat a bad name, which is likely to be the secret itself.
 func checkVariable(name string) error {
-	_, secrets := records.Launch{Command: []string{"program", name}}.WithoutSecrets("")
-	if name != "" && (!variableName.MatchString(name) || len(secrets) > 0) {
+	if name != "" && (!variableName.MatchString(name) || holdsSecret(name)) {
 		return records.Invalidf("a credential is given by the name of an environment variable, never by its value; export it, and pass the name, such as DOCS_TOKEN")
 	}
 	return nil

@@ -24,7 +24,12 @@ type Signing struct {
 }
 
 // Signable identifies what the next sign-off would cover.
-func (c *Case) Signable() records.Hash { return cmp.Or(c.Review.Pending, c.fingerprint()) }
+func (c *Case) Signable() records.Hash {
+	if c.Review.Pending != "" {
+		return c.Review.Pending
+	}
+	return records.HashValue([]string{string(c.fingerprint()), c.decisions().Execution.PackageDigest, yesOrNo(c.Policy.AllowSameSigner)})
+}
 
 // ParseRole reads a role as people write it.
 func ParseRole(text string) (records.Role, error) {
@@ -128,6 +133,9 @@ func (a *action) takeOwnersDecision(signOff records.SignOff) error {
 	if c.Pending == nil {
 		unsigned := Blocker{Code: BlockerSecurityNotSigned, Message: "security signs first; an edit since then voids that sign-off"}
 		return &BlockedError{a.name, append([]Blocker{unsigned}, c.Blockers...)}
+	}
+	if !slices.Contains([]records.Decision{records.DecisionApprove, records.DecisionChanges, records.DecisionDecline}, signOff.Decision) {
+		return records.Invalidf("%q is not a decision; use approve, changes-requested or decline", signOff.Decision)
 	}
 	if err := a.verify(&signOff); err != nil {
 		return err

@@ -51,6 +51,10 @@ func admit(terms *records.Terms, context ContextReview) {
 		ProgramSHA256: snapshot.ProgramSHA256, SetSHA256: snapshot.Listing.SetSHA256(), Tools: snapshot.Listing.Hashes(records.KindTool),
 		InstructionsSHA256: snapshot.Listing.InstructionsSHA256(), Answers: context.Answers, Exclusions: context.Exclusions,
 	}
+	rewritten := map[records.Hash]bool{}
+	for _, rewrite := range terms.Rewrites {
+		rewritten[rewrite.OriginalSHA256] = true
+	}
 	for _, text := range context.Texts {
 		if text.Pinned() || text.Kind != records.KindResource {
 			admitted.Definitions = append(admitted.Definitions, text.Definition)
@@ -61,7 +65,7 @@ func admit(terms *records.Terms, context ContextReview) {
 		if text.Kind == records.KindTool && slices.Index(effects, text.Effect) > slices.Index(effects, terms.Effects[text.Name]) {
 			terms.Effects[text.Name] = text.Effect
 		}
-		if text.Rewrite == nil || slices.ContainsFunc(terms.Rewrites, func(r records.Rewrite) bool { return r.OriginalSHA256 == text.SHA256 }) {
+		if text.Rewrite == nil || rewritten[text.SHA256] {
 			continue
 		}
 		// The rewrite was tried when it was entered.

@@ -144,7 +144,10 @@ func (w *Workbench) Answer(name, label string, question int, yes bool) (*Case, e
 		if question < 1 || question > 5 {
 			return records.Invalidf("there is no question %d; choose from 1 to 5", question)
 		}
-		context, _ := a.before.Context(label)
+		context, unknown := a.before.knownContext(label)
+		if unknown != nil && label != "" && len(a.before.Contexts) > 0 {
+			return unknown
+		}
 		if reason := a.before.unavailable(question, yes, context); reason != "" {
 			return records.Refusedf("question %d cannot be answered %s: %s", question, yesOrNo(yes), reason)
 		}

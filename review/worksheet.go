@@ -91,7 +91,7 @@ func (w *Workbench) ApplyWorksheet(name string, document []byte) (*Case, error) 
 		if decisions.ExpiresAt, err = parseExpiry(sheet.ExpiresAt, a.before.At); err != nil {
 			return err
 		}
-		a.server.Operator = sheet.Operator
+		a.server.Operator, a.statesExpiry = sheet.Operator, true
 		decisions.Purpose, decisions.Enforcement, decisions.Execution = sheet.Purpose, sheet.Enforcement, sheet.ExecutionContext
 		decisions.Answers, decisions.Gaps, decisions.Allow = sheet.Answers, sheet.Gaps, sheet.Allow
 		decisions.Notes, decisions.MonitorEvery = sheet.Notes, sheet.Monitor.Every
@@ -114,9 +114,6 @@ func (w *Workbench) ApplyWorksheet(name string, document []byte) (*Case, error) 
 		}
 		if sheet.ReadInFull {
 			a.attestReading()
-		}
-		if a.review.Status == records.StatusRejected || a.before.Status() == records.StatusRevoked {
-			a.reopenIfClosed()
 		}
 		return nil
 	})
@@ -155,18 +152,20 @@ func overlayWorksheet(present Worksheet, document []byte) (sheet Worksheet, err 
 
 // checkedExclusions refuses a name that is newly left out and matches nothing: a slip of the
 // keyboard would otherwise admit the tool that was meant.
-func (a *action) checkedExclusions(was, given records.Exclusions) (exclusions records.Exclusions, err error) {
-	refs := slices.Clone(given.ExcludedText)
-	for _, tool := range given.ExcludedTools {
-		refs = append(refs, records.Ref{Kind: records.KindTool, Name: tool})
-	}
-	for _, ref := range refs {
-		if !was.Excludes(ref) {
-			err = cmp.Or(err, a.before.checkExcludable(ref))
+func (a *action) checkedExclusions(was, given records.Exclusions) (records.Exclusions, error) {
+	listing, had, refs := listingOf(a.before.captured()), excludedRefs(was), excludedRefs(given)
+	var exclusions records.Exclusions
+	for _, ref := range slices.SortedFunc(maps.Keys(refs), records.Ref.Compare) {
+		if err := checkExcludable(a.name, listing, ref); err != nil && !had[ref] {
+			return was, err
 		}
-		exclusions = exclusions.With(ref, true)
+		if ref.Kind == records.KindTool {
+			exclusions.ExcludedTools = append(exclusions.ExcludedTools, ref.Name)
+		} else {
+			exclusions.ExcludedText = append(exclusions.ExcludedText, ref)
+		}
 	}
-	return exclusions, err
+	return exclusions, nil
 }
 
 func (a *action) applyContexts(sheet Worksheet) error {
@@ -192,22 +191,23 @@ func (a *action) applyRewrites(present, sheet Worksheet) error {
 	for _, rewrite := range present.Rewrites {
 		delete(decisions.Rewrites, rewrite.SHA256)
 	}
-	tools := listingOf(a.before.captured()).Of(records.KindTool)
+	named := map[WorksheetRewrite]records.Listing{}
+	for _, definition := range listingOf(a.before.captured()) {
+		named[WorksheetRewrite{SHA256: definition.SHA256}] = records.Listing{definition}
+		if byName := (WorksheetRewrite{Tool: definition.Name}); definition.Kind == records.KindTool {
+			named[byName] = append(named[byName], definition)
+		}
+	}
 	for _, rewrite := range sheet.Rewrites {
-		hashes := []records.Hash{rewrite.SHA256}
+		key := WorksheetRewrite{SHA256: rewrite.SHA256}
 		if rewrite.SHA256 == "" {
-			hashes = nil
-			for _, tool := range tools {
-				if tool.Name == rewrite.Tool {
-					hashes = append(hashes, tool.SHA256)
-				}
-			}
+			key.Tool = rewrite.Tool
 		}
-		if len(hashes) == 0 {
-			return records.Invalidf("a rewrite names the tool %q, which %s does not have; correct the name", rewrite.Tool, a.name)
+		if len(named[key]) == 0 {
+			return records.Invalidf("a rewrite names %q, which %s does not have; correct the tool or the hash", cmp.Or(key.Tool, string(key.SHA256)), a.name)
 		}
-		for _, hash := range hashes {
-			if err := a.rewrite(decisions, hash, rewrite.Description); err != nil {
+		for _, definition := range named[key] {
+			if err := rewriteIn(decisions, definition, rewrite.Description); err != nil {
 				return err
 			}
 		}

@@ -68,7 +68,11 @@ func Open(path string) (*Store, error) {
 
 // createPrivate makes the file before SQLite does, which gives its side files the same mode.
 func createPrivate(path string) error {
-	if _, err := os.Stat(path); err == nil {
+	if info, err := os.Stat(path); err == nil {
+		if info.Mode().IsRegular() && info.Size() == 0 {
+			// An empty file, as mktemp or touch leaves, is about to become ours. One that is not the user's stays as it is.
+			_ = os.Chmod(path, info.Mode()&0o600)
+		}
 		return fs.ErrExist
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -113,7 +117,7 @@ func (s *Store) migrate(steps []string) error {
 		tx.row("PRAGMA application_id", nil, &application)
 		tx.row("SELECT count(*) FROM sqlite_schema", nil, &tables)
 		switch {
-		case application != applicationID && tables > 0:
+		case application != applicationID && (application != 0 || version != 0 || tables > 0):
 			return fmt.Errorf("%s is another program's database, and was left untouched; name a different file with --db", s.path)
 		case version > len(steps):
 			return fmt.Errorf("%s was written by a newer mcpadmit (schema %d; this one reads up to %d), and was left untouched; upgrade mcpadmit",
@@ -162,6 +166,9 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	}
 	defer func() { _, _ = partial.Close(), os.Remove(partial.Name()) }()
 	if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", partial.Name()); err != nil {
+		if code := resultCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+			return fmt.Errorf("cannot write the backup %s: its disk failed or is full (%w); choose another place", path, err)
+		}
 		return s.explain(err)
 	}
 	copied, err := sql.Open("sqlite", dataSource(absolute(partial.Name())))

@@ -69,7 +69,7 @@ func (c *CheckResult) weigh(evidence *records.Observation, input records.IndexIn
 		c.RemediationHours = evidence.RemediationHours
 	}
 	if !evidence.ObservedAt.IsZero() {
-		c.FreshUntil = freshUntil(evidence)
+		c.FreshUntil = FreshUntil(evidence)
 	}
 	if c.Reason = cmp.Or(lapse(evidence, at), c.refuses(c.Recorded, c.Origin)); c.Reason != "" {
 		return

@@ -56,7 +56,8 @@ func supersedes(next, held *records.Observation, at time.Time) bool {
 	return !next.ObservedAt.Before(held.ObservedAt)
 }
 
-func freshUntil(observation *records.Observation) time.Time {
+// FreshUntil is the last moment at which an observation counts.
+func FreshUntil(observation *records.Observation) time.Time {
 	switch {
 	case observation.Check == CheckAdvisories:
 		return observation.ObservedAt.Add(advisoryWindow)
@@ -73,7 +74,7 @@ func lapse(observation *records.Observation, at time.Time) Reason {
 		return ReasonUndated
 	case observation.ObservedAt.After(at):
 		return ReasonFuture
-	case at.After(freshUntil(observation)):
+	case at.After(FreshUntil(observation)):
 		return ReasonStale
 	}
 	return ""
