@@ -33,42 +33,57 @@ func BenchmarkCapture(b *testing.B) {
 	if err != nil || !launch.Local() {
 		b.Fatalf("MCPADMIT_BENCH_SERVER is not a command: %v", err)
 	}
-	run := func(program string, args ...string) {
-		if output, err := exec.Command(program, args...).CombinedOutput(); err != nil {
+	run := func(program string, args ...string) cost {
+		start, command := time.Now(), exec.Command(program, args...)
+		if output, err := command.CombinedOutput(); err != nil {
 			b.Fatalf("%s %s: %v: %s", program, args, err, output)
 		}
+		return costOf(command, start)
 	}
 	folder := b.TempDir()
 	binary := filepath.Join(folder, "mcpadmit.exe")
 	run("go", "build", "-o", binary, ".")
 	b.Setenv("MCPADMIT_AS", "security@example.com")
 
-	var captures, listings []time.Duration
+	var captures, listings []cost
 	for b.Loop() {
 		// In a new database every definition has yet to be scanned and stored.
 		b.Setenv("MCPADMIT_DB", filepath.Join(folder, fmt.Sprintf("%d.db", len(captures))))
 		run(binary, append([]string{"add", "measured", "--"}, launch.Command...)...)
-		start := time.Now()
-		run(binary, "capture", "measured", "--yes")
-		captures = append(captures, time.Since(start))
+		captures = append(captures, run(binary, "capture", "measured", "--yes"))
 		listings = append(listings, timeBareListing(b, launch.Command))
 	}
-	capture, listing := medianMilliseconds(captures), medianMilliseconds(listings)
+	capture, listing := median(captures), median(listings)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(capture, "capture-ms")
-	b.ReportMetric(listing, "bare-ms")
-	b.ReportMetric(capture/listing, "ratio")
-	if capture/listing > maxCaptureRatio {
-		b.Errorf("a capture takes %.0f ms and a bare listing %.0f ms, which is over %.2f times", capture, listing, maxCaptureRatio)
+	b.ReportMetric(capture.elapsed*1000, "capture-ms")
+	b.ReportMetric(listing.elapsed*1000, "bare-ms")
+	b.ReportMetric(capture.elapsed/listing.elapsed, "ratio")
+	b.ReportMetric(capture.processor/listing.processor, "cpu-ratio")
+	if capture.elapsed > maxCaptureRatio*listing.elapsed {
+		b.Errorf("a capture takes %.3f s (%.3f s of CPU) and a bare listing %.3f s (%.3f s), which is over %.2f times",
+			capture.elapsed, capture.processor, listing.elapsed, listing.processor, maxCaptureRatio)
 	}
 }
 
-func medianMilliseconds(times []time.Duration) float64 {
-	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+// cost is in seconds. The processor's time includes that of the children.
+type cost struct{ elapsed, processor float64 }
+
+func costOf(ended *exec.Cmd, start time.Time) cost {
+	return cost{time.Since(start).Seconds(), (ended.ProcessState.UserTime() + ended.ProcessState.SystemTime()).Seconds()}
+}
+
+func median(costs []cost) cost {
+	var elapsed, processor []float64
+	for _, each := range costs {
+		elapsed, processor = append(elapsed, each.elapsed), append(processor, each.processor)
+	}
+	slices.Sort(elapsed)
+	slices.Sort(processor)
+	return cost{elapsed[len(costs)/2], processor[len(costs)/2]}
 }
 
 // timeBareListing asks for the first page of each list, and kills the server without a goodbye.
-func timeBareListing(b *testing.B, command []string) time.Duration {
+func timeBareListing(b *testing.B, command []string) cost {
 	check := func(err error) {
 		if err != nil {
 			b.Fatalf("the bare client: %v", err)
@@ -76,6 +91,8 @@ func timeBareListing(b *testing.B, command []string) time.Duration {
 	}
 	start := time.Now()
 	server := exec.CommandContext(b.Context(), command[0], command[1:]...)
+	// A captured server gets no more, and a variable such as NODE_EXTRA_CA_CERTS slows a start.
+	server.Env = []string{"PATH=" + os.Getenv("PATH")}
 	requests, err := server.StdinPipe()
 	check(err)
 	stdout, err := server.StdoutPipe()
@@ -102,5 +119,5 @@ func timeBareListing(b *testing.B, command []string) time.Duration {
 	}
 	check(server.Process.Kill())
 	_ = server.Wait()
-	return time.Since(start)
+	return costOf(server, start)
 }

@@ -62,13 +62,13 @@ func Claims(text string) []Claim {
 }
 
 func (r rule) matches(sentence string) bool {
-	if slices.ContainsFunc(r.all, func(part *regexp.Regexp) bool { return !part.MatchString(sentence) }) {
+	if slices.ContainsFunc(r.all, func(part phrase) bool { return !part().MatchString(sentence) }) {
 		return false
 	}
 	if r.despite != nil {
-		sentence = r.despite.ReplaceAllString(sentence, " ")
+		sentence = r.despite().ReplaceAllString(sentence, " ")
 	}
-	return !negation.MatchString(sentence) && (r.unless == nil || !r.unless.MatchString(sentence))
+	return !negation().MatchString(sentence) && (r.unless == nil || !r.unless().MatchString(sentence))
 }
 
 var (

@@ -3,6 +3,7 @@ package pages
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"mcpadmit/records"
 )
@@ -19,16 +20,21 @@ const (
 type rule struct {
 	check records.CheckID
 	// all must match the sentence, and unless must not.
-	all    []*regexp.Regexp
-	unless *regexp.Regexp
+	all    []phrase
+	unless phrase
 	// despite matches the parts that would wrongly disqualify it, as in "the agent cannot approve".
-	despite *regexp.Regexp
+	despite phrase
 }
 
-func words(pattern string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + pattern + `)\b`) }
+// phrase is compiled on first use, or every command would pay for it at its start.
+type phrase func() *regexp.Regexp
 
-func all(patterns ...string) []*regexp.Regexp {
-	compiled := make([]*regexp.Regexp, len(patterns))
+func words(pattern string) phrase {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + pattern + `)\b`) })
+}
+
+func all(patterns ...string) []phrase {
+	compiled := make([]phrase, len(patterns))
 	for i, pattern := range patterns {
 		compiled[i] = words(pattern)
 	}
