@@ -34,13 +34,13 @@ type desk struct {
 	env []string
 }
 
-func newDesk(t *testing.T, env ...string) desk {
+func newDesk(t *testing.T) desk {
 	t.Parallel()
 	dir := t.TempDir()
-	return desk{t, dir, append([]string{
+	return desk{t, dir, []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TERM=xterm-256color", "MCPADMIT_KEYRING=off",
 		"MCPADMIT_DB=" + filepath.Join(dir, "db", "mcpadmit.db"), "MCPADMIT_AS=security@example.com",
-	}, env...)}
+	}}
 }
 
 func (d desk) write(name, text string) {
