@@ -290,6 +290,6 @@ func (c *Case) expiryBlockers(found *blockers) {
 	case !expiresAt.After(c.At):
 		found.add(blocker, "set a later expiry: %s has passed", date(expiresAt))
 	case expiresAt.After(latestExpiry(c.Policy, c.At)):
-		found.add(blocker, "set an earlier expiry: the policy allows %s, until %s", count(c.Policy.MaxExpiryDays, "day"), date(latestExpiry(c.Policy, c.At)))
+		found.add(blocker, "set an earlier expiry: the policy allows %s from today", count(c.Policy.MaxExpiryDays, "day"))
 	}
 }

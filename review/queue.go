@@ -81,7 +81,7 @@ func parseSummary(stored []byte, withDetail bool, now time.Time) (s summary, usa
 }
 
 // summaries lists every server by name, rebuilding the summaries that no longer hold.
-func (w *Workbench) summaries(withDetail bool) (all []summary, err error) {
+func (w *Workbench) summaries(withDetail bool) (all []*summary, err error) {
 	now := w.Now()
 	var rebuilt []int
 	var revision int64
@@ -92,14 +92,14 @@ func (w *Workbench) summaries(withDetail bool) (all []summary, err error) {
 			if !usable {
 				s.Name, rebuilt = name, append(rebuilt, len(all))
 			}
-			all = append(all, s)
+			all = append(all, &s)
 		})
 		for _, i := range rebuilt {
 			c, err := w.load(tx, all[i].Name)
 			if err != nil {
 				return err
 			}
-			all[i] = c.summary()
+			*all[i] = c.summary()
 		}
 		return nil
 	})

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"database/sql"
+
 	"github.com/go-json-experiment/json"
 )
 
@@ -13,11 +15,12 @@ func (tx *Tx) PutSummary(server string, summary []byte) {
 // DropSummaries makes every summary be rebuilt.
 func (tx *Tx) DropSummaries() { tx.exec("DELETE FROM summaries") }
 
-// EachSummary visits every server in the order of their names. A summary is empty if it must be rebuilt.
+// EachSummary visits every server in the order of their names. A summary is empty if it must be
+// rebuilt, and is only valid during the visit.
 func (tx *Tx) EachSummary(each func(server string, summary []byte)) {
 	var server string
-	var summary []byte
-	tx.rows("SELECT servers.server, summaries.body FROM servers LEFT JOIN summaries USING (server) ORDER BY servers.server",
+	var summary sql.RawBytes
+	tx.rows("SELECT servers.server, CAST(summaries.body AS BLOB) FROM servers LEFT JOIN summaries USING (server) ORDER BY servers.server",
 		nil, func() { each(server, summary) }, &server, &summary)
 }
 

@@ -73,6 +73,7 @@ func createPrivate(path string) error {
 			// An empty file, as mktemp or touch leaves, is about to become ours. One that is not the user's stays as it is.
 			_ = os.Chmod(path, info.Mode()&0o600)
 		}
+		freeSideFiles(path, info.Mode())
 		return fs.ErrExist
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -83,6 +84,16 @@ func createPrivate(path string) error {
 		return err
 	}
 	return file.Close()
+}
+
+// freeSideFiles mends those that were made while the database was read-only, and would keep it so.
+func freeSideFiles(path string, mode fs.FileMode) {
+	const ownerWrites = 0o200
+	for _, side := range []string{path + "-wal", path + "-shm"} {
+		if info, err := os.Lstat(side); err == nil && info.Mode().IsRegular() && mode&^info.Mode()&ownerWrites != 0 {
+			_ = os.Chmod(side, info.Mode()|ownerWrites)
+		}
+	}
 }
 
 func dataSource(path string) string {
