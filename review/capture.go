@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"mcpadmit/collect/oauth"
@@ -63,6 +64,9 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 	if err != nil {
 		return Registered{Secrets: secrets}, errors.Join(err, w.noteUnpinnable(c, as.Label, len(capture.Files) == 0, err))
 	}
+	if err := w.scanAhead(c, snapshot); err != nil {
+		return Registered{Secrets: secrets}, err
+	}
 	after, err := w.act(name, "capture", func(a *action) error {
 		SetContext(&a.server, as)
 		if _, err := normalize(&a.server); err != nil {
@@ -79,6 +83,16 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 		return nil
 	})
 	return Registered{after, secrets}, err
+}
+
+// scanAhead does the slow part of taking in a snapshot before other writers are made to wait.
+func (w *Workbench) scanAhead(c *Case, snapshot records.Snapshot) error {
+	others := slices.DeleteFunc(c.captured(), func(context ContextReview) bool { return context.Label == snapshot.Context })
+	arrived := ContextReview{Snapshot: &snapshot, Admitted: !c.Review.Decisions.Contexts[snapshot.Context].LeftOut}
+	return w.store.Read(func(tx *store.Tx) error {
+		w.analyses.findings(tx, &Case{Server: c.Server, Contexts: append(others, arrived)})
+		return nil
+	})
 }
 
 // offer is what a capture offers the server: what the approved one did, if there is one.

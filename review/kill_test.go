@@ -24,7 +24,7 @@ func admitForEver(args []string) {
 		config := filepath.Join(folder, name+".json")
 		must(os.WriteFile(config, fmt.Appendf(nil, `{"mcpServers":{%q:{"url":"https://%[1]s.example.com/mcp"}}}`, name), 0o600))
 		for _, action := range []func(){
-			func() { must(s.take(config)) },
+			func() { got(s.ImportConfigured(got(s.FindConfigured([]string{config})).Servers)) },
 			func() { s.captureTools(name, "", tool("search", "Searches "+name+"."), poisoned) },
 			func() {
 				got(s.apply(name, func(sheet *review.Worksheet) { complete(sheet); sheet.Operator = "Docs team" }))

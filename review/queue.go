@@ -2,7 +2,9 @@ package review
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -72,34 +74,61 @@ func (s summary) put(tx *store.Tx) {
 	tx.PutSummary(s.Name, append(head, detail...))
 }
 
-func parseSummary(stored []byte, withDetail bool, now time.Time) (s summary, usable bool) {
-	head, detail, _ := bytes.Cut(stored, []byte("\n"))
-	if json.Unmarshal(head, &s.brief) != nil || withDetail && json.Unmarshal(detail, &s.detail) != nil {
-		return s, false
+// storedSummary is a summary before it is decoded. It has no detail if none is wanted.
+type storedSummary struct {
+	name         string
+	head, detail []byte
+}
+
+// decode reports whether the summary holds at a time.
+func (stored storedSummary) decode(into *summary, now time.Time) bool {
+	intact := json.Unmarshal(stored.head, &into.brief) == nil && (stored.detail == nil || json.Unmarshal(stored.detail, &into.detail) == nil)
+	into.Name = stored.name
+	return intact && into.Rules == summaryRules && !now.Before(into.HoldsFrom) && (into.HoldsUntil.IsZero() || now.Before(into.HoldsUntil))
+}
+
+// readSummaries decodes on every core, which is most of the time that a queue takes to open. It
+// also gives the places of those that no longer hold.
+func readSummaries(tx *store.Tx, withDetail bool, now time.Time) (all []summary, stale []int) {
+	var stored []storedSummary
+	tx.EachSummary(func(name string, body []byte) {
+		head, detail, _ := bytes.Cut(body, []byte("\n"))
+		if !withDetail {
+			detail = nil
+		}
+		stored = append(stored, storedSummary{name, bytes.Clone(head), bytes.Clone(detail)})
+	})
+	all, holds, cores := make([]summary, len(stored)), make([]bool, len(stored)), runtime.GOMAXPROCS(0)
+	var decoders sync.WaitGroup
+	for core := range cores {
+		decoders.Go(func() {
+			for i := core * len(all) / cores; i < (core+1)*len(all)/cores; i++ {
+				holds[i] = stored[i].decode(&all[i], now)
+			}
+		})
 	}
-	return s, s.Rules == summaryRules && !now.Before(s.HoldsFrom) && (s.HoldsUntil.IsZero() || now.Before(s.HoldsUntil))
+	decoders.Wait()
+	for i := range all {
+		if !holds[i] {
+			stale = append(stale, i)
+		}
+	}
+	return all, stale
 }
 
 // summaries lists every server by name, rebuilding the summaries that no longer hold.
-func (w *Workbench) summaries(withDetail bool) (all []*summary, err error) {
-	now := w.Now()
+func (w *Workbench) summaries(withDetail bool) (all []summary, err error) {
 	var rebuilt []int
 	var revision int64
 	err = w.store.Read(func(tx *store.Tx) error {
 		revision = tx.Revision("")
-		tx.EachSummary(func(name string, stored []byte) {
-			s, usable := parseSummary(stored, withDetail, now)
-			if !usable {
-				s.Name, rebuilt = name, append(rebuilt, len(all))
-			}
-			all = append(all, &s)
-		})
+		all, rebuilt = readSummaries(tx, withDetail, w.Now())
 		for _, i := range rebuilt {
 			c, err := w.load(tx, all[i].Name)
 			if err != nil {
 				return err
 			}
-			*all[i] = c.summary()
+			all[i] = c.summary()
 		}
 		return nil
 	})
