@@ -96,11 +96,16 @@ func (v diffView) printGroup(group drift.Group) {
 	}
 	entry, said := group.Entries[0], group.Title
 	for _, field := range entry.Fields {
-		label := field.Label
-		if field.Meaning != said && !entry.Added() && !entry.Removed() {
-			label, said = label+": "+field.Meaning, field.Meaning
+		var title []string
+		if field.Old.Present && field.New.Present && field.Label != "" {
+			title = append(title, field.Label)
 		}
-		v.hanging(tonePlain, "  ", "    ", safe.Line(cmp.Or(label, entry.Label())))
+		if field.Meaning != said && !entry.Added() && !entry.Removed() {
+			title, said = append(title, field.Meaning), field.Meaning
+		}
+		if len(title) > 0 {
+			v.hanging(tonePlain, "  ", "   ", safe.Line(strings.Join(title, ": ")))
+		}
 		v.printField(entry, field)
 	}
 	for _, finding := range group.Findings {
@@ -120,8 +125,17 @@ func (v diffView) printField(entry drift.Entry, field drift.Field) {
 	} else if v.width > 0 {
 		room = max(v.width-gutter, narrowestText)
 	}
-	left := v.draw(v.before, entry.Old.SHA256, field.Old, oldSpans, paired, room)
-	right := v.draw(v.after, entry.New.SHA256, field.New, newSpans, paired, room)
+	draw := func(side diffSide, text records.Hash, value drift.Side, spans []drift.Span) []string {
+		if !value.Present {
+			return nil
+		}
+		pieces := v.pieces(side, text, value, spans, paired)
+		if !paired && field.Label != "" {
+			pieces = slices.Insert(pieces, 0, piece{safe.Line(field.Label) + ": ", toneFaint})
+		}
+		return v.flow(v.paint(side.tone, side.sign)+" ", pieces, room)
+	}
+	left, right := draw(v.before, entry.Old.SHA256, field.Old, oldSpans), draw(v.after, entry.New.SHA256, field.New, newSpans)
 	var out strings.Builder
 	if v.column == 0 || !paired {
 		for _, line := range slices.Concat(left, right) {
@@ -149,11 +163,10 @@ type piece struct {
 	tone tone
 }
 
-func (v diffView) draw(side diffSide, text records.Hash, value drift.Side, spans []drift.Span, paired bool, room int) []string {
-	if !value.Present {
-		return nil
+func (v diffView) pieces(side diffSide, text records.Hash, value drift.Side, spans []drift.Span, paired bool) (pieces []piece) {
+	if value.Text == "" {
+		return []piece{{"(empty)", toneFaint}}
 	}
-	var pieces []piece
 	for _, span := range spans {
 		base, marked := tonePlain, span.Changed && paired
 		if marked {
@@ -167,10 +180,7 @@ func (v diffView) draw(side diffSide, text records.Hash, value drift.Side, spans
 		}
 		pieces = append(pieces, inner...)
 	}
-	if value.Text == "" {
-		pieces = []piece{{"(empty)", toneFaint}}
-	}
-	return v.flow(v.paint(side.tone, side.sign)+" ", pieces, room)
+	return pieces
 }
 
 // highlight makes one span safe, with its hits underlined and its hidden characters as tokens.
