@@ -100,7 +100,7 @@ func TestASavedTargetIsReconciled(t *testing.T) {
 			target := s.write(fmt.Appendf(nil, `{"name":"docs","status":"READY","lastSynchronizedAt":%q,
 				"targetConfiguration":{"mcp":{"mcpServer":{"endpoint":%q%s}}}}`, s.Now().Add(test.synced).Format(time.RFC3339), server.url+test.path, test.more))
 			if s.now = s.now.Add(2 * time.Hour); test.rolledOut {
-				got(s.RollOut("docs", records.RolloutStep{Stage: records.StageStaging}))
+				got(s.RollOut("docs", records.RolloutStep{Stage: records.StageStaging, ProbationUntil: s.now.AddDate(0, 0, 14)}))
 			}
 			s.edit("docs", func(server *records.Server) { server.Catalog.Target = target })
 			if test.wantInChanges == "" {

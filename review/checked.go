@@ -19,6 +19,10 @@ func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error)
 		}
 		if found.collection != nil {
 			a.addCollection(*found.collection)
+			for _, change := range a.before.ownerSinceLastLook(*found.collection) {
+				a.raise(records.Trigger{Change: change})
+				result.Changes = append(result.Changes, change)
+			}
 		}
 		for _, listed := range found.listings {
 			result.Changes = append(result.Changes, a.takeRelisting(listed)...)

@@ -178,6 +178,15 @@ func (c *Case) provenanceChanges() (changes []records.Change) {
 	return changes
 }
 
+// ownerSinceLastLook serves a record that was approved without the registry's entry, and so names no owner.
+func (c *Case) ownerSinceLastLook(newer records.Collection) []records.Change {
+	if c.Record.Provenance.NamespaceOwner != "" || c.collected == nil || c.collected.Registry == nil || newer.Registry == nil {
+		return nil
+	}
+	before := cmp.Or(c.collected.Registry.Owner, newer.Registry.Owner)
+	return changed(records.NamespaceOwnerChanged, "the namespace's owner", before, cmp.Or(newer.Registry.Owner, before))
+}
+
 // sameDigestKind reports whether two digests are spelt alike, so that a difference means other bytes.
 func sameDigestKind(a, b string) bool {
 	const algorithm = len("sha256:")

@@ -131,6 +131,18 @@ func TestRegistriesTriggerAReReview(t *testing.T) {
 	}
 }
 
+func TestANewOwnerIsNoticedAlthoughTheRecordNamesNone(t *testing.T) {
+	outside, s := playRegistries(t), newCompany(t).newSite()
+	got(s.Add(records.Server{
+		Name: "docs", Operator: "Docs team", Launch: records.Launch{URL: host(t, wikiSpec).url}, RegistryName: "com.example/docs", RegistryVersion: "1.0.0",
+	}))
+	s.captureLive("docs", records.Context{})
+	s.approve("docs")
+	s.checkFinds("docs", records.CheckUnchanged)
+	outside.set(func(r *registries) { r.owner = "other-team" })
+	s.checkFinds("docs", records.CheckChanged, records.NamespaceOwnerChanged)
+}
+
 func TestARegistryOutageIsAFailureAndAnUpgradeATrigger(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
 	s.admitPackage("docs")

@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -23,6 +25,7 @@ import (
 // Beside testscript's own commands they have:
 //
 //	exits CODE PROGRAM ARG...   run a program and require its exit code
+//	eventually TEXT PROGRAM ... run a program until its output holds the text
 //	serve VAR SPEC              serve a spec on loopback until the script ends, and put its URL in $VAR
 //	json FILE POINTER VALUE     require a value: JSON, or a bare string. FILE can be stdout
 //	jsonlen FILE POINTER N      require the size of an array or object
@@ -42,7 +45,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", Setup: setUpScript, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
+			"exits": exits, "eventually": eventually, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
 			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen,
 		},
 	})
@@ -85,6 +88,16 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit code %d, want %d", got, want)
 	}
+}
+
+func eventually(ts *testscript.TestScript, _ bool, args []string) {
+	for range 300 {
+		if ts.Exec(args[1], args[2:]...) == nil && strings.Contains(ts.ReadFile("stdout"), args[0]) {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	ts.Fatalf("the output never held %s", args[0])
 }
 
 func keygen(ts *testscript.TestScript, _ bool, args []string) {
