@@ -12,7 +12,7 @@ func TestAdmission(t *testing.T) {
 	spec := specOf(tool("search", "Searches the wiki."), tool("fetch", "Gives one page."))
 	spec.Instructions, spec.PageSize = "A wiki.", 1
 	remote, url := home.listen(spec)
-	command, _ := home.command(spec)
+	command := home.command(spec)
 	for name, launch := range map[string]records.Launch{"remote": url, "local": command} {
 		home.register(name, launch)
 		listing := home.captureLive(name, records.Context{}).Contexts[0].Snapshot.Listing

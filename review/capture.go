@@ -163,8 +163,8 @@ func (a *action) raise(triggers ...records.Trigger) {
 	}
 }
 
-// addSnapshot stores a snapshot and returns its ID. A current one is the one under review.
-func (a *action) addSnapshot(snapshot records.Snapshot, current bool) int {
+// addSnapshot stores a snapshot. A current one is the one under review.
+func (a *action) addSnapshot(snapshot records.Snapshot, current bool) {
 	if context, _ := a.before.Context(snapshot.Context); context.Snapshot != nil && context.Snapshot.LaunchID == snapshot.LaunchID {
 		last := context.Snapshot
 		same := last.Listing.PinSHA256() == snapshot.Listing.PinSHA256()
@@ -180,7 +180,6 @@ func (a *action) addSnapshot(snapshot records.Snapshot, current bool) int {
 	}
 	a.note("snapshot %d of %s (%s): %s, set %s", id, snapshot.Context, snapshot.Source,
 		count(len(snapshot.Listing.Of(records.KindTool)), "tool"), snapshot.Listing.SetSHA256())
-	return id
 }
 
 // Snapshots lists every snapshot of a server, oldest first, without their listings.

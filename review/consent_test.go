@@ -14,7 +14,7 @@ import (
 
 func TestConsentIsBoundToTheExactLaunch(t *testing.T) {
 	s := newCompany(t).newSite()
-	launch, _ := s.command(specOf(search))
+	launch := s.command(specOf(search))
 	asks := func(name string, as records.Context) bool {
 		_, err := s.Capture(t.Context(), name, review.Capture{Context: as})
 		_, asked := errors.AsType[*review.ConsentError](err)
@@ -36,7 +36,7 @@ func TestConsentIsBoundToTheExactLaunch(t *testing.T) {
 		"sandbox":     func(l *records.Launch) { l.Sandbox.Off = true },
 		"network":     func(l *records.Launch) { l.Sandbox.Network = true },
 	} {
-		s.edit("docs", func(server *records.Server) { server.Launch = launch; change(&server.Launch) })
+		s.editDocs(func(server *records.Server) { server.Launch = launch; change(&server.Launch) })
 		if !asks("docs", records.Context{}) {
 			t.Errorf("consent survives a change of %s", name)
 		}
@@ -49,7 +49,7 @@ func TestNoSecretReachesTheFile(t *testing.T) {
 	s := newCompany(t).newSite()
 	spec := sample.Spec{RequireToken: true, ToolsByToken: map[string][]records.RawJSON{secret: {search}}}
 	_, remote := s.listen(spec)
-	local, _ := s.command(spec)
+	local := s.command(spec)
 	s.register("docs", remote)
 	s.register("local", local)
 	s.captureLive("docs", records.Context{BearerEnv: "WIKI_TOKEN"})

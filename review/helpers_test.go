@@ -45,10 +45,9 @@ func childCommand(part string, args ...string) []string {
 	return append([]string{got(os.Executable()), childFlag, part}, args...)
 }
 
-// command launches a sample server that follows the file at path.
-func (c *company) command(spec sample.Spec) (launch records.Launch, path string) {
-	path = c.write(got(records.Encode(spec)))
-	return records.Launch{Command: childCommand("sample", path)}, path
+// command launches a sample server in a child process.
+func (c *company) command(spec sample.Spec) records.Launch {
+	return records.Launch{Command: childCommand("sample", c.write(got(records.Encode(spec))))}
 }
 
 func tool(name, description string) records.RawJSON {
@@ -80,8 +79,8 @@ func (s site) apply(name string, edit func(*review.Worksheet)) (*review.Case, er
 	return s.ApplyWorksheet(name, got(records.Encode(sheet)))
 }
 
-func (s site) edit(name string, change func(*records.Server)) *review.Case {
-	return got(s.Edit(name, func(server *records.Server) error { change(server); return nil })).Case
+func (s site) editDocs(change func(*records.Server)) *review.Case {
+	return got(s.Edit("docs", func(server *records.Server) error { change(server); return nil })).Case
 }
 
 // complete answers a worksheet so that nothing blocks an ordinary server.

@@ -75,6 +75,22 @@ func (w wanderer) act(name string) (err error) {
 	return err
 }
 
+// wantTrueQueue also counts the records that it held to their signatures.
+func wantTrueQueue(t *testing.T, view *review.Workbench, step int) (approved int) {
+	for _, listed := range got(view.Overviews()) {
+		c := got(view.Case(listed.Name))
+		if diff := cmp.Diff(string(got(records.Encode(c.Overview()))), string(got(records.Encode(listed)))); diff != "" {
+			t.Fatalf("after step %d the queue differs from %s:\n%s", step, listed.Name, diff)
+		}
+		if record := c.Record; record != nil {
+			if approved++; record.ComputeDigest() != record.Approvals[1].Digest {
+				t.Fatalf("after step %d the terms of %s are not those that were signed", step, listed.Name)
+			}
+		}
+	}
+	return approved
+}
+
 func TestWhateverIsDoneTheQueueAndRecordsStayTrue(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -90,17 +106,7 @@ func TestWhateverIsDoneTheQueueAndRecordsStayTrue(t *testing.T) {
 				name := pick(w, names...)
 				must(w.act(name))
 				view := pick(w, w.Workbench, w.Workbench, w.At(w.now.Add(20*day)), w.At(w.now.Add(-20*day)))
-				for _, listed := range got(view.Overviews()) {
-					c := got(view.Case(listed.Name))
-					if diff := cmp.Diff(string(got(records.Encode(c.Overview()))), string(got(records.Encode(listed)))); diff != "" {
-						t.Fatalf("after step %d the queue differs from %s:\n%s", step, listed.Name, diff)
-					}
-					if record := c.Record; record != nil {
-						if approved++; record.ComputeDigest() != record.Approvals[1].Digest {
-							t.Fatalf("after step %d the terms of %s are not those that were signed", step, listed.Name)
-						}
-					}
-				}
+				approved += wantTrueQueue(t, view, step)
 				if diff := cmp.Diff(got(w.Case(name)).Review, got(w.apply(name, func(*review.Worksheet) {})).Review); diff != "" {
 					t.Fatalf("after step %d an unedited worksheet changes the review:\n%s", step, diff)
 				}

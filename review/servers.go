@@ -268,5 +268,5 @@ func checkVariable(name string) error {
 // SetContext adds an authorization context to a server, or replaces the one with its label.
 func SetContext(server *records.Server, context records.Context) {
 	others := slices.DeleteFunc(slices.Clone(server.Contexts), func(other records.Context) bool { return other.Label == context.Label })
-	server.Contexts = append(others, context)
+	server.Contexts = slices.Concat(others, []records.Context{context})
 }
