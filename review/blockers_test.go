@@ -49,7 +49,7 @@ func (s site) signBoth() *review.Case {
 }
 
 func (s site) relaunch(launch records.Launch) {
-	s.editDocs(func(server *records.Server) { server.Launch = launch })
+	s.edit("docs", func(server *records.Server) { server.Launch = launch })
 	s.recapture()
 }
 
@@ -112,7 +112,7 @@ func TestEachBlockerAndItsCure(t *testing.T) {
 	submitting := func(hash func(site) records.Hash) func(site) {
 		return func(s site) {
 			given := map[string]records.Hash{"default": hash(s)}
-			s.editDocs(func(server *records.Server) { server.SubmittedSHA256 = given })
+			s.edit("docs", func(server *records.Server) { server.SubmittedSHA256 = given })
 		}
 	}
 	undeclared := func(w *review.Worksheet) { w.Answers.UndeclaredBehavior = new(true) }
@@ -122,11 +122,11 @@ func TestEachBlockerAndItsCure(t *testing.T) {
 	}{
 		"rejected": {review.BlockerRejected, func(s site) { got(s.Reject("docs", "No.")) }, func(s site) { got(s.Reopen("docs")) }},
 		"context without a snapshot": {review.BlockerNoSnapshot, func(s site) {
-			s.editDocs(func(server *records.Server) { review.SetContext(server, records.Context{Label: "admin"}) })
+			s.edit("docs", func(server *records.Server) { review.SetContext(server, records.Context{Label: "admin"}) })
 		}, func(s site) { got(s.Admit("docs", "admin", false)) }},
 		"no context": {review.BlockerNoContext, func(s site) { got(s.Admit("docs", "default", false)) }, func(s site) { got(s.Admit("docs", "default", true)) }},
 		"other launch": {review.BlockerOtherLaunch, func(s site) {
-			s.editDocs(func(server *records.Server) { server.Launch.URL += "/v2" })
+			s.edit("docs", func(server *records.Server) { server.Launch.URL += "/v2" })
 		}, recapture},
 		"renewal on the old snapshot": {review.BlockerStaleSnapshot, func(s site) { s.signBoth(); got(s.Reopen("docs")) }, recapture},
 		"submitted hash": {review.BlockerSubmittedHash, submitting(func(site) records.Hash { return records.HashOf(nil) }),

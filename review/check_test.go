@@ -252,7 +252,7 @@ func TestAHangingServerOrABadNameCostsNoOtherResult(t *testing.T) {
 
 func TestCheckStartsNoCommandWithoutConsent(t *testing.T) {
 	s := newCompany(t).newSite()
-	launch, _ := s.command(wikiSpec)
+	launch := s.command(wikiSpec)
 	s.register("local", launch)
 	s.captureTools("local", "", wikiSpec.Tools...)
 	s.approve("local")

@@ -36,7 +36,7 @@ func TestConsentIsBoundToTheExactLaunch(t *testing.T) {
 		"sandbox":     func(l *records.Launch) { l.Sandbox.Off = true },
 		"network":     func(l *records.Launch) { l.Sandbox.Network = true },
 	} {
-		s.editDocs(func(server *records.Server) { server.Launch = launch; change(&server.Launch) })
+		s.edit("docs", func(server *records.Server) { server.Launch = launch; change(&server.Launch) })
 		if !asks("docs", records.Context{}) {
 			t.Errorf("consent survives a change of %s", name)
 		}

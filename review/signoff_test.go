@@ -10,7 +10,7 @@ import (
 )
 
 func editingServer(change func(*records.Server)) func(site) {
-	return func(s site) { s.editDocs(change) }
+	return func(s site) { s.edit("docs", change) }
 }
 
 func entering(id review.InputID, value string) func(site) {
