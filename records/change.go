@@ -40,6 +40,17 @@ const (
 	AdvisoryAdded          ChangeKind = "advisory-added"
 )
 
+// ChangesText reports whether the change is to pinned text.
+func (k ChangeKind) ChangesText() bool {
+	switch k {
+	case ToolAdded, ToolRemoved, DescriptionChanged, SchemaChanged, AnnotationsChanged, OtherFieldChanged,
+		InstructionsChanged, PromptsChanged, ResourcesChanged:
+		return true
+	default:
+		return false
+	}
+}
+
 // StopsAllCalls reports whether the change puts the code or its keeper in doubt, so that no
 // approved text can make a call acceptable.
 func (k ChangeKind) StopsAllCalls() bool {

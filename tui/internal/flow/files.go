@@ -1,0 +1,171 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/review/export"
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/ui"
+)
+
+// path expands the ~ that a shell would have.
+func path(typed string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(typed, "~/") {
+		return filepath.Join(home, typed[2:])
+	}
+	return typed
+}
+
+func paths(typed string) []string {
+	if typed == "" {
+		return nil
+	}
+	return []string{path(typed)}
+}
+
+func showNotes(host ui.Host, title string, alarm bool, notes []string) {
+	host.Open(&dialog.Notice{Host: host, Title: title, Alarm: alarm, Body: func(width int) (rows []ui.Line) {
+		for _, note := range notes {
+			rows = append(rows, ui.Hanging(ui.Text(ui.Faint, "· "), ui.Text(ui.Plain, note), width)...)
+		}
+		return rows
+	}})
+}
+
+// Export asks for a format and a file, and writes the open server or all of them.
+func Export(host ui.Host) {
+	r, formats := host.State().Review, export.Formats()
+	picker := &dialog.Picker{Host: host, Title: "Export " + r.Server.Name, Picked: func(i int) { exportAs(host, r, formats[i]) }}
+	for i, format := range formats {
+		picker.Options = append(picker.Options, dialog.Option{Label: string(format.Name), Meaning: format.Title})
+		if format.Name == export.Request && r.Pending != nil {
+			picker.Start = i
+		}
+	}
+	host.Open(picker)
+}
+
+// ExportRequest writes the file for a domain owner on another machine.
+func ExportRequest(host ui.Host) {
+	if format, err := export.Lookup(export.Request); err == nil {
+		exportAs(host, host.State().Review, format)
+	}
+}
+
+var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
+
+func exportAs(host ui.Host, r *ui.Review, format export.Format) {
+	const everyServer = "every server"
+	name := r.Server.Name
+	form := &dialog.Form{Host: host, Title: "Export as " + string(format.Name), Verb: "write"}
+	file := dialog.Field{Label: "File", Value: format.FileName, Proposed: true, Hint: "A file that exists is replaced"}
+	draft := false
+	switch {
+	case format.Point != "":
+		form.Intro = dialog.Prose(fmt.Sprintf("Pins: %s\nDoes not pin: %s", format.Pins, format.Unpinned))
+		form.Fields = []dialog.Field{file, {Label: "Covers", Value: everyServer, Choices: []string{everyServer, "only " + name}}}
+	case format.Name == export.Schema:
+		form.Fields = []dialog.Field{file}
+	default:
+		file.Value = notInFileNames.ReplaceAllString(name, "-") + "." + format.FileName
+		form.Fields, draft = []dialog.Field{file}, r.Record == nil && format.Name != export.Request
+	}
+	if draft {
+		form.Intro = dialog.Prose("This review is not approved. The file will say that it is a draft.")
+	}
+	form.Submit = func(values []string, retry func(error)) {
+		names := []string{name}
+		if len(values) > 1 && values[1] == everyServer || format.Name == export.Schema {
+			names = nil
+		}
+		var output export.Output
+		target, _ := filepath.Abs(path(values[0]))
+		host.Start(ui.Job{
+			Title: "Exporting", Failed: retry,
+			Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
+				if output, err = w.Export(names, review.Exporting{Format: string(format.Name), Draft: draft}); err != nil {
+					return err
+				}
+				return review.WriteFile(target, output.Body)
+			},
+			Then: func() { showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...)) },
+		})
+	}
+	host.Open(form)
+}
+
+// Import takes servers from client configurations, or a record or a sign-off reply.
+func Import(host ui.Host) {
+	host.Open(&dialog.Form{
+		Host: host, Title: "Import", Verb: "read",
+		Fields: []dialog.Field{{Label: "File", Hint: "A client's configuration, a record, or a domain owner's reply. Leave it empty to find this machine's client configurations. Nothing is started"}},
+		Submit: func(values []string, retry func(error)) {
+			var configured *review.Configured
+			var notes []string
+			host.Start(ui.Job{
+				Title: "Importing", Failed: retry,
+				Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
+					if file := path(values[0]); file != "" && !review.IsConfig(file) {
+						notes, err = w.ImportFile(file, review.Importing{})
+						return err
+					}
+					found, err := w.FindConfigured(paths(values[0]))
+					configured = &found
+					return err
+				},
+				Then: func() {
+					if configured == nil {
+						showNotes(host, "Imported", false, notes)
+					} else {
+						pickConfigured(host, *configured)
+					}
+				},
+			})
+		},
+	})
+}
+
+func pickConfigured(host ui.Host, configured review.Configured) {
+	var fresh []review.ConfiguredServer
+	picker := &dialog.Picker{Host: host, Title: "Import which servers?"}
+	for _, server := range configured.Servers {
+		if !server.Known && !server.Gated {
+			fresh = append(fresh, server)
+			picker.Options = append(picker.Options, dialog.Option{Label: server.Name, Meaning: server.Launch, Ticked: !server.Disabled})
+		}
+	}
+	notes := append([]string{fmt.Sprintf("Files read: %d. Servers in them: %d, of which new: %d.",
+		len(configured.Files), len(configured.Servers), len(fresh))}, configured.Problems...)
+	if len(fresh) == 0 {
+		showNotes(host, "Nothing to import", len(configured.Problems) > 0, notes)
+		return
+	}
+	picker.Intro = dialog.Prose(strings.Join(notes, "\n"))
+	picker.PickedMany = func(indices []int) {
+		var picked []review.ConfiguredServer
+		var secrets []records.SecretReference
+		for _, i := range indices {
+			picked, secrets = append(picked, fresh[i]), append(secrets, fresh[i].Secrets...)
+		}
+		var added []string
+		host.Do(ui.Task{
+			Run: func(w *review.Workbench) (_ *review.Case, err error) {
+				added, err = w.ImportConfigured(picked)
+				return nil, err
+			},
+			Then: func() {
+				if host.Say(ui.Good, "Servers imported: %d. None was started.", len(added)); len(secrets) > 0 {
+					showSecrets(host, secrets)
+				}
+			},
+		})
+	}
+	host.Open(picker)
+}

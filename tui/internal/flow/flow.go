@@ -1,0 +1,165 @@
+// Package flow holds the steps that more than one screen can start, such as adding, capturing
+// and exporting: each asks in a dialog, then calls a use case of package review.
+package flow
+
+import (
+	"slices"
+	"strconv"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/ui"
+)
+
+// Open loads a server and then calls next. A server that is open already is loaded again.
+func Open(host ui.Host, name string, next func()) {
+	host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return w.Case(name) }, Then: next})
+}
+
+// NextStep goes to what the open server needs first.
+func NextStep(host ui.Host) {
+	r := host.State().Review
+	if len(r.Blockers) == 0 || r.Review.Status == records.StatusRejected {
+		host.Go(ui.Target{Screen: ui.Sign})
+		return
+	}
+	Cure(host, r.Blockers[0])
+}
+
+// Cure goes to where a blocker is cleared.
+func Cure(host ui.Host, blocker review.Blocker) {
+	r := host.State().Review
+	switch {
+	case blocker.NeedsCapture():
+		Capture(host, r.Server.Name, review.Capture{Context: records.Context{Label: blocker.Context}})
+	case blocker.Code == review.BlockerRejected:
+		Reopen(host)
+	case blocker.Finding != "":
+		host.Go(ui.Target{Screen: ui.Read, Context: contextWith(r.Case, blocker), Finding: blocker.Finding})
+	case blocker.Code == review.BlockerUnread:
+		host.Go(ui.Target{Screen: ui.Read, Context: blocker.Context, Item: FirstUnread})
+	case blocker.Question > 0:
+		host.Go(ui.Target{Screen: ui.Decide, Context: blocker.Context, Item: QuestionItem(blocker.Question, blocker.Input)})
+	default:
+		Enter(host, r.Input(blocker.Input), nil)
+	}
+}
+
+// ShowFinding opens the reader on a hit.
+func ShowFinding(host ui.Host, id records.FindingID) { Cure(host, review.Blocker{Finding: id}) }
+
+// contextWith finds a context whose text has the blocker's finding, an admitted one if it can.
+func contextWith(c *review.Case, blocker review.Blocker) string {
+	label := blocker.Context
+	for _, context := range c.Contexts {
+		has := slices.ContainsFunc(context.Texts, func(text review.Text) bool {
+			return slices.ContainsFunc(text.Findings, func(finding records.RuledFinding) bool { return finding.ID == blocker.Finding })
+		})
+		if has && blocker.Context == "" {
+			if label = context.Label; context.Admitted {
+				break
+			}
+		}
+	}
+	return label
+}
+
+// FirstUnread is the reader's name for the first text that needs work.
+const FirstUnread = "first unread"
+
+// TextItem is the reader's name for a definition.
+func TextItem(ref records.Ref) string { return string(ref.Kind) + " " + ref.Name }
+
+// QuestionItem is the decision tree's name for a question, or for one of its inputs.
+func QuestionItem(question int, input review.InputID) string {
+	return strconv.Itoa(question) + " " + string(input)
+}
+
+// Enter asks for the value of an input, saves it, and then calls next, which may be nil.
+func Enter(host ui.Host, input review.Input, next func()) {
+	name := host.State().Review.Server.Name
+	save := func(value string, failed func(error)) {
+		host.Do(ui.Task{
+			Run:  func(w *review.Workbench) (*review.Case, error) { return w.Enter(name, input.ID, value) },
+			Then: next, Failed: failed, Undo: undoLabel(input),
+		})
+	}
+	if len(input.Choices) == 0 {
+		host.Open(&dialog.Form{
+			Host: host, Title: input.Label,
+			Fields: []dialog.Field{{
+				Label: input.Label, Hint: input.Hint, Value: input.Value, Long: input.ID == review.InputNotes,
+				Proposed: input.ID == review.InputExpiry || input.ID == review.InputMonitor,
+			}},
+			Submit: func(values []string, retry func(error)) { save(values[0], retry) },
+		})
+		return
+	}
+	picker := &dialog.Picker{Host: host, Title: input.Label, Picked: func(i int) { save(input.Choices[i].Value, nil) }}
+	for i, choice := range input.Choices {
+		if picker.Options = append(picker.Options, dialog.Option{Label: choice.Value, Meaning: choice.Meaning}); choice.Value == input.Value {
+			picker.Start = i
+		}
+	}
+	host.Open(picker)
+}
+
+// undoLabel is "" for the inputs that are not decisions, which undo cannot take back.
+func undoLabel(input review.Input) string {
+	if input.ID == review.InputLaunch || input.ID == review.InputSourceReview {
+		return ""
+	}
+	return input.Label
+}
+
+// Reasoned asks for a reason, and gives it to a use case.
+func Reasoned(host ui.Host, title, intro, verb string, use func(w *review.Workbench, reason string) (*review.Case, error), next func()) {
+	host.Open(&dialog.Form{
+		Host: host, Title: title, Intro: dialog.Prose(intro), Verb: verb, Fields: []dialog.Field{{Label: "Reason"}},
+		Submit: func(values []string, retry func(error)) {
+			if values[0] == "" {
+				retry(records.Invalidf("type a reason"))
+				return
+			}
+			host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return use(w, values[0]) }, Then: next, Failed: retry})
+		},
+	})
+}
+
+// Reject ends the open review.
+func Reject(host ui.Host) {
+	name := host.State().Review.Server.Name
+	Reasoned(host, "Reject "+name, "The review ends. The reason is logged, and is yours to send to the submitter.", "reject",
+		func(w *review.Workbench, reason string) (*review.Case, error) { return w.Reject(name, reason) },
+		func() {
+			host.Go(ui.Target{Screen: ui.Queue})
+			host.Say(ui.Warn, "%s is rejected.", name)
+		})
+}
+
+// Reopen starts a new review of the open server.
+func Reopen(host ui.Host) {
+	name := host.State().Review.Server.Name
+	host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return w.Reopen(name) }, Then: func() { NextStep(host) }})
+}
+
+// Freeze shows the deny entry of the open server, and records that it was applied.
+func Freeze(host ui.Host) {
+	r := host.State().Review
+	if r.Status() != records.StatusNeedsReReview {
+		host.Say(ui.Plain, "%s has not drifted from a record, so there is nothing to freeze.", r.Server.Name)
+		return
+	}
+	entry := r.DenyEntry()
+	host.Open(&dialog.Notice{
+		Host: host, Title: "Freeze " + r.Server.Name, Copyable: entry, Agree: "I have applied it",
+		Body: dialog.Prose("Apply this at " + string(r.Record.Enforcement.Point) + ". mcpadmit changes nothing there, and only records that you did.\n\n" + entry),
+		Agreed: func() {
+			host.Do(ui.Task{
+				Run:  func(w *review.Workbench) (*review.Case, error) { return w.RecordFreeze(r.Server.Name, "") },
+				Then: func() { host.Say(ui.Good, "The freeze is recorded.") },
+			})
+		},
+	})
+}

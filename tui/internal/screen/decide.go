@@ -1,0 +1,263 @@
+package screen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/flow"
+	"mcpadmit/tui/internal/ui"
+)
+
+// Decide walks the reviewer through the five questions.
+type Decide struct {
+	base
+	questions []review.Question
+	// at indexes the question that is open.
+	at   int
+	menu ui.Menu
+}
+
+// NewDecide makes the screen.
+func NewDecide(host ui.Host) *Decide { return &Decide{base: base{host: host}} }
+
+// Show implements ui.Screen.
+func (d *Decide) Show(state ui.State) {
+	other := d.state.Review == nil || d.state.Review.Server.Name != state.Review.Server.Name
+	d.state, d.questions = state, state.Review.Questions(state.Context)
+	if d.layOut(); other {
+		d.open(max(0, slices.IndexFunc(d.questions, isOpen)))
+	}
+}
+
+func isOpen(question review.Question) bool { return question.Answer == nil || len(question.Blockers) > 0 }
+
+// Seek implements ui.Screen.
+func (d *Decide) Seek(target ui.Target) {
+	number, key, _ := strings.Cut(target.Item, " ")
+	if question, err := strconv.Atoi(number); err == nil {
+		d.open(question - 1)
+		d.menu.Seek(key)
+	}
+}
+
+// Place implements ui.Screen.
+func (d *Decide) Place() string { return flow.QuestionItem(d.at+1, review.InputID(d.menu.Current().Key)) }
+
+// open shows a question, with the cursor on what it needs next.
+func (d *Decide) open(at int) {
+	d.at, d.menu = ui.Clamp(at, len(d.questions)), ui.Menu{}
+	d.layOut()
+	question := d.questions[d.at]
+	if question.Answer == nil {
+		return
+	}
+	d.menu.Seek(optionKey(slices.IndexFunc(question.Options, func(option review.Option) bool { return chosen(question, option) })))
+	for _, blocker := range question.Blockers {
+		if d.menu.Seek(string(blocker.Input)) {
+			return
+		}
+	}
+}
+
+func optionKey(index int) string { return "option" + strconv.Itoa(index) }
+
+func chosen(question review.Question, option review.Option) bool {
+	return question.Answer != nil && *question.Answer == option.Yes && !option.Rejects
+}
+
+// Commands implements ui.Screen.
+func (d *Decide) Commands() []ui.Command {
+	return append([]ui.Command{
+		{Action: ui.Select, Short: "select", Help: "give this answer, or fill in this field", Do: d.choose},
+		{Action: ui.Pane, Short: "next question", Help: "next question, and round again", Do: func() { d.open((d.at + 1) % len(d.questions)) }},
+		{Action: ui.Right, Help: "next question", Do: func() { d.open(d.at + 1) }},
+		{Action: ui.Left, Help: "previous question", Do: func() { d.open(d.at - 1) }},
+	}, ui.Moves("choice", d.state.Size.Height/2, d.menu.Move)...)
+}
+
+func (d *Decide) choose() {
+	if !d.host.Held() {
+		d.menu.Choose()
+	}
+}
+
+func (d *Decide) areas() (path, question, detail ui.Size) {
+	size := d.state.Size
+	if size.Wide() {
+		path, question = columns(size, min(44, size.Width*2/5))
+	} else {
+		path, question = ui.Size{Width: size.Width, Height: 1}, ui.Size{Width: size.Width, Height: size.Height - 1}
+	}
+	question, detail = stack(question, 4+size.Height/30)
+	return path, question, detail
+}
+
+func (d *Decide) layOut() {
+	_, size, _ := d.areas()
+	question, width := d.questions[d.at], size.Inside().Width
+	roomy := size.Height > 20
+	items := []ui.Item{{Rows: ui.Paragraphs(ui.Strong, question.Text, width)}}
+	section := func(name string, more ...ui.Item) {
+		if len(more) > 0 && roomy {
+			items = append(items, blankItem, heading(name))
+		} else if len(more) > 0 && name == "Answer" {
+			items = append(items, blankItem)
+		}
+		items = append(items, more...)
+	}
+	section("Evidence", ui.Item{Rows: dialog.FactRows(question.Evidence, width)})
+	section("Answer", d.optionItems(question, width)...)
+	var details, blockers []ui.Item
+	for _, input := range question.Inputs {
+		details = append(details, inputItem(input, width, func() { flow.Enter(d.host, input, d.advance) }))
+	}
+	section("Details", append(details, d.stepItems(question, width)...)...)
+	for _, blocker := range question.Blockers {
+		if blocker.Code != review.BlockerUnanswered && blocker.Code != review.BlockerMissingInput {
+			blockers = append(blockers, ui.Item{Rows: ui.Hanging(ui.Text(ui.Bad, "✗ "), ui.Text(ui.Warn, blocker.Message), width)})
+		}
+	}
+	section("Blocks signing", blockers...)
+	d.menu.Set(items, size.Inside().Height)
+}
+
+func (d *Decide) optionItems(question review.Question, width int) (items []ui.Item) {
+	for i, option := range question.Options {
+		row, detail := ui.Text(ui.Plain, "( ) "+option.Label), option.Consequence
+		switch {
+		case chosen(question, option) && question.Prefilled:
+			row = ui.Join(ui.Text(ui.Good, "(•) "+option.Label), ui.Text(ui.Faint, "  prefilled from the facts"))
+		case chosen(question, option):
+			row = ui.Text(ui.Good, "(•) "+option.Label)
+		case option.Unavailable != "":
+			row, detail = ui.Text(ui.Faint, "(-) "+option.Label), "Unavailable: "+option.Unavailable+"."
+		}
+		items = append(items, ui.Item{
+			Key: optionKey(i), Rows: row.Wrap(width - 2), Detail: ui.Paragraphs(ui.Plain, detail, width), Do: func() { d.answer(question, option) },
+		})
+	}
+	return items
+}
+
+// stepItems are the things to do, besides answering, that a question calls for.
+func (d *Decide) stepItems(question review.Question, width int) (items []ui.Item) {
+	r := d.state.Review
+	step := func(key string, row ui.Line, detail string, do func()) {
+		items = append(items, ui.Item{Key: key, Rows: row.Wrap(width - 2), Detail: ui.Paragraphs(ui.Plain, detail, width), Do: do})
+	}
+	link := func(text string) ui.Line { return ui.Text(ui.Accent, "→ "+text) }
+	switch _, packaged := r.Server.Launch.Package(); {
+	case question.Number == 2 && packaged:
+		step("collect", link("Collect evidence"), "Asks the package's registry for the release's digest, and OSV for its advisories.", func() { flow.Collect(d.host) })
+	case question.Number == 3:
+		for _, context := range r.Contexts {
+			if len(r.Contexts) > 1 || !context.Admitted {
+				step("admit "+context.Label, ui.Join(checkbox(context.Admitted), ui.Text(ui.Plain, "Admit context "+context.Label)),
+					"A context that is left out is neither read, served nor monitored. Admitting it later takes a new record.", func() {
+						d.save("context "+context.Label, func(w *review.Workbench, name string) (*review.Case, error) {
+							return w.Admit(name, context.Label, !context.Admitted)
+						}, nil)
+					})
+			}
+		}
+		step("capture", link("Capture a context"), "Lists the server with another role's credential, or reads saved replies.", func() { flow.CaptureContext(d.host) })
+	case question.Number >= 4:
+		step("read", link("Read the text"), "Opens the reader, where hits are settled and tools are left out.", func() { d.host.Go(ui.Target{Screen: ui.Read}) })
+	}
+	return items
+}
+
+func (d *Decide) answer(question review.Question, option review.Option) {
+	label := d.state.Context
+	switch {
+	case option.Rejects:
+		flow.Reject(d.host)
+	case option.Unavailable != "":
+		d.host.Say(ui.Warn, "That answer is unavailable: %s.", option.Unavailable)
+	default:
+		d.save("question "+strconv.Itoa(question.Number), func(w *review.Workbench, name string) (*review.Case, error) {
+			return w.Answer(name, label, question.Number, option.Yes)
+		}, d.advance)
+	}
+}
+
+// advance goes on once the question needs nothing more, and until then asks for what it needs.
+func (d *Decide) advance() {
+	question := d.questions[d.at]
+	if !isOpen(question) {
+		if r := d.state.Review; r.Review.Status == records.StatusDraft && (len(r.Blockers) == 0 || !r.Blockers[0].NeedsCapture()) {
+			flow.NextStep(d.host)
+		}
+		return
+	}
+	answered := d.menu.Current().Key
+	if d.open(d.at); len(question.Blockers) > 0 && question.Blockers[0].Code == review.BlockerMissingInput && answered != string(question.Blockers[0].Input) {
+		d.menu.Choose()
+	}
+}
+
+// View implements ui.Screen.
+func (d *Decide) View() []ui.Line {
+	path, size, detailSize := d.areas()
+	question := d.questions[d.at]
+	panel := d.menu.Panel(size.Inside().Width, true)
+	panel.Title = title(strconv.Itoa(question.Number) + " " + question.Title)
+	if question.Number >= 4 && d.state.Review.ListsDiffer() {
+		panel.Note = ui.Text(ui.Accent, "for context "+d.state.Context)
+	}
+	detail := ui.Panel{Rows: d.menu.Current().Detail}
+	if strings.HasPrefix(d.menu.Current().Key, "option") {
+		detail.Title = title("If you choose this")
+	}
+	right := append(panel.Draw(size), detail.Draw(detailSize)...)
+	if !d.state.Size.Wide() {
+		return append([]ui.Line{d.strip().Fit(path.Width)}, right...)
+	}
+	return ui.Beside(ui.Panel{Title: title("Path"), Rows: d.tree(path.Inside())}.Draw(path), right)
+}
+
+func (d *Decide) stepMark(i int) ui.Line {
+	if question := d.questions[i]; question.Answer != nil && len(question.Blockers) > 0 {
+		return ui.Text(ui.Warn, "[!] ")
+	}
+	return checkbox(!isOpen(d.questions[i]))
+}
+
+// strip is the path on one row.
+func (d *Decide) strip() (strip ui.Line) {
+	for i, name := range []string{"Enforced", "Local", "Varies", "Steers", "Undeclared"} {
+		label := ui.Text(ui.Faint, name)
+		if answer := d.questions[i].Answer; answer != nil && d.state.Size.Width >= 80 {
+			label = ui.Text(ui.Plain, name+map[bool]string{true: ":Y", false: ":N"}[*answer])
+		}
+		if i == d.at {
+			label = label.As(ui.Selected)
+		}
+		strip = ui.Join(strip, ui.Gap(2), d.stepMark(i), label)
+	}
+	return strip
+}
+
+func (d *Decide) tree(size ui.Size) (rows []ui.Line) {
+	for i, question := range d.questions {
+		name, stem := ui.Textf(ui.Plain, "%d %s", question.Number, question.Title), ui.Text(ui.Faint, "   │  ")
+		if i == d.at {
+			name = name.As(ui.Heading)
+		}
+		rows = append(rows, ui.Cursored(ui.Join(d.stepMark(i), name), i == d.at, false, size.Width))
+		switch {
+		case question.Answer != nil:
+			rows = append(rows, ui.Join(stem, ui.Text(ui.Good, question.Outcome)))
+		case size.Height >= 24:
+			for _, option := range question.Options {
+				rows = append(rows, ui.Join(stem, ui.Text(ui.Faint, option.Label)))
+			}
+		}
+		rows = append(rows, stem)
+	}
+	return append(rows, ui.Join(ui.Gap(2), checkbox(d.state.Review.Review.Status == records.StatusApproved), ui.Text(ui.Plain, "Two sign-offs and an expiry")))
+}

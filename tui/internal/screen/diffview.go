@@ -1,0 +1,268 @@
+package screen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mcpadmit/records"
+	"mcpadmit/review/drift"
+	"mcpadmit/tui/internal/ui"
+)
+
+// standing says whether agents are exposed, and lists what changed outside the text.
+func (d *Diff) standing(width int) (rows []ui.Line) {
+	r := d.state.Review
+	if r.Record == nil || len(r.Record.Triggers) == 0 {
+		return nil
+	}
+	line := ui.Textf(ui.Good, " HOLDING: %s keeps what changed from agents.", r.Record.Enforcement.Point)
+	switch freeze := r.Freeze(); {
+	case r.Status() != records.StatusNeedsReReview:
+		line = ui.Textf(ui.Warn, " The approval is %s.", r.Status())
+	case r.Exposed() && freeze != nil:
+		line = ui.Textf(ui.Warn, " FROZEN: %s denied it at %s on %s.", freeze.By, r.Record.Enforcement.Point, day(freeze.At))
+	case r.Exposed():
+		line = ui.Textf(ui.Banner, " EXPOSED: %s lets agents meet this. Press %s for the deny entry.", r.Record.Enforcement.Point, d.key(ui.Freeze)).Fit(width).As(ui.Banner)
+	}
+	rows = append(rows, line.Fit(width))
+	if d.comparison.Reverted {
+		rows = append(rows, ui.Text(ui.Warn, " The server has reverted. This is the text that it showed.").Fit(width))
+	}
+	if outside := d.outsideText(); len(outside) > 0 && len(d.changes) > 0 {
+		rows = append(rows, ui.Text(ui.Warn, " Also: "+strings.Join(outside, "; ")).Fit(width))
+	}
+	return rows
+}
+
+func (d *Diff) outsideText() (details []string) {
+	if record := d.state.Review.Record; record != nil {
+		for _, trigger := range record.Triggers {
+			if !trigger.Kind.ChangesText() {
+				details = append(details, trigger.Detail)
+			}
+		}
+	}
+	return details
+}
+
+func (d *Diff) areas() (list, text, hitList ui.Size) {
+	size := d.state.Size
+	size.Height -= len(d.standing(size.Width))
+	text, list = stack(size, 2+min(len(d.changes), max(2, size.Height/6)))
+	text, hitList = stack(text, min(d.hits.height(d.state.Size), text.Height/2))
+	return list, text, hitList
+}
+
+func (d *Diff) sideBySide() bool { return d.state.Size.Wide() != d.unified && d.state.Size.Width >= 80 }
+
+func (d *Diff) layOut() {
+	if len(d.changes) == 0 {
+		d.hits.set(nil)
+		return
+	}
+	c := d.changes[d.at]
+	entry := c.Entries[0]
+	d.hits.set(slices.DeleteFunc(d.newHits(c), func(finding records.RuledFinding) bool { return finding.SHA256 != entry.New.SHA256 }))
+	_, size, _ := d.areas()
+	wanted := fmt.Sprint(c.ID, size.Width, d.sideBySide(), d.hits.appearance())
+	if wanted != d.drawn {
+		if !strings.HasPrefix(d.drawn, string(c.ID)) {
+			d.pager.Reset()
+		}
+		d.drawn, d.rows = wanted, d.draw(c, size.Inside().Width)
+	}
+	d.pager.Set(d.rows, size.Inside().Height)
+}
+
+func highlightsIn(findings []records.Finding, definition records.Definition) (highlights []highlight) {
+	for _, finding := range findings {
+		if finding.SHA256 == definition.SHA256 {
+			highlights = append(highlights, highlight{finding, ui.HitMild})
+		}
+	}
+	return highlights
+}
+
+func (d *Diff) draw(c change, width int) (rows []ui.Line) {
+	entry, g := c.Entries[0], gutter{width: width, colourless: d.host.Colourless()}
+	if len(c.Entries) > 1 {
+		names := make([]string, len(c.Entries))
+		for i, other := range c.Entries {
+			names[i] = other.Label()
+		}
+		rows = ui.Hanging(ui.Text(ui.Faint, "The same change is in "), ui.Text(ui.Plain, strings.Join(names, ", ")), width)
+	}
+	oldHits := highlightsIn(d.comparison.Old.Findings, entry.Old)
+	newHits := append(highlightsIn(d.comparison.New.Findings, entry.New), d.hits.highlights()...)
+	switch {
+	case entry.Added():
+		g.change = "+"
+		return append(rows, newDocument(entry.New, g, newHits).layOut()...)
+	case entry.Removed():
+		g.change = "-"
+		return append(rows, newDocument(entry.Old, g, oldHits).layOut()...)
+	}
+	if d.sideBySide() {
+		g.width = (width - 1) / 2
+	}
+	meaning := ""
+	for i, field := range entry.Fields {
+		label := ui.Text(ui.Heading, field.Label)
+		if field.Meaning != meaning {
+			label, meaning = ui.Join(label, ui.Text(ui.Warn, "  "+field.Meaning)), field.Meaning
+		}
+		rows = append(rows, gutter{width: width}.rows(label, 0)...)
+		before := sideOf(field.Old, c.spans[i][0], ui.Removed, oldHits)
+		rows = append(rows, d.pair(before, sideOf(field.New, c.spans[i][1], ui.Added, newHits), g)...)
+	}
+	return rows
+}
+
+// side is one field of one listing, cut at the long stretches that did not change.
+type side struct {
+	present bool
+	pieces  [][]ui.Line
+	// folded is the size of the stretch after each piece but the last.
+	folded []int
+}
+
+func sideOf(field drift.Side, spans []drift.Span, changed ui.Role, highlights []highlight) side {
+	const foldOver, context = 2000, 240
+	var marks []mark
+	for _, span := range spans {
+		if span.Changed {
+			marks = append(marks, mark{span.Start, span.End, changed})
+		}
+	}
+	for _, h := range highlights {
+		if h.Path == field.Path && !h.InKey {
+			marks = append(marks, mark{h.Start, h.End, h.role})
+		}
+	}
+	s, text, from := side{present: field.Present}, field.Text, 0
+	cut := func(to int) {
+		var inPiece []mark
+		for _, m := range marks {
+			if m.start < to && m.end > from {
+				inPiece = append(inPiece, mark{max(m.start, from) - from, min(m.end, to) - from, m.role})
+			}
+		}
+		s.pieces = append(s.pieces, marked(text[from:to], ui.Plain, inPiece))
+	}
+	boundary := func(at int) int {
+		for !utf8.RuneStart(text[at]) {
+			at--
+		}
+		return at
+	}
+	for _, span := range spans {
+		if !span.Changed && span.End-span.Start > foldOver {
+			to, next := boundary(span.Start+context), boundary(span.End-context)
+			cut(to)
+			s.folded, from = append(s.folded, next-to), next
+		}
+	}
+	cut(len(text))
+	return s
+}
+
+func (s side) rows(piece int, g gutter) (rows []ui.Line) {
+	if !s.present || piece >= len(s.pieces) {
+		return nil
+	}
+	for _, paragraph := range s.pieces[piece] {
+		rows = append(rows, g.rows(paragraph, 2)...)
+	}
+	if piece < len(s.folded) {
+		rows = append(rows, ui.Textf(ui.Faint, "      … %d bytes unchanged …", s.folded[piece]))
+	}
+	return rows
+}
+
+// pair draws the two sides of a field, level with each other after every fold.
+func (d *Diff) pair(before, after side, g gutter) (rows []ui.Line) {
+	oldGutter, newGutter := g, g
+	if !d.sideBySide() {
+		oldGutter.change, newGutter.change = "-", "+"
+	}
+	absent := ui.Text(ui.Faint, "      (not present)")
+	for piece := range max(len(before.pieces), len(after.pieces)) {
+		left, right := before.rows(piece, oldGutter), after.rows(piece, newGutter)
+		switch {
+		case !d.sideBySide():
+			rows = slices.Concat(rows, left, right)
+			continue
+		case !before.present:
+			left = []ui.Line{absent}
+		case !after.present:
+			right = []ui.Line{absent}
+		}
+		height := max(len(left), len(right))
+		left, right = append(left, make([]ui.Line, height-len(left))...), append(right, make([]ui.Line, height-len(right))...)
+		for i := range left {
+			rows = append(rows, ui.Join(left[i].Fit(g.width+1), right[i]))
+		}
+	}
+	return rows
+}
+
+// View implements ui.Screen.
+func (d *Diff) View() []ui.Line {
+	size := d.state.Size
+	rows := d.standing(size.Width)
+	if len(d.changes) == 0 {
+		size.Height -= len(rows)
+		return append(rows, ui.Panel{Title: title("Diff"), Focused: true, Rows: d.nothing(size.Inside().Width)}.Draw(size)...)
+	}
+	list, textSize, hitSize := d.areas()
+	text := d.pager.Panel()
+	text.Focused = !d.inList
+	text.Title, text.Note = ui.Text(ui.Bad, "- "+d.comparison.Old.Title), ui.Text(ui.Good, "+ "+d.comparison.New.Title)
+	if text.Foot == nil {
+		text.Foot = ui.Text(ui.Faint, "end, all changes shown")
+	}
+	return slices.Concat(rows, d.listPanel(list.Inside()).Draw(list), text.Draw(textSize), d.hits.draw(hitSize, size))
+}
+
+func (d *Diff) nothing(width int) (rows []ui.Line) {
+	switch {
+	case d.state.Review.Record == nil && d.from == "":
+		return ui.Paragraphs(ui.Plain, "There is no approved record to compare with yet. "+d.key(ui.PickVersions)+" compares any two snapshots.", width)
+	case d.problem != nil:
+		return ui.Paragraphs(ui.Warn, d.problem.Error(), width)
+	case d.comparison.Old.Title == "":
+		return []ui.Line{ui.Text(ui.Faint, "Comparing…")}
+	}
+	rows = ui.Paragraphs(ui.Plain, fmt.Sprintf("The pinned text is the same in %s and %s.", d.comparison.Old.Title, d.comparison.New.Title), width)
+	if outside := d.outsideText(); len(outside) > 0 {
+		rows = append(rows, nil, ui.Text(ui.Heading, "Changed outside the text"))
+		for _, detail := range outside {
+			rows = append(rows, ui.Hanging(ui.Text(ui.Warn, "! "), ui.Text(ui.Plain, detail), width)...)
+		}
+	}
+	return rows
+}
+
+func (d *Diff) listPanel(inside ui.Size) ui.Panel {
+	d.top = ui.Follow(d.top, d.at, d.at, len(d.changes), inside.Height)
+	panel := ui.Panel{
+		Title: title("Changes, riskiest first"), Note: ui.Textf(ui.Faint, "%d of %d", d.at+1, len(d.changes)),
+		Focused: d.inList, Top: d.top, Total: len(d.changes),
+	}
+	for i, c := range d.changes[d.top:min(d.top+inside.Height, len(d.changes))] {
+		var box, marks ui.Line
+		if d.comparison.Reviewable {
+			box = checkbox(d.state.Review.ChangeSettled(c.Group))
+		}
+		if len(c.Findings) > 0 {
+			marks = ui.Text(ui.Bad, records.Count(len(c.Findings), "hit"))
+		} else if c.Risk == drift.RiskHidden {
+			marks = ui.Text(ui.Token, "hidden")
+		}
+		row := ui.Spread(ui.Join(box, ui.Text(ui.Strong, c.Subject).Fit(inside.Width/4), ui.Gap(1), ui.Text(ui.Plain, c.Title)), marks, inside.Width-2)
+		panel.Rows = append(panel.Rows, ui.Cursored(row, d.top+i == d.at, d.inList, inside.Width))
+	}
+	return panel
+}

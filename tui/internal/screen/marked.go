@@ -1,0 +1,101 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+
+	"mcpadmit/records/safe"
+	"mcpadmit/tui/internal/ui"
+)
+
+// mark highlights bytes of a text. Where marks overlap, the later one shows.
+type mark struct {
+	start, end int
+	role       ui.Role
+}
+
+// marked turns text into one line for each of its paragraphs, with the marks and with a token
+// for each hidden character.
+func marked(text string, plain ui.Role, marks []mark) []ui.Line {
+	cuts := []int{len(text)}
+	for _, m := range marks {
+		cuts = append(cuts, m.start, m.end)
+	}
+	slices.Sort(cuts)
+	roleAt := func(start, end int) ui.Role {
+		for _, m := range slices.Backward(marks) {
+			if m.start < end && start < m.end {
+				return m.role
+			}
+		}
+		return plain
+	}
+	paragraphs := []ui.Line{nil}
+	add := func(line ui.Line) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], line...) }
+	for _, segment := range safe.Segments(text) {
+		if segment.Hidden {
+			add(ui.Hidden(roleAt(segment.Start, segment.End), segment))
+			continue
+		}
+		for at := segment.Start; at < segment.End; {
+			next, _ := slices.BinarySearch(cuts, at+1)
+			end := min(cuts[next], segment.End)
+			role := roleAt(at, end)
+			for i, piece := range strings.Split(text[at:end], "\n") {
+				if i > 0 && (role == ui.Added || role == ui.Removed) {
+					add(ui.Text(role, "↵"))
+				}
+				if i > 0 {
+					paragraphs = append(paragraphs, nil)
+				}
+				add(ui.Text(role, piece))
+			}
+			at = end
+		}
+	}
+	return paragraphs
+}
+
+// gutter sets server text off from the workbench's own, so that it cannot pass for it.
+type gutter struct {
+	width      int
+	colourless bool
+	// change is "+" or "-" for one side of a diff.
+	change string
+}
+
+const gutterWidth = 4
+
+var carets = map[ui.Role]string{ui.HitSelected: "^", ui.HitGrave: "^", ui.HitMild: "^", ui.HitSettled: "~", ui.Added: "+", ui.Removed: "-"}
+
+// rows wraps a paragraph behind the gutter. Without colour, a row of carets follows each row
+// that has a highlight.
+func (g gutter) rows(paragraph ui.Line, indent int) (rows []ui.Line) {
+	bar := ui.Text(ui.Faint, "│ ")
+	for _, row := range paragraph.Wrap(g.width - gutterWidth - indent) {
+		first, second := ui.Gap(1), ui.Gap(1)
+		switch {
+		case row.Has(ui.HitSelected) || row.Has(ui.HitGrave) || row.Has(ui.HitMild):
+			first = ui.Text(ui.Bad, "!")
+		case row.Has(ui.HitSettled):
+			first = ui.Text(ui.Faint, "!")
+		case row.Has(ui.Added):
+			first = ui.Text(ui.Good, "+")
+		case row.Has(ui.Removed):
+			first = ui.Text(ui.Bad, "-")
+		case g.change != "":
+			first = ui.Text(ui.Faint, g.change)
+		}
+		if row.HasHidden() {
+			second = ui.Text(ui.Token, "*")
+		}
+		rows = append(rows, ui.Join(first, second, bar, ui.Gap(indent), row))
+		if !g.colourless {
+			continue
+		}
+		if under := row.Underline(carets); under != nil {
+			rows = append(rows, ui.Join(ui.Gap(gutterWidth+indent), under))
+		}
+	}
+	return rows
+}

@@ -1,0 +1,130 @@
+package screen
+
+import (
+	"fmt"
+	"slices"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/scoring/gateway"
+	"mcpadmit/scoring/grade"
+	"mcpadmit/tui/internal/flow"
+	"mcpadmit/tui/internal/ui"
+)
+
+func (s *Score) gradeItems() (items []ui.Item) {
+	hitsOf := map[records.CheckID][]records.RuledFinding{}
+	var others []records.CheckID
+	for _, finding := range s.state.Review.Findings {
+		if check, known := grade.Lookup(finding.Check); hitsOf[finding.Check] == nil && (!known || !check.Graded()) {
+			others = append(others, finding.Check)
+		}
+		hitsOf[finding.Check] = append(hitsOf[finding.Check], finding)
+	}
+	for _, state := range []grade.State{grade.Fired, grade.NotAssessed, grade.Clear, grade.NotApplicable} {
+		rows := slices.DeleteFunc(slices.Clone(s.state.Review.Scores.Grade.Rows), func(row grade.Row) bool { return row.State != state })
+		if len(rows) == 0 {
+			continue
+		}
+		items = append(items, s.branch(string(state), 0, true, ui.Textf(ui.Heading, "%s (%d)", state, len(rows)), nil,
+			[]string{"A check counts once, however many tools it hits. The reviewed grade leaves out the checks whose hits you ruled false."},
+			func() (leaves []ui.Item) {
+				for _, row := range rows {
+					leaves = append(leaves, s.gradeLeaf(row, hitsOf[row.ID]))
+				}
+				return leaves
+			})...)
+		if state == grade.Fired {
+			items = append(items, s.ungradedItems(others, hitsOf)...)
+			others = nil
+		}
+	}
+	return append(items, s.ungradedItems(others, hitsOf)...)
+}
+
+func (s *Score) ungradedItems(checks []records.CheckID, hitsOf map[records.CheckID][]records.RuledFinding) []ui.Item {
+	if len(checks) == 0 {
+		return nil
+	}
+	return s.branch("ungraded", 0, true, ui.Textf(ui.Heading, "outside the grade (%d)", len(checks)), nil,
+		[]string{"Our own checks, and other scanners' findings. They must be settled, and never change the grade."},
+		func() (leaves []ui.Item) {
+			for _, check := range checks {
+				found := hitsOf[check]
+				leaves = append(leaves, s.leaf(string(check), 1, ui.Text(ui.Plain, string(check)), hitCount(found), []string{found[0].Message}, func() { s.showHits(found) }))
+			}
+			return leaves
+		})
+}
+
+func hitCount(found []records.RuledFinding) ui.Line {
+	switch {
+	case len(found) == 0:
+		return nil
+	case slices.ContainsFunc(found, review.IsOpen):
+		return ui.Text(ui.Warn, records.Count(len(found), "hit")+", open")
+	}
+	return ui.Text(ui.Faint, records.Count(len(found), "hit"))
+}
+
+func (s *Score) showHits(found []records.RuledFinding) {
+	flow.ShowFinding(s.host, found[max(0, slices.IndexFunc(found, review.IsOpen))].ID)
+}
+
+func (s *Score) gradeLeaf(row grade.Row, found []records.RuledFinding) ui.Item {
+	name, points, note := ui.Text(ui.Plain, string(row.ID)), ui.Textf(ui.Faint, "(%+d)", row.Modifier), hitCount(found)
+	switch {
+	case row.Dismissed:
+		points, note = ui.Textf(ui.Faint, "%+d", row.Points), ui.Text(ui.Good, "ruled false")
+	case row.State == grade.Fired && row.Modifier < 0:
+		name, points = name.As(ui.Strong), ui.Textf(ui.Bad, "%+d", row.Points)
+	case row.State == grade.Fired:
+		points = ui.Textf(ui.Good, "%+d", row.Points)
+	}
+	var capped ui.Line
+	if row.Cap != "" {
+		capped = ui.Text(ui.Faint, "cap "+row.Cap)
+	}
+	detail := []string{row.Title + ". " + row.Catches, "Cannot see: " + row.CannotSee}
+	if row.State == grade.NotAssessed {
+		detail[1] = "Assessed by: " + row.AssessedBy
+	}
+	return s.leaf(string(row.ID), 1, name, ui.Join(note, capped.Right(8), points.Right(6)), detail, func() {
+		if len(found) > 0 {
+			s.showHits(found)
+		} else {
+			flow.Observe(s.host, row.ID, row.Catches)
+		}
+	})
+}
+
+func (s *Score) gatewayItems() []ui.Item {
+	result := s.state.Review.Scores.Gateway
+	enter := func(proposed string) func() { return func() { flow.AssessGateway(s.host, proposed) } }
+	if result == nil {
+		return []ui.Item{s.leaf("assess", 0, ui.Text(ui.Accent, "→ Import or enter the enforcement point's results"), nil,
+			[]string{"MCPSEC tests ten properties of a gateway. Results are entered once, and shown with every server that names it."}, enter(""))}
+	}
+	about := fmt.Sprintf("Tier %d, %s. Results missing: %d.", result.Tier, result.TierName, len(result.Missing))
+	if result.ReportedScore != nil {
+		about += fmt.Sprintf(" The harness's own figure is %g.", *result.ReportedScore)
+	}
+	var items []ui.Item
+	for _, property := range result.Properties {
+		name := ui.Text(ui.Plain, fmt.Sprintf("%-3s %s", property.ID, property.Name))
+		columns := ui.Join(ui.Bar(s.width/6, 100, ui.Part{Role: ui.Good, Cell: "█", Amount: int(property.Score)}), ui.Textf(ui.Plain, " %3.0f%%", property.Score),
+			ui.Textf(ui.Faint, "%g/%d", property.Earned, property.Weight).Right(9))
+		if len(property.Tests) == 0 {
+			items = append(items, s.leaf(property.ID, 1, name, columns, []string{about}, enter(property.ID+"=")))
+			continue
+		}
+		items = append(items, s.branch(property.ID, 0, false, name, columns, []string{about}, func() (leaves []ui.Item) {
+			for _, test := range property.Tests {
+				role := map[gateway.Outcome]ui.Role{gateway.Passed: ui.Good, gateway.Failed: ui.Bad, gateway.Missing: ui.Warn}[test.Outcome]
+				leaves = append(leaves, s.leaf(property.ID+test.ID, 2, ui.Text(ui.Plain, test.ID), ui.Text(role, string(test.Outcome)), []string{about}, enter(test.ID+"=")))
+			}
+			return leaves
+		})...)
+	}
+	return items
+}

@@ -1,0 +1,147 @@
+// Package screen has the workbench's screens. Each draws a ui.State and turns keys into tasks.
+package screen
+
+import (
+	"fmt"
+	"time"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/scoring/grade"
+	"mcpadmit/tui/internal/flow"
+	"mcpadmit/tui/internal/ui"
+)
+
+// base is what every screen has.
+type base struct {
+	host  ui.Host
+	state ui.State
+}
+
+// Begin opens the server at its next step. Drift starts at the diff.
+func Begin(host ui.Host) {
+	r := host.State().Review
+	if r.Status() == records.StatusNeedsReReview && r.Review.Status == records.StatusDraft && (len(r.Blockers) > 0 || r.Exposed()) {
+		host.Go(ui.Target{Screen: ui.Diff})
+		return
+	}
+	if len(r.Blockers) > 0 && r.Blockers[0].NeedsCapture() {
+		host.Go(ui.Target{Screen: ui.Decide})
+	}
+	flow.NextStep(host)
+}
+
+// save runs a use case on the open server, as a step that can be undone.
+func (b *base) save(undo string, use func(w *review.Workbench, name string) (*review.Case, error), then func()) {
+	name := b.state.Review.Server.Name
+	b.host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return use(w, name) }, Then: then, Undo: undo})
+}
+
+// context is the one being looked at. It is the zero value before the first capture.
+func (b *base) context() review.ContextReview {
+	context, _ := b.state.Review.Context(b.state.Context)
+	return context
+}
+
+func (b *base) key(action ui.Action) string { return b.host.Keys().Name(action) }
+
+// StatusWord is a status in its colour.
+func StatusWord(status records.Status) ui.Line {
+	role := ui.Bad
+	switch status {
+	case records.StatusApproved:
+		role = ui.Good
+	case records.StatusDraft:
+		role = ui.Plain
+	case records.StatusAwaitingSignOff:
+		role = ui.Accent
+	case records.StatusNeedsReReview:
+		role = ui.Warn
+	default:
+	}
+	return ui.Text(role, string(status))
+}
+
+// GradeWords is the grade with the reviewed grade, and how much of it is not assessed.
+func GradeWords(result grade.Result, spelt bool) ui.Line {
+	text := "grade " + band(result.Grade)
+	if band(result.Reviewed) != band(result.Grade) {
+		text += " → " + band(result.Reviewed)
+	}
+	switch {
+	case result.NotAssessed == 0:
+		return ui.Text(ui.Plain, text)
+	case spelt:
+		return ui.Join(ui.Text(ui.Plain, text), ui.Textf(ui.Faint, " (%d not assessed)", result.NotAssessed))
+	}
+	return ui.Join(ui.Text(ui.Plain, text), ui.Textf(ui.Faint, " (%d unassessed)", result.NotAssessed))
+}
+
+func band(g records.Grade) string {
+	if g.Score == nil {
+		return string(g.Verdict)
+	}
+	return fmt.Sprintf("%s %d", g.Band, *g.Score)
+}
+
+func day(moment time.Time) string { return moment.Format("2 Jan 2006") }
+
+func age(since, now time.Time) string {
+	switch elapsed := now.Sub(since); {
+	case since.IsZero():
+		return ""
+	case elapsed < time.Hour:
+		return fmt.Sprintf("%dm old", int(elapsed.Minutes()))
+	case elapsed < 48*time.Hour:
+		return fmt.Sprintf("%dh old", int(elapsed.Hours()))
+	default:
+		return fmt.Sprintf("%dd old", int(elapsed.Hours()/24))
+	}
+}
+
+func heading(title string) ui.Item { return ui.Item{Rows: []ui.Line{ui.Text(ui.Heading, title)}} }
+
+var blankItem = ui.Item{Rows: []ui.Line{nil}}
+
+func title(text string) ui.Line { return ui.Text(ui.Strong, text) }
+
+// stack divides a height between two panels, the lower of which has a fixed one.
+func stack(size ui.Size, lower int) (ui.Size, ui.Size) {
+	lower = min(lower, size.Height-4)
+	return ui.Size{Width: size.Width, Height: size.Height - lower}, ui.Size{Width: size.Width, Height: lower}
+}
+
+// columns divides a width between two panels, the left of which has a fixed one.
+func columns(size ui.Size, left int) (ui.Size, ui.Size) {
+	return ui.Size{Width: left, Height: size.Height}, ui.Size{Width: size.Width - left, Height: size.Height}
+}
+
+func checkbox(done bool) ui.Line {
+	if done {
+		return ui.Text(ui.Good, "[✓] ")
+	}
+	return ui.Text(ui.Faint, "[ ] ")
+}
+
+// inputItem is a field of the review as an entry of a menu.
+func inputItem(input review.Input, width int, do func()) ui.Item {
+	const column = 21
+	value := ui.Text(ui.Plain, input.Value)
+	switch {
+	case input.Value != "":
+	case input.Required:
+		value = ui.Text(ui.Warn, "required")
+	default:
+		value = ui.Text(ui.Faint, "none")
+	}
+	detail := input.Hint
+	for _, choice := range input.Choices {
+		if choice.Value == input.Value {
+			detail = choice.Meaning
+		}
+	}
+	return ui.Item{
+		Key: string(input.ID), Do: do, Detail: ui.Paragraphs(ui.Plain, detail, width),
+		Rows: ui.Labelled(ui.Text(ui.Accent, input.Label), column, value, width-2),
+	}
+}

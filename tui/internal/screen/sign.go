@@ -1,0 +1,141 @@
+package screen
+
+import (
+	"cmp"
+	"strconv"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/flow"
+	"mcpadmit/tui/internal/ui"
+)
+
+// Sign shows what blocks a sign-off, and takes both.
+type Sign struct {
+	signing
+	// stage is the server and review status that the choices are for.
+	stage string
+}
+
+// NewSign makes the screen.
+func NewSign(host ui.Host) *Sign { return &Sign{signing: signing{base: base{host: host}}} }
+
+// Show implements ui.Screen.
+func (s *Sign) Show(state ui.State) {
+	s.state = state
+	r := state.Review
+	digest, items := r.Review.Pending, s.blockerItems()
+	switch r.Review.Status {
+	case records.StatusApproved:
+		s.menuTitle, digest, items = "The record is "+string(r.Status()), r.Record.Digest, s.recordChoices()
+	case records.StatusRejected:
+		s.menuTitle = "Rejected"
+	case records.StatusAwaitingSignOff:
+		s.menuTitle = "The domain owner decides"
+		decide := func(signing review.Signing, retry func(error)) {
+			signing.Seen = r.Signable()
+			s.sign(signing, retry)
+		}
+		items = append(append(items, s.ownerChoices(r.Summary, r.Server.Name, decide)...),
+			s.choice("request", ui.Accent, "→ Write a request", "for an owner on another machine", func() { flow.ExportRequest(s.host) }))
+	default:
+		s.menuTitle, items = "Security signs", append(items, s.securityChoices()...)
+	}
+	if r.Record != nil && r.Record.Revocation == nil {
+		items = append(items, s.choice("revoke", ui.Bad, "Revoke", "withdraw the approval at once", s.revoke))
+	}
+	if stage := r.Server.Name + " " + string(r.Review.Status); stage != s.stage {
+		s.stage, s.menu = stage, ui.Menu{}
+	}
+	s.layOut(r.Summary, r.Signable(), signOffRows(r.SignOffs(), digest), items)
+}
+
+func (s *Sign) blockerItems() (items []ui.Item) {
+	r, width := s.state.Review, s.choiceWidth()
+	if asked := r.Review.ChangesAsked; asked != nil {
+		items = append(items, ui.Item{Rows: ui.Paragraphs(ui.Warn, asked.By+" asks: "+asked.Reason, width)})
+	}
+	for i, blocker := range r.Blockers {
+		items = append(items, ui.Item{
+			Key: "blocker" + strconv.Itoa(i), Do: func() { flow.Cure(s.host, blocker) },
+			Rows: ui.Hanging(ui.Text(ui.Bad, "✗ "), ui.Text(ui.Plain, blocker.Message), width-2),
+		})
+	}
+	if len(items) > 0 && s.state.Size.Wide() {
+		items = append(items, blankItem)
+	}
+	return items
+}
+
+func (s *Sign) securityChoices() (items []ui.Item) {
+	r := s.state.Review
+	for _, input := range r.TermInputs() {
+		items = append(items, inputItem(input, s.choiceWidth(), func() { flow.Enter(s.host, input, nil) }))
+	}
+	if s.state.Size.Wide() {
+		items = append(items, blankItem)
+	}
+	sign := s.choice("sign", ui.Good, "Sign as security", "you will type the server's name", func() {
+		s.confirm("Sign "+r.Server.Name+" as security", r.Summary.SecurityStatement, r.Server.Name, func(retry func(error)) {
+			s.sign(review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}, retry)
+		})
+	})
+	if blockers := records.Count(len(r.Blockers), "blocker"); len(r.Blockers) > 0 {
+		sign = s.choice("sign", ui.Faint, "Sign as security", "not with "+blockers, func() { s.host.Say(ui.Warn, "Clear %s first; each leads to its cure.", blockers) })
+	}
+	return append(items, sign, s.choice("reject", ui.Bad, "Reject", "with a reason for the submitter", func() { flow.Reject(s.host) }))
+}
+
+func (s *Sign) sign(signing review.Signing, retry func(error)) {
+	name := s.state.Review.Server.Name
+	s.host.Do(ui.Task{
+		Run: func(w *review.Workbench) (*review.Case, error) { return w.Sign(name, signing) }, Failed: retry,
+		Then: func() {
+			s.host.Say(ui.Good, "%s", cmp.Or(map[records.Status]string{
+				records.StatusAwaitingSignOff: "Signed. The domain owner, a different person, decides next.",
+				records.StatusApproved:        "Approved. Export the record to whatever enforces it.",
+			}[s.state.Review.Review.Status], "Your answer is saved."))
+		},
+	})
+}
+
+func (s *Sign) recordChoices() []ui.Item {
+	items := []ui.Item{s.choice("export", ui.Accent, "→ Export", "the record, or a point's settings", func() { flow.Export(s.host) }), s.toolsChoice(s.state.Review.Summary)}
+	if s.state.Review.Status() == records.StatusApproved {
+		items = append(items, s.choice("rollout", ui.Plain, "Record the rollout", "staging, then production", s.rollOut))
+	}
+	return append(items, s.choice("renew", ui.Plain, "Start a new review", "the record stays as it is", func() { flow.Reopen(s.host) }))
+}
+
+func (s *Sign) revoke() {
+	name := s.state.Review.Server.Name
+	flow.Reasoned(s.host, "Revoke "+name, "A running gate stops serving it at once. Export the other enforcement points' settings again.", "revoke",
+		func(w *review.Workbench, reason string) (*review.Case, error) { return w.Revoke(name, reason) }, nil)
+}
+
+func (s *Sign) rollOut() {
+	r := s.state.Review
+	stage := dialog.Field{Label: "Stage", Value: string(records.StageStaging), Choices: []string{string(records.StageStaging), string(records.StageProduction)}}
+	if len(r.Record.Rollout) > 0 {
+		stage.Value = string(records.StageProduction)
+	}
+	s.host.Open(&dialog.Form{
+		Host: s.host, Title: "Rollout of " + r.Server.Name,
+		Fields: []dialog.Field{stage, {Label: "Probation", Value: "14d", Proposed: true, Hint: "For staging: when it ends, as a date or a term"}, {Label: "Note"}},
+		Submit: func(values []string, retry func(error)) {
+			s.host.Do(ui.Task{
+				Run: func(w *review.Workbench) (_ *review.Case, err error) {
+					step := records.RolloutStep{Stage: records.Stage(values[0]), Note: values[2]}
+					if step.Stage == records.StageStaging {
+						if step.ProbationUntil, err = records.ParseTime(values[1], w.Now()); err != nil {
+							return nil, err
+						}
+					}
+					return w.RollOut(r.Server.Name, step)
+				},
+				Then: func() { s.host.Say(ui.Good, "Recorded: %s.", s.state.Review.Row.NextStep) }, Failed: retry,
+			})
+		},
+	})
+}

@@ -1,0 +1,73 @@
+package ui
+
+import (
+	"strings"
+)
+
+// Wrap breaks a line at spaces, or within a word that is longer than the width. Every character
+// is kept, spaces too.
+func (l Line) Wrap(width int) []Line {
+	w := wrapper{width: max(width, 2)}
+	for _, s := range l {
+		w.add(s)
+	}
+	return append(w.rows, w.row)
+}
+
+type wrapper struct {
+	width, used int
+	row         Line
+	rows        []Line
+}
+
+func (w *wrapper) endRow() { w.rows, w.row, w.used = append(w.rows, w.row), nil, 0 }
+
+func (w *wrapper) add(s span) {
+	for text := s.text; text != ""; {
+		bytes, width := prefix(text, w.width-w.used)
+		if bytes == len(text) {
+			w.row, w.used = append(w.row, span{text, s.role, width, s.hidden}), w.used+width
+			return
+		}
+		if space := strings.LastIndexByte(text[:bytes], ' '); space >= 0 {
+			bytes = space + 1
+		} else if w.used > 0 && w.fitsOnItsOwn(text) {
+			bytes = 0
+		} else if bytes == 0 && w.used == 0 {
+			bytes = len(text) // Only a character wider than the screen gets here.
+		}
+		if bytes > 0 {
+			w.row = append(w.row, s.part(text[:bytes]))
+		}
+		w.endRow()
+		text = text[bytes:]
+	}
+}
+
+// fitsOnItsOwn reports whether the first word of text would fit on a row of its own.
+func (w *wrapper) fitsOnItsOwn(text string) bool {
+	bytes, _ := prefix(text, w.width)
+	return bytes == len(text) || strings.Contains(text[:bytes], " ")
+}
+
+// Paragraphs wraps text that may have line breaks.
+func Paragraphs(role Role, text string, width int) (rows []Line) {
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		rows = append(rows, Text(role, paragraph).Wrap(width)...)
+	}
+	return rows
+}
+
+// Hanging wraps the body beside a lead, and indents its later rows to match.
+func Hanging(lead, body Line, width int) []Line {
+	rows := body.Wrap(width - lead.Width())
+	for i, row := range rows {
+		rows[i], lead = Join(lead, row), Gap(lead.Width())
+	}
+	return rows
+}
+
+// Labelled is Hanging with a label in a column of its own. A long label pushes the body along.
+func Labelled(label Line, column int, body Line, width int) []Line {
+	return Hanging(Join(label.Fit(min(max(column-1, label.Width()), width/2)), Gap(1)), body, width)
+}

@@ -1,0 +1,86 @@
+package tui
+
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/ui"
+)
+
+const (
+	// repeatGap is longer than a keyboard's repeat interval, and shorter than two presses.
+	repeatGap = 100 * time.Millisecond
+	// deafness is how long a notice that opens by itself ignores keys, which were meant for what it covers.
+	deafness = 250 * time.Millisecond
+)
+
+// keyboard keeps keys in order with the saves that they cause: a key that arrives during a save
+// waits for it, and so acts on the screen that the save leads to.
+type keyboard struct {
+	waiting   []press
+	handling  press
+	last      press
+	deafUntil time.Time
+}
+
+type press struct {
+	key  tea.KeyMsg
+	at   time.Time
+	held bool
+}
+
+func (r *root) Held() bool { return r.handling.held }
+
+func (r *root) receive(key tea.KeyMsg, now time.Time) {
+	if key.Type == tea.KeyCtrlC {
+		r.commands = append(r.commands, tea.Quit)
+		return
+	}
+	if key.Type == tea.KeyRunes && len(key.Runes) > 1 && !key.Paste {
+		// Letters that are typed quickly arrive together.
+		for _, letter := range key.Runes {
+			r.receive(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{letter}}, now)
+		}
+		return
+	}
+	r.last = press{key, now, key.String() == r.last.key.String() && now.Sub(r.last.at) < repeatGap}
+	r.waiting = append(r.waiting, r.last)
+}
+
+func (r *root) replay() {
+	for len(r.waiting) > 0 && (!r.saving() || r.savingSlowly() && r.onlyMoves(r.waiting[0].key)) {
+		r.handling, r.waiting = r.waiting[0], r.waiting[1:]
+		if r.handling.at.After(r.deafUntil) {
+			r.handle(r.handling.key)
+		}
+	}
+}
+
+func (r *root) onlyMoves(key tea.KeyMsg) bool {
+	return r.keys.Is(key, ui.Up, ui.Down, ui.Left, ui.Right, ui.Top, ui.Bottom, ui.PageUp, ui.PageDown, ui.Pane, ui.Help, ui.Back)
+}
+
+// deafOnOpen spares forms and pick lists, where a stray key decides nothing.
+func (r *root) deafOnOpen() bool {
+	notice, isNotice := r.dialogs[len(r.dialogs)-1].(*dialog.Notice)
+	return isNotice && notice.Agreed != nil
+}
+
+func (k *keyboard) deafen(now time.Time) { k.deafUntil = now.Add(deafness) }
+
+func (r *root) handle(key tea.KeyMsg) {
+	r.message = nil
+	if len(r.dialogs) > 0 {
+		if top := r.dialogs[len(r.dialogs)-1]; top.Key(key) {
+			r.Close(top)
+		}
+		return
+	}
+	if r.job != nil && r.keys.Is(key, ui.Back) {
+		r.job.cancel()
+		return
+	}
+	_ = r.keys.Run(key, r.screen().Commands()) || r.keys.Run(key, r.globalCommands())
+}

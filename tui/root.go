@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"mcpadmit/records/safe"
+	"mcpadmit/review"
+	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/ui"
+)
+
+// root is the Bubble Tea model, and the ui.Host of every screen.
+type root struct {
+	options   Options
+	theme     ui.Theme
+	keys      ui.Keymap
+	workbench *review.Workbench
+	clipboard io.Writer
+
+	screens map[ui.ScreenID]ui.Screen
+	current ui.ScreenID
+	dialogs []ui.Dialog
+	state   ui.State
+	message ui.Line
+
+	session
+	work
+	keyboard
+	ctx  context.Context
+	stop context.CancelFunc
+	// posted carries functions from other goroutines, and commands what Update returns next.
+	posted   chan func()
+	commands []tea.Cmd
+}
+
+// apply is the one message of our own: the end of some work, to be run on the screen's goroutine.
+type apply func()
+
+func (r *root) Init() tea.Cmd {
+	r.listen()
+	if r.workbench != nil {
+		r.poll()
+	}
+	return r.flush()
+}
+
+func (r *root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
+	switch message := message.(type) {
+	case tea.WindowSizeMsg:
+		r.state.Size = bodySize(ui.Size{Width: message.Width, Height: message.Height})
+		r.show()
+	case tea.KeyMsg:
+		r.receive(message, time.Now())
+	case apply:
+		dialogs := len(r.dialogs)
+		if message(); len(r.dialogs) > dialogs && r.deafOnOpen() {
+			r.deafen(time.Now())
+		}
+	}
+	r.replay()
+	return r, r.flush()
+}
+
+func (r *root) flush() tea.Cmd {
+	commands := r.commands
+	r.commands = nil
+	return tea.Batch(commands...)
+}
+
+// later runs work off the screen's goroutine, and then the function that it returns on it.
+func (r *root) later(work func() func()) {
+	r.commands = append(r.commands, func() tea.Msg { return apply(work()) })
+}
+
+func (r *root) after(wait time.Duration, then func()) {
+	r.commands = append(r.commands, tea.Tick(wait, func(time.Time) tea.Msg { return apply(then) }))
+}
+
+func (r *root) listen() {
+	r.later(func() func() {
+		select {
+		case posted := <-r.posted:
+			return func() { posted(); r.listen() }
+		case <-r.ctx.Done():
+			return func() {}
+		}
+	})
+}
+
+func (r *root) screen() ui.Screen { return r.screens[r.current] }
+
+func (r *root) show() { r.screen().Show(r.state) }
+
+func (r *root) Keys() ui.Keymap  { return r.keys }
+func (r *root) Colourless() bool { return r.theme.Colourless }
+func (r *root) KeyPath() string  { return r.options.KeyPath }
+func (r *root) State() ui.State  { return r.state }
+
+func (r *root) Post(posted func()) {
+	select {
+	case r.posted <- posted:
+	case <-r.ctx.Done():
+	}
+}
+
+func (r *root) Open(opened ui.Dialog) {
+	r.Close(opened)
+	r.dialogs = append(r.dialogs, opened)
+}
+
+func (r *root) Close(closed ui.Dialog) {
+	r.dialogs = slices.DeleteFunc(r.dialogs, func(open ui.Dialog) bool { return open == closed })
+}
+
+func (r *root) Say(role ui.Role, format string, args ...any) { r.message = ui.Textf(role, format, args...) }
+
+func (r *root) Fail(err error) {
+	r.Open(&dialog.Notice{Host: r, Title: "That did not work", Alarm: true, Body: dialog.Prose(err.Error()), Copyable: err.Error()})
+}
+
+// Copy asks the terminal to set the clipboard, which works over SSH too.
+func (r *root) Copy(text string) {
+	r.Say(ui.Good, "Copied, if your terminal lets programs set the clipboard.")
+	r.later(func() func() {
+		fmt.Fprint(r.clipboard, ansi.SetSystemClipboard(safe.Block(text)))
+		return func() {}
+	})
+}

@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/spinner"
+
+	"mcpadmit/records"
+	"mcpadmit/tui/internal/screen"
+	"mcpadmit/tui/internal/ui"
+)
+
+// Two rows above the screen and two below it are the root's.
+const chromeRows = 4
+
+var smallest = ui.Size{Width: 50, Height: 14}
+
+func bodySize(terminal ui.Size) ui.Size {
+	return ui.Size{Width: terminal.Width, Height: terminal.Height - chromeRows}
+}
+
+func (r *root) View() string {
+	width, height := r.state.Size.Width, r.state.Size.Height+chromeRows
+	if width < smallest.Width || height < smallest.Height {
+		return r.theme.Render(ui.Paragraphs(ui.Warn, fmt.Sprintf("mcpadmit needs %d by %d cells; enlarge the window.", smallest.Width, smallest.Height), width))
+	}
+	rows := slices.Concat([]ui.Line{r.tabs(width), r.subject(width)}, r.screen().View(), []ui.Line{r.status(width), r.hints(width)})
+	if len(r.dialogs) > 0 {
+		rows = ui.Overlay(rows, r.dialogs[len(r.dialogs)-1].View(ui.Size{Width: width, Height: height}))
+	}
+	return r.theme.Render(rows)
+}
+
+func (r *root) tabs(width int) ui.Line {
+	line := ui.Text(ui.Heading, " mcpadmit ")
+	for id := ui.Queue; id <= ui.Sign && r.workbench != nil; id++ {
+		switch key := r.keys.Name(id.Action()); {
+		case id == r.current && r.theme.Colourless:
+			line = ui.Join(line, ui.Textf(ui.Selected, "[%s %s]", key, id))
+		case id == r.current:
+			line = ui.Join(line, ui.Textf(ui.Selected, " %s %s ", key, id))
+		default:
+			line = ui.Join(line, ui.Textf(ui.Faint, " %s ", key), ui.Textf(ui.Plain, "%s ", id))
+		}
+	}
+	actor, room := r.state.Actor, width-line.Width()-2
+	if len(actor) > room {
+		actor, _, _ = strings.Cut(actor, "@")
+	}
+	return ui.Spread(line, ui.Text(ui.Accent, actor+" ").Clip(max(room, 0)), width)
+}
+
+var dot = ui.Text(ui.Faint, " · ")
+
+// subject says what the screen is about.
+func (r *root) subject(width int) ui.Line {
+	shown := r.state.Review
+	switch {
+	case r.workbench == nil:
+		return ui.Text(ui.Faint, " A request for the domain owner's sign-off").Fit(width)
+	case r.current == ui.Queue:
+		return ui.Join(ui.Gap(1), screen.Tally(r.state.Rows)).Fit(width)
+	case r.newer != nil:
+		return ui.Textf(ui.Banner, " The server's text has changed. You are reading the earlier one; %s shows the new.", r.keys.Name(ui.LoadNew)).Fit(width).As(ui.Banner)
+	}
+	parts := []ui.Line{ui.Text(ui.Strong, shown.Server.Name), screen.StatusWord(shown.Status())}
+	var snapshot ui.Line
+	for i, context := range shown.Contexts {
+		if context.Label != r.state.Context {
+			continue
+		}
+		if len(shown.Contexts) > 1 {
+			parts = append(parts, ui.Join(ui.Text(ui.Accent, context.Label), ui.Textf(ui.Faint, " (%d of %d, %s)", i+1, len(shown.Contexts), r.keys.Name(ui.NextContext))))
+		}
+		if !context.Admitted {
+			parts = append(parts, ui.Text(ui.Warn, "left out"))
+		}
+		if s := context.Snapshot; s != nil && r.state.Size.Wide() {
+			snapshot = ui.Textf(ui.Faint, "%s %s · %s · set %s ", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST"), s.ProtocolVersion, s.Listing.SetSHA256().Short())
+		} else if s != nil {
+			snapshot = ui.Textf(ui.Faint, "%s · set %s ", s.Source, s.Listing.SetSHA256().Short())
+		}
+	}
+	return ui.Spread(ui.Join(ui.Gap(1), ui.Separated(dot, parts...)), snapshot, width)
+}
+
+func (r *root) status(width int) ui.Line {
+	frames := spinner.MiniDot.Frames
+	spin := ui.Text(ui.Accent, " "+frames[time.Now().UnixMilli()/spinnerPeriod.Milliseconds()%int64(len(frames))]+" ")
+	switch {
+	case r.job != nil:
+		line := ui.Join(spin, ui.Text(ui.Strong, r.job.title))
+		if progress := r.job.progress.Load(); progress != nil {
+			line = ui.Join(line, dot, ui.Text(ui.Plain, *progress))
+		}
+		elapsed := ui.Textf(ui.Faint, "%ds  ", int(time.Since(r.job.startedAt).Seconds()))
+		return ui.Spread(line, ui.Join(elapsed, ui.Hint(r.keys.Name(ui.Back), "cancel ")), width)
+	case r.savingSlowly():
+		return ui.Join(spin, ui.Text(ui.Plain, "Waiting for the database")).Fit(width)
+	case r.message != nil:
+		return ui.Join(ui.Gap(1), r.message).Fit(width)
+	case r.current == ui.Queue || r.state.Review == nil:
+		return ui.Gap(width)
+	}
+	return ui.Spread(ui.Join(ui.Gap(1), totals(r.state.Review, r.state.Size.Wide())), ui.Join(verdict(r.state.Review), ui.Gap(1)), width)
+}
+
+// totals is the same on every screen, and moves with each step.
+func totals(shown *ui.Review, wide bool) ui.Line {
+	p := shown.Progress
+	read, hits := ui.Textf(ui.Plain, "read %d/%d", p.Read, p.Texts), ui.Textf(ui.Plain, "%d open", p.Open+p.OpenChecks)
+	if p.Open+p.OpenChecks > 0 {
+		hits = hits.As(ui.Warn)
+	}
+	if wide {
+		read = ui.Join(ui.Bar(8, p.Texts, ui.Part{Role: ui.Good, Cell: "━", Amount: p.Read}), ui.Gap(1), read)
+		hits = ui.Join(ui.Text(ui.Plain, "hits: "), hits, ui.Textf(ui.Plain, ", %d true, %d false", p.Confirmed+p.Accepted, p.FalsePositive))
+	}
+	return ui.Separated(dot, read, hits, screen.GradeWords(*shown.Scores.Grade, wide), ui.Textf(ui.Plain, "index %d", shown.Scores.Index.Score))
+}
+
+func verdict(shown *ui.Review) ui.Line {
+	switch status := shown.Review.Status; {
+	case status == records.StatusApproved:
+		return screen.StatusWord(shown.Status())
+	case status == records.StatusRejected:
+		return screen.StatusWord(status)
+	case len(shown.Blockers) > 0:
+		return ui.Text(ui.Bad, records.Count(len(shown.Blockers), "blocker"))
+	case status == records.StatusAwaitingSignOff:
+		return ui.Text(ui.Accent, "owner to sign")
+	}
+	return ui.Text(ui.Good, "ready to sign")
+}
+
+func (r *root) hints(width int) ui.Line {
+	last := ui.Join(r.keys.Hints(r.lastCommands(), width), ui.Gap(1))
+	global := r.unshadowed()
+	commands := slices.Concat(r.screen().Commands(), global[:len(global)-len(r.lastCommands())])
+	return ui.Spread(ui.Join(ui.Gap(1), r.keys.Hints(commands, width-last.Width()-3)), last, width)
+}
