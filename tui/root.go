@@ -119,7 +119,9 @@ func (r *root) Close(closed ui.Dialog) {
 	r.dialogs = slices.DeleteFunc(r.dialogs, func(open ui.Dialog) bool { return open == closed })
 }
 
-func (r *root) Say(role ui.Role, format string, args ...any) { r.message = ui.Textf(role, format, args...) }
+func (r *root) Say(role ui.Role, format string, args ...any) {
+	r.message = ui.Textf(role, format, args...)
+}
 
 func (r *root) Fail(err error) {
 	r.Open(&dialog.Notice{Host: r, Title: "That did not work", Alarm: true, Body: dialog.Prose(err.Error()), Copyable: err.Error()})

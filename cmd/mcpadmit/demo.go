@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpadmit/review/demo"
+	"mcpadmit/tui"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -26,6 +27,9 @@ func (a *app) demoCommand() *cobra.Command {
 			started, err := demo.Start(command.Context(), program)
 			if err != nil {
 				return err
+			}
+			if a.canDraw() {
+				return errors.Join(tui.Run(command.Context(), started.Workbench, tui.Options{Identities: started.Identities}), started.Close())
 			}
 			return errors.Join(a.list(started.Workbench), started.Close())
 		},

@@ -11,6 +11,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
+	"mcpadmit/tui"
 )
 
 type reviewFlags struct {
@@ -62,6 +63,15 @@ func (a *app) serverNameOrFile(command *cobra.Command, args []string, prefix str
 }
 
 func (a *app) review(ctx context.Context, w *review.Workbench, name string, flags reviewFlags) error {
+	if a.canDraw() {
+		if name != "" {
+			// A mistyped name is better refused here than behind a screen.
+			if _, err := w.Case(name); err != nil {
+				return err
+			}
+		}
+		return tui.Run(ctx, w, tui.Options{Server: name, KeyPath: flags.key, Theme: flags.theme})
+	}
 	if name == "" {
 		return a.list(w)
 	}
@@ -83,6 +93,10 @@ func (a *app) reviewRequest(ctx context.Context, path string, flags reviewFlags)
 			return err
 		}
 		return a.answer(request, signing, flags.output)
+	}
+	if a.canDraw() {
+		request.ReplyTo(cmp.Or(flags.output, request.ReplyPath()))
+		return tui.RunRequest(ctx, request, tui.Options{Actor: review.Identity(a.as), KeyPath: flags.key, Theme: flags.theme})
 	}
 	return result(a, request.Record(), func(p *printer) {
 		summary := request.Summary()

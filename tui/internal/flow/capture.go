@@ -122,7 +122,9 @@ func CaptureContext(host ui.Host) {
 }
 
 // Capture takes a snapshot in the background, asking for consent first where that is needed.
-func Capture(host ui.Host, name string, request review.Capture) { capture(host, name, request, host.Fail) }
+func Capture(host ui.Host, name string, request review.Capture) {
+	capture(host, name, request, host.Fail)
+}
 
 func capture(host ui.Host, name string, request review.Capture, failed func(error)) {
 	var captured review.Registered

@@ -81,7 +81,9 @@ func ImportReport(host ui.Host) {
 					}
 					return c, err
 				},
-				Then:   func() { showNotes(host, scan.Name, scan.Failed, []string{scan.Result, "It cannot see: " + scan.CannotSee}) },
+				Then: func() {
+					showNotes(host, scan.Name, scan.Failed, []string{scan.Result, "It cannot see: " + scan.CannotSee})
+				},
 				Failed: retry,
 			})
 		},

@@ -95,7 +95,9 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 				}
 				return review.WriteFile(target, output.Body)
 			},
-			Then: func() { showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...)) },
+			Then: func() {
+				showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...))
+			},
 		})
 	}
 	host.Open(form)

@@ -33,7 +33,9 @@ func (d *Decide) Show(state ui.State) {
 	}
 }
 
-func isOpen(question review.Question) bool { return question.Answer == nil || len(question.Blockers) > 0 }
+func isOpen(question review.Question) bool {
+	return question.Answer == nil || len(question.Blockers) > 0
+}
 
 // Seek implements ui.Screen.
 func (d *Decide) Seek(target ui.Target) {
@@ -45,7 +47,9 @@ func (d *Decide) Seek(target ui.Target) {
 }
 
 // Place implements ui.Screen.
-func (d *Decide) Place() string { return flow.QuestionItem(d.at+1, review.InputID(d.menu.Current().Key)) }
+func (d *Decide) Place() string {
+	return flow.QuestionItem(d.at+1, review.InputID(d.menu.Current().Key))
+}
 
 // open shows a question, with the cursor on what it needs next.
 func (d *Decide) open(at int) {

@@ -249,7 +249,9 @@ func (r *Read) find() {
 	})
 }
 
-func (r *Read) matches(text review.Text) bool { return strings.Contains(strings.ToLower(text.Body), r.query) }
+func (r *Read) matches(text review.Text) bool {
+	return strings.Contains(strings.ToLower(text.Body), r.query)
+}
 
 func (r *Read) nextMatch(direction int) {
 	next, found := r.nextWhere(direction, r.matches)

@@ -28,7 +28,9 @@ func (s *Score) indexItems() []ui.Item {
 		[]string{"These controls are shown, and never change the score."}, func() []ui.Item { return s.controlItems(result.Advanced) })...)
 	items = append(items, s.branch("release", 0, false, ui.Text(ui.Strong, "Identity, release and further checks"), ui.Text(ui.Faint, "not scored"),
 		[]string{"Those that are required decide whether the server can be ranked."},
-		func() []ui.Item { return append(s.checkItems(1, result.Release), s.checkItems(1, result.Additional)...) })...)
+		func() []ui.Item {
+			return append(s.checkItems(1, result.Release), s.checkItems(1, result.Additional)...)
+		})...)
 	if len(result.Unranked) == 0 {
 		return items
 	}

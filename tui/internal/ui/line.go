@@ -52,7 +52,9 @@ func Hidden(role Role, segment safe.Segment) Line {
 func (l Line) HasHidden() bool { return slices.ContainsFunc(l, func(s span) bool { return s.hidden }) }
 
 // Textf is Text with a format.
-func Textf(role Role, format string, args ...any) Line { return Text(role, fmt.Sprintf(format, args...)) }
+func Textf(role Role, format string, args ...any) Line {
+	return Text(role, fmt.Sprintf(format, args...))
+}
 
 // Gap is blank space.
 func Gap(width int) Line { return Repeat(Plain, " ", width) }
