@@ -14,6 +14,6 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "docs/**/*"]
+    files: [README.md, docs]
 checksum:
   name_template: checksums.txt
