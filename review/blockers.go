@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -191,7 +192,7 @@ func (c *Case) findingBlockers(found *blockers, findings []records.RuledFinding)
 		switch {
 		case !IsOpen(finding):
 		case !SettledByCheck(finding.Finding):
-			if hits = append(hits, string(finding.Check)+placeOf(finding.Finding)); len(hits) == 1 {
+			if hits = append(hits, cmp.Or(strings.TrimPrefix(placeOf(finding.Finding), " in "), "the server")); len(hits) == 1 {
 				unsettled.Finding = finding.ID
 			}
 		case !slices.Contains(checks, string(finding.Check)):
@@ -201,7 +202,9 @@ func (c *Case) findingBlockers(found *blockers, findings []records.RuledFinding)
 		}
 	}
 	if len(hits) > 0 {
-		found.add(unsettled, "settle %s: %s", count(len(hits), "hit"), some(hits))
+		settle := count(len(hits), "hit")
+		slices.Sort(hits)
+		found.add(unsettled, "settle %s in %s", settle, some(slices.Compact(hits)))
 	}
 	if len(checks) > 0 {
 		found.add(unacknowledged, "acknowledge %s: %s", count(len(checks), "check"), some(checks))

@@ -167,7 +167,7 @@ func (c *Case) askVaries() Question {
 		Answer: c.Answers().VariesByContext, Prefilled: len(c.captured()) > 1 && c.Review.Decisions.Answers.VariesByContext == nil,
 		Options: []Option{
 			{Label: "Yes: decide on each context", Yes: true, Consequence: "Each context is admitted or left out by itself, and answers questions 4 and 5 by itself. A cacheScope of public blocks the approval."},
-			{Label: "No: one list for everyone", Consequence: "You confirm that the cacheScope above is right for a list that every caller may see."},
+			{Label: "No: one list for everyone", Consequence: "You confirm the cacheScope above, and that every caller is shown this same list."},
 		},
 	}
 	q.Outcome = outcome(q.Answer, "each context by itself", "cacheScope confirmed")

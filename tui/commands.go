@@ -20,9 +20,6 @@ func (r *root) globalCommands() []ui.Command {
 	if r.workbench != nil && r.current != ui.Queue {
 		commands = append(commands, r.serverCommands()...)
 	}
-	if len(r.options.Identities) > 1 {
-		commands = append(commands, ui.Command{Action: ui.SwitchIdentity, Short: "identity", Help: "act as the other person", Do: r.switchIdentity})
-	}
 	for id := ui.Queue; id <= ui.Sign && r.workbench != nil; id++ {
 		commands = append(commands, ui.Command{Action: id.Action(), Help: id.String(), Do: func() { r.goToScreen(id) }})
 	}
@@ -45,10 +42,18 @@ func (r *root) serverCommands() []ui.Command {
 
 // lastCommands always have their place in the footer.
 func (r *root) lastCommands() []ui.Command {
-	return []ui.Command{
+	commands := []ui.Command{
 		{Action: ui.Help, Short: "help", Help: "this help", Do: r.help},
 		{Action: ui.Quit, Short: "quit", Help: "quit; everything is saved already", Do: func() { r.commands = append(r.commands, tea.Quit) }},
 	}
+	if len(r.options.Identities) < 2 {
+		return commands
+	}
+	identity := ui.Command{Action: ui.SwitchIdentity, Help: "act as the other person", Do: r.switchIdentity}
+	if r.current == ui.Sign || r.state.Size.Wide() {
+		identity.Short = "other role"
+	}
+	return append([]ui.Command{identity}, commands...)
 }
 
 // unshadowed is the global commands whose keys the screen does not take.

@@ -102,13 +102,30 @@ func (d *Decide) areas() (path, question, detail ui.Size) {
 
 func (d *Decide) layOut() {
 	_, size, _ := d.areas()
-	question, width := d.questions[d.at], size.Inside().Width
-	roomy := size.Height > 20
+	inside := size.Inside()
+	for spacing := withHeadings; spacing <= tight; spacing++ {
+		if d.menu.Set(d.items(inside.Width, spacing), inside.Height); d.menu.Rows() <= inside.Height {
+			return
+		}
+	}
+}
+
+// spacing is how much room the parts of a question take. The first that fits is used.
+type spacing int
+
+const (
+	withHeadings spacing = iota
+	withGaps
+	tight
+)
+
+func (d *Decide) items(width int, spacing spacing) []ui.Item {
+	question := d.questions[d.at]
 	items := []ui.Item{{Rows: ui.Paragraphs(ui.Strong, question.Text, width)}}
 	section := func(name string, more ...ui.Item) {
-		if len(more) > 0 && roomy {
+		if len(more) > 0 && spacing == withHeadings {
 			items = append(items, blankItem, heading(name))
-		} else if len(more) > 0 && name == "Answer" {
+		} else if len(more) > 0 && spacing == withGaps {
 			items = append(items, blankItem)
 		}
 		items = append(items, more...)
@@ -126,7 +143,7 @@ func (d *Decide) layOut() {
 		}
 	}
 	section("Blocks signing", blockers...)
-	d.menu.Set(items, size.Inside().Height)
+	return items
 }
 
 func (d *Decide) optionItems(question review.Question, width int) (items []ui.Item) {
@@ -213,7 +230,7 @@ func (d *Decide) View() []ui.Line {
 	if question.Number >= 4 && d.state.Review.ListsDiffer() {
 		panel.Note = ui.Text(ui.Accent, "for context "+d.state.Context)
 	}
-	detail := ui.Panel{Rows: d.menu.Current().Detail}
+	detail := ui.Panel{Title: ui.Text(ui.Faint, "About this"), Rows: d.menu.Current().Detail}
 	if strings.HasPrefix(d.menu.Current().Key, "option") {
 		detail.Title = title("If you choose this")
 	}

@@ -100,7 +100,7 @@ func (h *hits) height(screen ui.Size) int {
 	return 2 + min(len(h.findings), max(2, screen.Height/7)) + h.detailRows(screen)
 }
 
-func (h *hits) detailRows(screen ui.Size) int { return 2 + screen.Height/30*2 }
+func (h *hits) detailRows(screen ui.Size) int { return 2 + screen.Height/30 }
 
 func (h *hits) draw(size, screen ui.Size) []ui.Line {
 	if size.Height < 3 {
@@ -115,18 +115,28 @@ func (h *hits) draw(size, screen ui.Size) []ui.Line {
 		if finding.Class == records.ClassPoisoning {
 			class = class.As(ui.Bad)
 		}
-		row := ui.Join(verdictWord(finding).Fit(9), class.Fit(11), ui.Text(ui.Strong, string(finding.Check)), ui.Text(ui.Faint, "  "+finding.Path))
+		row := ui.Join(verdictWord(finding).Fit(9), class.Fit(11), ui.Text(ui.Plain, finding.Message))
 		panel.Rows = append(panel.Rows, ui.Cursored(row, top+i == h.at, false, inside.Width))
 	}
-	selected := h.findings[h.at]
-	detail := ui.Text(ui.Plain, selected.Message)
-	if check, known := grade.Lookup(selected.Check); selected.Reason != "" {
-		detail = ui.Join(detail, ui.Text(ui.Faint, "  Reason: "+selected.Reason))
-	} else if known && screen.Height >= 30 {
-		detail = ui.Join(detail, ui.Text(ui.Faint, "  Cannot see: "+check.CannotSee))
-	}
-	panel.Rows = append(panel.Rows, ui.Hanging(ui.Gap(2), detail, inside.Width)...)
+	panel.Rows = append(panel.Rows, hitDetail(h.findings[h.at], inside.Width)...)
 	return panel.Draw(size)
+}
+
+func hitDetail(finding records.RuledFinding, width int) (rows []ui.Line) {
+	const lead = 22
+	add := func(line ui.Line) { rows = append(rows, ui.Hanging(ui.Gap(2), line, width)...) }
+	name := ui.Join(ui.Text(ui.Accent, string(finding.Check)), ui.Gap(2))
+	if message := ui.Text(ui.Plain, finding.Message); lead+message.Width() > width {
+		add(ui.Join(name, message))
+	} else {
+		add(ui.Join(name, ui.Text(ui.Faint, finding.Path)).Clip(width - 2))
+	}
+	if check, known := grade.Lookup(finding.Check); finding.Reason != "" {
+		add(ui.Text(ui.Faint, "Reason: "+finding.Reason))
+	} else if known {
+		add(ui.Text(ui.Faint, "Cannot see: "+check.CannotSee).Clip(width - 2))
+	}
+	return rows
 }
 
 // commands settle the selected hit, together with those that also returns for it.

@@ -73,23 +73,7 @@ var carets = map[ui.Role]string{ui.HitSelected: "^", ui.HitGrave: "^", ui.HitMil
 func (g gutter) rows(paragraph ui.Line, indent int) (rows []ui.Line) {
 	bar := ui.Text(ui.Faint, "│ ")
 	for _, row := range paragraph.Wrap(g.width - gutterWidth - indent) {
-		first, second := ui.Gap(1), ui.Gap(1)
-		switch {
-		case row.Has(ui.HitSelected) || row.Has(ui.HitGrave) || row.Has(ui.HitMild):
-			first = ui.Text(ui.Bad, "!")
-		case row.Has(ui.HitSettled):
-			first = ui.Text(ui.Faint, "!")
-		case row.Has(ui.Added):
-			first = ui.Text(ui.Good, "+")
-		case row.Has(ui.Removed):
-			first = ui.Text(ui.Bad, "-")
-		case g.change != "":
-			first = ui.Text(ui.Faint, g.change)
-		}
-		if row.HasHidden() {
-			second = ui.Text(ui.Token, "*")
-		}
-		rows = append(rows, ui.Join(first, second, bar, ui.Gap(indent), row))
+		rows = append(rows, ui.Join(g.marks(row), bar, ui.Gap(indent), row))
 		if !g.colourless {
 			continue
 		}
@@ -98,4 +82,26 @@ func (g gutter) rows(paragraph ui.Line, indent int) (rows []ui.Line) {
 		}
 	}
 	return rows
+}
+
+// marks are the two cells to the left of the gutter.
+func (g gutter) marks(row ui.Line) ui.Line {
+	var marks []ui.Line
+	switch {
+	case row.Has(ui.Added):
+		marks = append(marks, ui.Text(ui.Good, "+"))
+	case row.Has(ui.Removed):
+		marks = append(marks, ui.Text(ui.Bad, "-"))
+	case g.change != "":
+		marks = append(marks, ui.Text(ui.Faint, g.change))
+	}
+	if row.Has(ui.HitSelected) || row.Has(ui.HitGrave) || row.Has(ui.HitMild) {
+		marks = append(marks, ui.Text(ui.Bad, "!"))
+	} else if row.Has(ui.HitSettled) {
+		marks = append(marks, ui.Text(ui.Faint, "!"))
+	}
+	if row.HasHidden() {
+		marks = append(marks, ui.Text(ui.Token, "*"))
+	}
+	return ui.Join(marks[max(0, len(marks)-2):]...).Fit(2)
 }

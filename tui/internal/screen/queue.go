@@ -192,9 +192,12 @@ func (c queueCells) fit(size ui.Size, nameWidth int) ui.Line {
 	gap := ui.Gap(2)
 	left := ui.Join(c.name.Fit(nameWidth), gap, c.status.Fit(9), gap)
 	if size.Wide() {
-		left = ui.Join(left, c.tools.Right(5), gap, c.words.Right(6), gap, c.hits.Right(4), gap)
+		left = ui.Join(left, c.tools.Right(5), gap, c.words.Right(6), gap)
 	}
-	return ui.Spread(ui.Join(left, c.next), c.expires.Right(11), size.Inside().Width-2)
+	if len(c.expires) == 0 {
+		return ui.Join(left, c.hits.Right(4), gap, c.next).Fit(size.Inside().Width - 2)
+	}
+	return ui.Spread(ui.Join(left, c.hits.Right(4), gap, c.next), c.expires.Right(11), size.Inside().Width-2)
 }
 
 func cellsOf(row review.Row) queueCells {

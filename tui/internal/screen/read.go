@@ -160,7 +160,7 @@ func (r *Read) Commands() []ui.Command {
 	}
 	return slices.Concat(
 		[]ui.Command{{Action: ui.ReadOn, Short: "read on", Help: "page down; at the end, mark it read and open the next", Do: r.readOn}},
-		back, r.hits.commands(&r.base, func(records.Finding) []records.RuledFinding { return nil }, r.revealHit),
+		back, r.hits.commands(&r.base, r.sameHitInText, r.revealHit),
 		[]ui.Command{
 			{Action: ui.NextHit, Short: "next hit", Help: "next hit, or next match of a search", Do: func() { r.nextHit(1) }},
 			{Action: ui.PreviousHit, Help: "previous hit or match", Do: func() { r.nextHit(-1) }},
@@ -174,6 +174,13 @@ func (r *Read) Commands() []ui.Command {
 			{Action: ui.Right, Help: "next tool", Do: func() { r.open(r.at + 1) }},
 			{Action: ui.Left, Help: "previous tool", Do: func() { r.open(r.at - 1) }},
 		}, moves)
+}
+
+// sameHitInText is the open hits on the same words of the text, such as one hidden character used often.
+func (r *Read) sameHitInText(selected records.Finding) []records.RuledFinding {
+	return slices.DeleteFunc(r.state.Review.Alike(selected), func(other records.RuledFinding) bool {
+		return other.SHA256 != selected.SHA256 || other.Verdict != ""
+	})
 }
 
 func (r *Read) readOn() {

@@ -158,7 +158,7 @@ func (r *Read) textPanel() ui.Panel {
 		facts = append(facts, ui.Textf(ui.Token, "%d hidden", text.Hidden))
 	}
 	if text.Effect != "" {
-		facts = append(facts, ui.Text(ui.Accent, string(text.Effect)))
+		facts = append(facts, ui.Text(ui.Accent, string(text.Effect)+"s data"))
 	}
 	if len(text.SameIn) > 0 && r.state.Size.Wide() {
 		facts = append(facts, ui.Text(ui.Faint, "same in "+strings.Join(text.SameIn, ", ")))

@@ -132,7 +132,7 @@ func inputItem(input review.Input, width int, do func()) ui.Item {
 	case input.Required:
 		value = ui.Text(ui.Warn, "required")
 	default:
-		value = ui.Text(ui.Faint, "none")
+		value = ui.Text(ui.Faint, "not given")
 	}
 	detail := input.Hint
 	for _, choice := range input.Choices {

@@ -82,7 +82,7 @@ func signOffRows(signOffs []records.SignOff, digest records.Hash) (rows []ui.Lin
 
 // choice is an entry of the menu.
 func (s *signing) choice(key string, role ui.Role, label, meaning string, do func()) ui.Item {
-	const column = 22
+	const column = 21
 	rows := ui.Text(role, label).Wrap(s.choiceWidth() - 2)
 	if meaning != "" {
 		rows = ui.Labelled(ui.Text(role, label), column, ui.Text(ui.Faint, meaning), s.choiceWidth()-2)

@@ -29,8 +29,9 @@ const (
 	// Selected is the cursor's row in the pane that has the focus, and Banner an alarm across a row.
 	Selected
 	Banner
-	// Token stands for a hidden character.
+	// Token stands for a hidden character, and markedToken for one in the selected hit or a change.
 	Token
+	markedToken
 	// The roles of a hit in the text: the selected one, an open or confirmed one, a lesser one, a dismissed one.
 	HitSelected
 	HitGrave
@@ -72,7 +73,9 @@ func NewTheme(name string) (Theme, error) {
 	}
 	theme := Theme{Colourless: os.Getenv("NO_COLOR") != ""}
 	renderer := lipgloss.NewRenderer(io.Discard)
-	renderer.SetColorProfile(termenv.ANSI256)
+	if renderer.SetColorProfile(termenv.ANSI256); os.Getenv("TERM") == "linux" {
+		renderer.SetColorProfile(termenv.ANSI)
+	}
 	plain := renderer.NewStyle()
 	bold := plain.Bold(true)
 	ink := func(style lipgloss.Style, colour string) lipgloss.Style {
@@ -81,20 +84,26 @@ func NewTheme(name string) (Theme, error) {
 		}
 		return style.Foreground(lipgloss.Color(colour))
 	}
+	// A badge fixes both of its colours, because no palette promises contrast between two of its own.
 	badge := func(text, background string, without lipgloss.Style) lipgloss.Style {
 		if theme.Colourless {
 			return without
 		}
-		return ink(plain, text).Background(lipgloss.Color(background))
+		return ink(bold, text).Background(lipgloss.Color(background))
 	}
+	faint := ink(plain, "244")
+	if theme.Colourless {
+		faint = plain.Faint(true)
+	}
+	reversed := bold.Reverse(true)
 	for role, style := range map[Role]lipgloss.Style{
-		Faint: plain.Faint(true), Strong: bold, Accent: ink(plain, accent), Heading: ink(bold, accent),
+		Faint: faint, Strong: bold, Accent: ink(plain, accent), Heading: ink(bold, accent),
 		Good: ink(plain, "2"), Warn: ink(plain, warn), Bad: ink(bold, "9"), Literal: ink(plain, literal),
-		Selected: badge("15", "4", plain.Reverse(true)).Bold(true), Banner: badge("15", "1", plain.Reverse(true)).Bold(true),
-		Token:       badge("15", "5", plain.Reverse(true)).Bold(true),
-		HitSelected: badge("0", "11", plain.Reverse(true)).Bold(true), HitGrave: badge("15", "1", bold),
-		HitMild: ink(plain.Underline(true), warn), HitSettled: plain.Underline(true), Match: badge("0", "14", plain.Reverse(true)),
-		Added: badge("0", "10", bold), Removed: badge("0", "9", bold), Caret: plain.Reverse(true),
+		Selected: badge("231", "25", reversed), Banner: badge("231", "124", reversed), Caret: reversed,
+		Token: badge("231", "91", reversed), markedToken: badge("231", "163", reversed), Match: badge("16", "116", reversed),
+		HitSelected: badge("16", "220", reversed), HitGrave: badge("231", "124", bold),
+		HitMild: ink(plain.Underline(true), warn), HitSettled: plain.Underline(true),
+		Added: badge("231", "28", bold), Removed: badge("231", "95", bold),
 	} {
 		// Styling each span anew would cost more than all the rest of a redraw.
 		theme.open[role], _, _ = strings.Cut(style.Render("x"), "x")
@@ -121,6 +130,9 @@ func (t Theme) Render(rows []Line) string {
 			out.WriteByte('\n')
 		}
 		for _, s := range row {
+			if s.hidden && s.role != Token {
+				s.role = markedToken
+			}
 			out.WriteString(t.open[s.role])
 			out.WriteString(s.text)
 			if t.open[s.role] != "" {

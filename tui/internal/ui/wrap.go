@@ -22,6 +22,18 @@ type wrapper struct {
 
 func (w *wrapper) endRow() { w.rows, w.row, w.used = append(w.rows, w.row), nil, 0 }
 
+// endRowBeforeLastWord keeps a word whole where only its style changes, unless it is a long one.
+func (w *wrapper) endRowBeforeLastWord() {
+	text := w.row.String()
+	word := widthOf(text[strings.LastIndexByte(text, ' ')+1:])
+	var carried Line
+	if word < w.used && word < w.width/2 {
+		w.row, carried = w.row.split(w.used - word)
+	}
+	w.endRow()
+	w.row, w.used = carried, carried.Width()
+}
+
 func (w *wrapper) add(s span) {
 	for text := s.text; text != ""; {
 		bytes, width := prefix(text, w.width-w.used)
@@ -32,7 +44,8 @@ func (w *wrapper) add(s span) {
 		if space := strings.LastIndexByte(text[:bytes], ' '); space >= 0 {
 			bytes = space + 1
 		} else if w.used > 0 && w.fitsOnItsOwn(text) {
-			bytes = 0
+			w.endRowBeforeLastWord()
+			continue
 		} else if bytes == 0 && w.used == 0 {
 			bytes = len(text) // Only a character wider than the screen gets here.
 		}
