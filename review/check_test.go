@@ -250,6 +250,16 @@ func TestAHangingServerOrABadNameCostsNoOtherResult(t *testing.T) {
 	}
 }
 
+func TestATriggerRaisedDuringACheckIsNotReportedAsUnchanged(t *testing.T) {
+	s := newCompany(t).newSite()
+	server := s.admitHosted("docs", wikiSpec)
+	server.intercept(func(w http.ResponseWriter, r *http.Request) {
+		s.edit("docs", func(server *records.Server) { server.Operator = "Another team" })
+		server.ServeHTTP(w, r)
+	})
+	s.checkFinds("docs", records.CheckChanged, records.OperatorChanged)
+}
+
 func TestCheckStartsNoCommandWithoutConsent(t *testing.T) {
 	s := newCompany(t).newSite()
 	launch := s.command(wikiSpec)

@@ -1,9 +1,11 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
@@ -11,7 +13,13 @@ import (
 
 // recordCheck stores what was sighted as one action. A check that finds nothing stores only its time.
 func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error) {
-	result := Checked{Name: checked.Server.Name, Notes: found.notes}
+	result := Checked{Name: checked.Server.Name, Notes: append(found.notes, checked.expiryNotes()...)}
+	if checked.Status() == records.StatusApproved && found.nothing() {
+		if recorded, err := w.recordQuietCheck(checked); recorded || err != nil {
+			result.Status, result.Result = records.StatusApproved, records.CheckUnchanged
+			return result, err
+		}
+	}
 	known := len(checked.Record.Triggers) - len(checked.raised)
 	after, err := w.act(result.Name, "check", func(a *action) error {
 		if a.review.InForce != checked.Review.InForce {
@@ -56,10 +64,41 @@ func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error)
 	if result.Unstable {
 		result.Notes = append(result.Notes, "the server is unstable: two listings in a row differed from each other")
 	}
-	if expiresAt := after.Record.ExpiresAt; after.At.Before(expiresAt) && isExpiring(expiresAt, after.At) {
-		result.Notes = append(result.Notes, "the approval expires on "+date(expiresAt))
-	}
 	return result, nil
+}
+
+func (c *Case) expiryNotes() []string {
+	if expiresAt := c.Record.ExpiresAt; c.At.Before(expiresAt) && isExpiring(expiresAt, c.At) {
+		return []string{"the approval expires on " + date(expiresAt)}
+	}
+	return nil
+}
+
+// nothing reports whether every context was listed as it was approved, and no more was looked at.
+func (s sightings) nothing() bool {
+	return s.complete && s.collection == nil && s.catalog == nil && !slices.ContainsFunc(s.listings, func(listed relisting) bool {
+		return listed.err != nil || listed.unstable || len(changesSince(listed.approved, listed.snapshot)) > 0
+	})
+}
+
+// recordQuietCheck stores the time of a check without loading the case twice more, which would
+// make a fleet queue for the one writer. It declines if the approval is no longer undisturbed.
+func (w *Workbench) recordQuietCheck(checked *Case) (recorded bool, err error) {
+	entry := w.logEntry(checked.Server.Name, "check")
+	entry.Detail = string(records.CheckUnchanged)
+	err = w.store.Write(entry, func(tx *store.Tx) error {
+		var s summary
+		head, detail, _ := bytes.Cut(tx.Summary(entry.Server), []byte("\n"))
+		usable := storedSummary{entry.Server, head, detail}.decode(&s, entry.At)
+		recorded = usable && s.Status == records.StatusApproved && s.ReviewStatus == records.StatusApproved && s.detail.Digest == checked.Record.Digest
+		if recorded {
+			s.LastCheck = &records.CheckRun{At: entry.At, Result: records.CheckUnchanged, LastGoodAt: entry.At}
+			store.Checks.Put(tx, entry.Server, "", *s.LastCheck)
+			s.put(tx)
+		}
+		return nil
+	})
+	return recorded, err
 }
 
 func resultOf(result Checked) records.CheckResult {

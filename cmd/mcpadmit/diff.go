@@ -81,7 +81,7 @@ func printDifference(p *printer, d review.Difference, arrangement layout) {
 	case d.Freeze != nil:
 		p.text("Frozen at the enforcement point by %s, %s.", d.Freeze.By, moment(d.Freeze.At))
 	case d.DenyEntry != "":
-		p.toned(toneBad, "EXPOSED: agents can meet what changed. Apply this, then record it with `mcpadmit freeze %s`:", d.Name)
+		p.toned(toneBad, "EXPOSED: agents can meet what changed. Apply this, then record it with `mcpadmit freeze %s --applied`:", d.Name)
 		p.blank()
 		p.verbatim(d.DenyEntry)
 	case d.Holding:

@@ -12,6 +12,12 @@ func (tx *Tx) PutSummary(server string, summary []byte) {
 		server, string(summary))
 }
 
+// Summary is what PutSummary kept, or nothing if it must be rebuilt.
+func (tx *Tx) Summary(server string) (summary []byte) {
+	tx.row("SELECT CAST(body AS BLOB) FROM summaries WHERE server = ?", []any{server}, &summary)
+	return summary
+}
+
 // DropSummaries makes every summary be rebuilt.
 func (tx *Tx) DropSummaries() { tx.exec("DELETE FROM summaries") }
 

@@ -1,0 +1,46 @@
+package review
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+func TestNoCheckComesLaterThanTheRecordStates(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		last := time.Unix(1_800_000_000, 0)
+		server := watched{
+			every:    time.Duration(rapid.Int64Range(1, 365*24*3600).Draw(t, "seconds")) * time.Second,
+			failures: rapid.IntRange(0, 200).Draw(t, "failures"), checkedAt: last, expiresAt: last.AddDate(2, 0, 0), jitter: newJitter(),
+		}
+		least, most := server.every/10*9, server.every
+		if server.failures > 0 {
+			least, most = min(server.every, firstRetry)/10*9, max(server.every, longestBackoff)
+		}
+		if wait := server.nextCheck().Sub(last); wait < least || wait > most {
+			t.Fatalf("it waits %s, want %s to %s", wait, least, most)
+		}
+	})
+}
+
+// BenchmarkIdleWatch times one pulse of a monitor with 10,000 records of which none is due: as it
+// usually is, and after a change has made it go through them all.
+func BenchmarkIdleWatch(b *testing.B) {
+	m := monitor{Workbench: openAt(b, filepath.Join(b.TempDir(), "mcpadmit.db")), servers: map[string]*watched{}}
+	for i := range 10_000 {
+		m.servers[fmt.Sprint(i)] = &watched{every: day, jitter: newJitter(), checkedAt: m.Now(), expiresAt: m.Now().Add(90 * day)}
+	}
+	for name, woken := range map[string]bool{"quiet": false, "woken": true} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if succeed(b, m.catchUp()); woken {
+					m.wake = time.Time{}
+				}
+				m.enqueue()
+			}
+		})
+	}
+}
