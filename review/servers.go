@@ -186,10 +186,6 @@ func normalize(server *records.Server) (secrets []records.SecretReference, err e
 			return nil, err
 		}
 	}
-	if strings.Contains(server.Catalog.Listing, "://") {
-		gateway, more := records.Launch{URL: server.Catalog.Listing}.WithoutSecrets(server.Name + " gateway")
-		server.Catalog.Listing, secrets = gateway.URL, append(secrets, more...)
-	}
 	return secrets, checkVariable(server.Catalog.BearerEnv)
 }
 
