@@ -46,12 +46,12 @@ func (r *root) lastCommands() []ui.Command {
 		{Action: ui.Help, Short: "help", Help: "this help", Do: r.help},
 		{Action: ui.Quit, Short: "quit", Help: "quit; everything is saved already", Do: func() { r.commands = append(r.commands, tea.Quit) }},
 	}
-	if len(r.options.Identities) < 2 {
+	if r.workbench == nil {
 		return commands
 	}
-	identity := ui.Command{Action: ui.SwitchIdentity, Help: "act as the other person", Do: r.switchIdentity}
-	if r.current == ui.Sign || r.state.Size.Wide() {
-		identity.Short = "other role"
+	identity := ui.Command{Action: ui.SwitchIdentity, Help: "let another person take the keyboard", Do: r.SwitchIdentity}
+	if r.current == ui.Sign || len(r.options.Identities) > 1 && r.state.Size.Wide() {
+		identity.Short = "switch person"
 	}
 	return append([]ui.Command{identity}, commands...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
+	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/screen"
 	"mcpadmit/tui/internal/ui"
@@ -213,10 +214,23 @@ func (r *root) undoLast() {
 	})
 }
 
-func (r *root) switchIdentity() {
-	identities := r.options.Identities
-	r.state.Actor = identities[(slices.Index(identities, r.state.Actor)+1)%len(identities)]
-	r.workbench = r.workbench.As(r.state.Actor)
-	r.Say(ui.Good, "You are now %s.", r.state.Actor)
+func (r *root) SwitchIdentity() {
+	if identities := r.options.Identities; len(identities) > 1 {
+		r.actAs(identities[(slices.Index(identities, r.state.Actor)+1)%len(identities)], "")
+		return
+	}
+	r.Open(&dialog.Form{
+		Host: r, Title: "Who is at the keyboard?", Verb: "go on",
+		Fields: []dialog.Field{
+			{Label: "Email", Value: r.state.Actor, Proposed: true, Hint: "Every action is logged under this address"},
+			{Label: "SSH key", Hint: "The path of a key to sign with. Without one a sign-off is labelled unverified"},
+		},
+		Submit: func(values []string, _ func(error)) { r.actAs(values[0], flow.Path(values[1])) },
+	})
+}
+
+func (r *root) actAs(actor, keyPath string) {
+	r.state.Actor, r.options.KeyPath, r.workbench = actor, keyPath, r.workbench.As(actor)
+	r.Say(ui.Good, "You are now %s.", actor)
 	r.show()
 }

@@ -15,8 +15,8 @@ import (
 	"mcpadmit/tui/internal/ui"
 )
 
-// path expands the ~ that a shell would have.
-func path(typed string) string {
+// Path expands the ~ that a shell would have.
+func Path(typed string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(typed, "~/") {
 		return filepath.Join(home, typed[2:])
 	}
@@ -27,7 +27,7 @@ func paths(typed string) []string {
 	if typed == "" {
 		return nil
 	}
-	return []string{path(typed)}
+	return []string{Path(typed)}
 }
 
 func showNotes(host ui.Host, title string, alarm bool, notes []string) {
@@ -86,7 +86,7 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 			names = nil
 		}
 		var output export.Output
-		target, _ := filepath.Abs(path(values[0]))
+		target, _ := filepath.Abs(Path(values[0]))
 		host.Start(ui.Job{
 			Title: "Exporting", Failed: retry,
 			Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
@@ -114,7 +114,7 @@ func Import(host ui.Host) {
 			host.Start(ui.Job{
 				Title: "Importing", Failed: retry,
 				Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
-					if file := path(values[0]); file != "" && !review.IsConfig(file) {
+					if file := Path(values[0]); file != "" && !review.IsConfig(file) {
 						notes, err = w.ImportFile(file, review.Importing{})
 						return err
 					}

@@ -214,6 +214,7 @@ func (d *Diff) openNext() bool {
 	for step := 1; step <= len(d.changes); step++ {
 		if at := (d.at + step) % len(d.changes); d.needsWork(d.changes[at]) {
 			if d.open(at); d.state.Review.ChangeSettled(d.changes[at].Group) {
+				d.revealHit()
 				d.askForVerdict()
 			}
 			return true

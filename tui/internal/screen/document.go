@@ -179,7 +179,7 @@ func (d *document) container(i int, path ui.Line) {
 	const pathRoom = 56
 	bare := len(shorts)+len(long) == 0 && len(nested) > 0 && path.Width() <= pathRoom && len(d.marks(i, true)) == 0
 	if !bare {
-		d.out = append(d.out, d.rows(ui.Separated(ui.Gap(2), append([]ui.Line{path}, shorts...)...), 0)...)
+		d.heading(path, shorts)
 	}
 	for _, member := range long {
 		switch label := ui.Join(d.key(member, ui.Faint), ui.Text(ui.Faint, ": ")); {
@@ -199,6 +199,18 @@ func (d *document) container(i int, path ui.Line) {
 	for _, member := range nested {
 		d.container(member, ui.Separated(ui.Text(ui.Faint, "."), lead, d.key(member, ui.Heading)))
 	}
+}
+
+// heading fills rows with a path and the short members after it, keeping each key with its value.
+func (d *document) heading(row ui.Line, shorts []ui.Line) {
+	indent := 0
+	for _, short := range shorts {
+		if len(row) > 0 && gutterWidth+indent+row.Width()+2+short.Width() > d.width {
+			d.out, row, indent = append(d.out, d.rows(row, indent)...), nil, 2
+		}
+		row = ui.Separated(ui.Gap(2), row, short)
+	}
+	d.out = append(d.out, d.rows(row, indent)...)
 }
 
 // repeatedText counts the tools that have each description of a parameter, so that the

@@ -205,6 +205,7 @@ func (r *Read) readOn() {
 	}
 	if next, found := r.nextWhere(1, needsWork); found {
 		if r.open(next); !r.texts[next].Unread() && !unread {
+			r.revealHit()
 			r.askForVerdict()
 		}
 	} else if !unread {

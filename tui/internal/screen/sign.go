@@ -77,6 +77,10 @@ func (s *Sign) securityChoices() (items []ui.Item) {
 		items = append(items, blankItem)
 	}
 	sign := s.choice("sign", ui.Good, "Sign as security", "you will type the server's name", func() {
+		if s.state.Actor == "" {
+			s.host.SwitchIdentity()
+			return
+		}
 		s.confirm("Sign "+r.Server.Name+" as security", r.Summary.SecurityStatement, r.Server.Name, func(retry func(error)) {
 			s.sign(review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}, retry)
 		})
@@ -93,7 +97,7 @@ func (s *Sign) sign(signing review.Signing, retry func(error)) {
 		Run: func(w *review.Workbench) (*review.Case, error) { return w.Sign(name, signing) }, Failed: retry,
 		Then: func() {
 			s.host.Say(ui.Good, "%s", cmp.Or(map[records.Status]string{
-				records.StatusAwaitingSignOff: "Signed. The domain owner, a different person, decides next.",
+				records.StatusAwaitingSignOff: "Signed. The domain owner decides next: " + s.key(ui.SwitchIdentity) + " switches person.",
 				records.StatusApproved:        "Approved. Export the record to whatever enforces it.",
 			}[s.state.Review.Review.Status], "Your answer is saved."))
 		},

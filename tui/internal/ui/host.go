@@ -104,6 +104,8 @@ type Host interface {
 	// KeyPath is the SSH key to sign with, or "".
 	KeyPath() string
 	State() State
+	// SwitchIdentity lets another person take the keyboard.
+	SwitchIdentity()
 	// Held reports whether the key being handled is repeating because it is held down.
 	Held() bool
 	Do(Task)
