@@ -12,7 +12,8 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var theme string
+	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Try the workbench on bundled sample servers",
 		Long: "Try the workbench on bundled sample servers, as security and as the domain owner. " +
@@ -29,11 +30,13 @@ func (a *app) demoCommand() *cobra.Command {
 				return err
 			}
 			if a.canDraw() {
-				return errors.Join(tui.Run(command.Context(), started.Workbench, tui.Options{Identities: started.Identities}), started.Close())
+				return errors.Join(tui.Run(command.Context(), started.Workbench, tui.Options{Identities: started.Identities, Theme: theme}), started.Close())
 			}
 			return errors.Join(a.list(started.Workbench), started.Close())
 		},
 	}
+	themeFlag(command, &theme)
+	return command
 }
 
 // demoServerCommand is the demo's local sample.

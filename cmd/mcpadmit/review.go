@@ -46,8 +46,12 @@ func (a *app) reviewCommand() *cobra.Command {
 	}
 	flags.register(command)
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the reply to `PATH` (default: beside the request)")
-	choiceFlag(command, &flags.theme, "theme", "the colours, in place of $MCPADMIT_THEME", "auto", "light", "dark")
+	themeFlag(command, &flags.theme)
 	return command
+}
+
+func themeFlag(command *cobra.Command, theme *string) {
+	choiceFlag(command, theme, "theme", "the colours, in place of $MCPADMIT_THEME", "auto", "light", "dark")
 }
 
 // isFile tells a file from the name of a server, which wins where a word is both.
