@@ -8,13 +8,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
 )
 
-func (s site) hasTriggers(name string, kinds ...records.ChangeKind) *review.Case {
+func (s site) hasTriggers(name string, kinds ...records.ChangeKind) {
 	s.t.Helper()
 	c := got(s.Case(name))
 	var found []records.ChangeKind
@@ -24,7 +23,6 @@ func (s site) hasTriggers(name string, kinds ...records.ChangeKind) *review.Case
 	if !slices.Equal(found, kinds) {
 		s.t.Fatalf("the triggers are %+v, want %v", c.Record.Triggers, kinds)
 	}
-	return c
 }
 
 func blockedBy(c *review.Case, code review.BlockerCode) bool {
@@ -200,8 +198,8 @@ func TestExpiryIsAnnouncedAndRenewalNeedsAFreshSnapshot(t *testing.T) {
 	s := newCompany(t).newSite()
 	s.admitHosted("docs", wikiSpec)
 	end := got(s.Case("docs")).Record.ExpiresAt
-	for days, warnings := range map[time.Duration]int{15: 0, 14: 1} {
-		s.now = end.Add(-days * 24 * time.Hour)
+	for days, warnings := range map[int]int{15: 0, 14: 1} {
+		s.now = end.AddDate(0, 0, -days)
 		if checked := s.checkFinds("docs", records.CheckUnchanged); len(checked.Notes) != warnings || checked.NeedsPerson() {
 			t.Errorf("%d days ahead the check gave %+v", days, checked)
 		}

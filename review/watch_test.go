@@ -83,6 +83,7 @@ func TestWatchFollowsTheScheduleAndOtherProcesses(t *testing.T) {
 
 	s.edit("other", func(server *records.Server) { server.Operator = "Another team" })
 	m.await(review.EventTriggered, "other")
+	s.hasTriggers("other", records.OperatorChanged)
 	got(s.Revoke("docs", "It drifted."))
 	m.await(review.EventRevoked, "docs")
 	requests := server.requests.Load()
