@@ -154,7 +154,7 @@ var inputSpecs = map[InputID]inputSpec{
 		get: func(c *Case) string { return cmp.Or(c.sourceReview(), &records.Evidence{}).Scope },
 		set: func(a *action, value string) error { return a.addReview(records.EvidenceSourceReview, value, "") },
 	},
-	InputSourceReviewGap: textInput("Or why there is none", "", "Why nobody read the code. The domain owner sees this",
+	InputSourceReviewGap: textInput("Or, why not", "", "Why nobody read the code. The domain owner sees this",
 		func(d *records.Decisions) *string { return &d.Gaps.SourceReview }),
 	InputLiveCaptureGap: textInput("Why not listed live", "", "Why the saved replies could not be matched by a live capture. The domain owner sees this",
 		func(d *records.Decisions) *string { return &d.Gaps.LiveCapture }),

@@ -107,17 +107,39 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 	if d.sideBySide() {
 		g.width = (width - 1) / 2
 	}
-	meaning := ""
-	for i, field := range entry.Fields {
-		label := ui.Text(ui.Heading, field.Label)
-		if field.Meaning != meaning {
-			label, meaning = ui.Join(label, ui.Text(ui.Warn, "  "+field.Meaning)), field.Meaning
+	for from, to := 0, 0; from < len(entry.Fields); from = to {
+		for to = from + 1; to < len(entry.Fields) && together(entry.Fields[from], entry.Fields[to]); {
+			to++
 		}
-		rows = append(rows, gutter{width: width}.rows(label, 0)...)
-		before := sideOf(field.Old, c.spans[i][0], ui.Removed, oldHits)
-		rows = append(rows, d.pair(before, sideOf(field.New, c.spans[i][1], ui.Added, newHits), g)...)
+		fields := entry.Fields[from:to]
+		shared := sharedLabel(fields)
+		rows = append(rows, gutter{width: width}.rows(ui.Join(ui.Text(ui.Heading, shared), ui.Text(ui.Warn, "  "+fields[0].Meaning)), 0)...)
+		for i, field := range fields {
+			before, after := sideOf(field.Old, c.spans[from+i][0], ui.Removed, oldHits), sideOf(field.New, c.spans[from+i][1], ui.Added, newHits)
+			if rest := strings.TrimPrefix(field.Label[len(shared):], "."); rest != "" {
+				before.label(rest)
+				after.label(rest)
+			}
+			rows = append(rows, d.pair(before, after, g, i == 0)...)
+		}
 	}
 	return rows
+}
+
+// together reports whether two fields are values of one object that was added or removed.
+func together(a, b drift.Field) bool {
+	return a.Meaning == b.Meaning && a.Old.Present != a.New.Present && a.Old.Present == b.Old.Present && a.New.Present == b.New.Present
+}
+
+// sharedLabel is the whole steps with which the labels of all the fields begin.
+func sharedLabel(fields []drift.Field) string {
+	shared := fields[0].Label
+	for _, field := range fields[1:] {
+		for shared != "" && !strings.HasPrefix(field.Label, shared+".") && !strings.HasPrefix(field.Label, shared+"[") {
+			shared = shared[:max(0, strings.LastIndexAny(shared, ".["))]
+		}
+	}
+	return shared
 }
 
 // side is one field of one listing, cut at the long stretches that did not change.
@@ -164,8 +186,14 @@ func sideOf(field drift.Side, spans []drift.Span, changed ui.Role, highlights []
 			s.folded, from = append(s.folded, next-to), next
 		}
 	}
-	cut(len(text))
+	if cut(len(text)); text == "" {
+		s.pieces[0][0] = ui.Text(changed, `""`)
+	}
 	return s
+}
+
+func (s side) label(text string) {
+	s.pieces[0][0] = ui.Join(ui.Text(ui.Faint, text+": "), s.pieces[0][0])
 }
 
 func (s side) rows(piece int, g gutter) (rows []ui.Line) {
@@ -182,12 +210,15 @@ func (s side) rows(piece int, g gutter) (rows []ui.Line) {
 }
 
 // pair draws the two sides of a field, level with each other after every fold.
-func (d *Diff) pair(before, after side, g gutter) (rows []ui.Line) {
+func (d *Diff) pair(before, after side, g gutter, noteAbsence bool) (rows []ui.Line) {
 	oldGutter, newGutter := g, g
 	if !d.sideBySide() {
 		oldGutter.change, newGutter.change = "-", "+"
 	}
-	absent := ui.Text(ui.Faint, "      (not present)")
+	var absent ui.Line
+	if noteAbsence {
+		absent = ui.Text(ui.Faint, "      (not present)")
+	}
 	for piece := range max(len(before.pieces), len(after.pieces)) {
 		left, right := before.rows(piece, oldGutter), after.rows(piece, newGutter)
 		switch {

@@ -127,10 +127,9 @@ func hitDetail(finding records.RuledFinding, width int) (rows []ui.Line) {
 	add := func(line ui.Line) { rows = append(rows, ui.Hanging(ui.Gap(2), line, width)...) }
 	name := ui.Join(ui.Text(ui.Accent, string(finding.Check)), ui.Gap(2))
 	if message := ui.Text(ui.Plain, finding.Message); lead+message.Width() > width {
-		add(ui.Join(name, message))
-	} else {
-		add(ui.Join(name, ui.Text(ui.Faint, finding.Path)).Clip(width - 2))
+		add(message)
 	}
+	add(ui.Join(name, ui.Text(ui.Faint, finding.Path)).Clip(width - 2))
 	if check, known := grade.Lookup(finding.Check); finding.Reason != "" {
 		add(ui.Text(ui.Faint, "Reason: "+finding.Reason))
 	} else if known {
