@@ -73,25 +73,25 @@ func (r *root) bookmark() review.Bookmark {
 	return bookmark
 }
 
-// poll notices other processes' writes, and keeps the place.
-func (r *root) poll() {
-	r.after(pollPeriod, func() {
-		w, bookmark := r.workbench, r.bookmark()
-		moved := bookmark != r.kept
-		r.kept = bookmark
-		r.later(func() func() {
-			if moved {
-				_ = w.KeepBookmark(bookmark) // Losing the place is not worth an error.
+func (r *root) poll() { r.after(pollPeriod, func() { r.catchUp(r.poll) }) }
+
+// catchUp notices other processes' writes, and keeps the place.
+func (r *root) catchUp(then func()) {
+	w, bookmark := r.workbench, r.bookmark()
+	moved := bookmark != r.kept
+	r.kept = bookmark
+	r.later(func() func() {
+		if moved {
+			_ = w.KeepBookmark(bookmark) // Losing the place is not worth an error.
+		}
+		revision, err := w.Revision()
+		return func() {
+			if err == nil && (revision != r.revision || time.Since(r.refreshedAt) > clockPeriod) {
+				r.revision = revision
+				r.refresh()
 			}
-			revision, err := w.Revision()
-			return func() {
-				if err == nil && (revision != r.revision || time.Since(r.refreshedAt) > clockPeriod) {
-					r.revision = revision
-					r.refresh()
-				}
-				r.poll()
-			}
-		})
+			then()
+		}
 	})
 }
 
