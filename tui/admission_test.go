@@ -131,8 +131,7 @@ func TestRolloutAndRevocation(t *testing.T) {
 func TestTheOwnerMustHaveSeenTheWholeSummary(t *testing.T) {
 	o := newOffice(t)
 	o.awaiting("wiki", "gate", search)
-	r := o.root("")
-	d := drive(t, r).resize(60, 16).press("I enter").choose("Approve").isOn(ui.Sign)
+	d := drive(t, o.root(""), 60, 16).press("I enter").choose("Approve").isOn(ui.Sign)
 	d.until("type wiki", "enter").fill("wiki").require(o.stored("wiki").Status() == records.StatusApproved, "it is not approved")
 }
 
@@ -142,7 +141,7 @@ func TestARequestIsAnsweredWithNoDatabaseAndImported(t *testing.T) {
 	reviewer := o.open("wiki").choose("request").fill(o.path("wiki.request.json")).press("esc")
 
 	request := got(review.OpenRequest(o.path("wiki.request.json")))
-	d := drive(t, got(newRequest(t.Context(), request, Options{Actor: owner}))).shows("Search the wiki", security)
+	d := drive(t, got(newRequest(t.Context(), request, Options{Actor: owner})), 140, 44).shows("Search the wiki", security)
 	d.press("1 3 a s u enter").shows("search_pages").press("esc")
 	_, err := os.Stat(request.ReplyPath())
 	d.require(err != nil, "a decision was preselected")

@@ -23,11 +23,11 @@ type driver struct {
 	clock time.Time
 }
 
-func drive(tb testing.TB, r *root) *driver {
+func drive(tb testing.TB, r *root, width, height int) *driver {
 	r.spinning = true // The spinner's timer is then never set.
 	r.clipboard = new(strings.Builder)
 	tb.Cleanup(r.stop)
-	return (&driver{TB: tb, root: r, clock: time.Now().Add(time.Hour)}).resize(140, 44)
+	return (&driver{TB: tb, root: r, frame: r.View(), clock: time.Now().Add(time.Hour)}).resize(width, height)
 }
 
 // send is one turn of the event loop. It leaves the commands pending.
@@ -42,11 +42,15 @@ func (d *driver) send(message tea.Msg) {
 	d.frame = d.View()
 }
 
+func (d *driver) step() {
+	command := d.pending[0]
+	d.pending = d.pending[1:]
+	d.send(command())
+}
+
 func (d *driver) settle() *driver {
 	for len(d.pending) > 0 {
-		command := d.pending[0]
-		d.pending = d.pending[1:]
-		d.send(command())
+		d.step()
 	}
 	return d
 }

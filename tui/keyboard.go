@@ -45,7 +45,8 @@ func (r *root) receive(key tea.KeyMsg, now time.Time) {
 		}
 		return
 	}
-	r.last = press{key, now, key.String() == r.last.key.String() && now.Sub(r.last.at) < repeatGap}
+	// A repeat behind one that still waits would act on text that nobody has had time to see.
+	r.last = press{key, now, key.String() == r.last.key.String() && (now.Sub(r.last.at) < repeatGap || len(r.waiting) > 0)}
 	r.waiting = append(r.waiting, r.last)
 }
 
@@ -80,6 +81,9 @@ func (r *root) handle(key tea.KeyMsg) {
 	}
 	if r.job != nil && r.keys.Is(key, ui.Back) {
 		r.job.cancel()
+		return
+	}
+	if r.Held() && r.keys.Is(key, ui.Exclude, ui.Undo) {
 		return
 	}
 	_ = r.keys.Run(key, r.screen().Commands()) || r.keys.Run(key, r.globalCommands())

@@ -124,7 +124,7 @@ func (o office) root(server string) *root {
 }
 
 // open starts the workbench on a server, or with "" where it was left.
-func (o office) open(server string) *driver { return drive(o.tb, o.root(server)) }
+func (o office) open(server string) *driver { return drive(o.tb, o.root(server), 140, 44) }
 
 func (o office) stored(name string) *review.Case { return got(o.Case(name)) }
 

@@ -38,14 +38,13 @@ func TestATextThatWasNeverDrawnIsNotMarked(t *testing.T) {
 	o.draft("wiki", search, summary, tool("third", "Counts pages."))
 	d := o.open("wiki").press("3")
 	for range 3 {
-		d.clock = d.clock.Add(time.Second)
-		d.receive(keyOf("space"), d.clock)
+		d.strike(keyOf("space"), time.Second)
 	}
-	d.send(nil)
-	d.settle().require(o.stored("wiki").Progress().Read <= 2, "keys that came together marked all three")
+	d.settle().require(o.stored("wiki").Progress().Read == 2, "keys that waited for a slow save marked a text that came after them")
 
 	o.draft("other", search, summary)
-	d = o.open("other").resize(20, 5).press("3 space space space space")
+	o.open("other").press("3").tick()
+	d = drive(t, o.root(""), 20, 5).press("space space space space")
 	d.require(o.stored("other").Progress().Read == 0, "a window too small for the text marked it")
 }
 

@@ -29,6 +29,7 @@ type root struct {
 	dialogs []ui.Dialog
 	state   ui.State
 	message ui.Line
+	sized   bool
 
 	session
 	work
@@ -55,7 +56,10 @@ func (r *root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case tea.WindowSizeMsg:
 		r.state.Size = bodySize(ui.Size{Width: message.Width, Height: message.Height})
-		r.show()
+		if r.show(); !r.sized && r.resumed.Item != "" {
+			r.screen().Seek(r.resumed) // What is folded away depends on the size.
+		}
+		r.sized = true
 	case tea.KeyMsg:
 		r.receive(message, time.Now())
 	case apply:

@@ -28,6 +28,7 @@ type session struct {
 	revision    int64
 	refreshedAt time.Time
 	kept        review.Bookmark
+	resumed     ui.Target
 }
 
 type step struct {
@@ -58,6 +59,7 @@ func (r *root) resume(name string) error {
 		return err
 	}
 	if r.take(describe(c), &queuedTask{}); left {
+		r.resumed = target
 		r.Go(target)
 	} else {
 		screen.Begin(r)

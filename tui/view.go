@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,15 +22,27 @@ func bodySize(terminal ui.Size) ui.Size {
 }
 
 func (r *root) View() string {
+	if !r.sized {
+		return "" // Rows that were drawn for a guessed size would count as seen.
+	}
 	width, height := r.state.Size.Width, r.state.Size.Height+chromeRows
 	if width < smallest.Width || height < smallest.Height {
-		return r.theme.Render(ui.Paragraphs(ui.Warn, fmt.Sprintf("mcpadmit needs %d by %d cells; enlarge the window.", smallest.Width, smallest.Height), width))
+		return r.theme.Render(tooSmall(width, height))
 	}
 	rows := slices.Concat([]ui.Line{r.tabs(width), r.subject(width)}, r.screen().View(), []ui.Line{r.status(width), r.hints(width)})
 	if len(r.dialogs) > 0 {
 		rows = ui.Overlay(rows, r.dialogs[len(r.dialogs)-1].View(ui.Size{Width: width, Height: height}))
 	}
 	return r.theme.Render(rows)
+}
+
+func tooSmall(width, height int) []ui.Line {
+	rows := make([]ui.Line, max(height, 0))
+	copy(rows, ui.Textf(ui.Warn, "mcpadmit needs %d by %d cells; enlarge the window.", smallest.Width, smallest.Height).Wrap(width))
+	for i, row := range rows {
+		rows[i] = row.Fit(width)
+	}
+	return rows
 }
 
 func (r *root) tabs(width int) ui.Line {

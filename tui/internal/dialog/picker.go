@@ -37,6 +37,7 @@ func (p *Picker) Key(pressed tea.KeyMsg) bool {
 	current, _ := strconv.Atoi(p.menu.Current().Key)
 	switch {
 	case keys.Run(pressed, ui.Moves("option", p.laid.Height, p.menu.Move)):
+	case p.Host.Held():
 	case keys.Is(pressed, ui.ReadOn) && p.PickedMany != nil:
 		p.Options[current].Ticked = !p.Options[current].Ticked
 		p.layOut(p.laid, true)

@@ -33,9 +33,9 @@ type Diff struct {
 }
 
 type comparisonKey struct {
-	server, context string
-	from, to        review.Version
-	basis, record   records.Hash
+	context       string
+	from, to      review.Version
+	basis, record records.Hash
 }
 
 // change is a group with the word diff of each of its fields.
@@ -51,12 +51,13 @@ func NewDiff(host ui.Host) *Diff { return &Diff{base: base{host: host}} }
 func (d *Diff) Show(state ui.State) {
 	d.state = state
 	c := state.Review.Case
-	if c.Server.Name != d.comparedOf.server {
+	// Versions that were picked earlier must not hide new drift, or a new context.
+	if c.Basis() != d.comparedOf.basis || c.Review.InForce != d.comparedOf.record {
 		if d.from, d.to = "", ""; c.Record == nil && len(c.Contexts) > 1 {
 			d.from, d.to = review.Version(c.Contexts[0].Label), review.Version(c.Contexts[1].Label)
 		}
 	}
-	key := comparisonKey{c.Server.Name, state.Context, d.from, d.to, c.Basis(), c.Review.InForce}
+	key := comparisonKey{state.Context, d.from, d.to, c.Basis(), c.Review.InForce}
 	if key != d.comparedOf {
 		d.compare(c, key)
 	}

@@ -107,7 +107,9 @@ func title(text string) ui.Line { return ui.Text(ui.Strong, text) }
 
 // stack divides a height between two panels, the lower of which has a fixed one.
 func stack(size ui.Size, lower int) (ui.Size, ui.Size) {
-	lower = min(lower, size.Height-4)
+	if lower = min(lower, size.Height-4); lower < 3 {
+		lower = 0 // There would be no row between its borders.
+	}
 	return ui.Size{Width: size.Width, Height: size.Height - lower}, ui.Size{Width: size.Width, Height: lower}
 }
 

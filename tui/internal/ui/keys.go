@@ -82,7 +82,7 @@ func NewKeymap(overrides string) (Keymap, error) {
 		name, names, _ := strings.Cut(strings.TrimSpace(override), "=")
 		if _, known := keys[Action(name)]; known && strings.TrimSpace(names) != "" {
 			keys[Action(name)] = names
-		} else if name != "" {
+		} else if strings.TrimSpace(override) != "" {
 			return nil, records.Invalidf("MCPADMIT_KEYS cannot have %q; write ACTION=KEY, with an action from %v", override, slices.Sorted(maps.Keys(keys)))
 		}
 	}

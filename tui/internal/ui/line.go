@@ -143,7 +143,7 @@ func (l Line) As(role Role) Line {
 func prefix(text string, cells int) (bytes, width int) {
 	for bytes < len(text) {
 		size, taken := 1, 1
-		if text[bytes] >= utf8.RuneSelf || bytes+1 < len(text) && text[bytes+1] >= utf8.RuneSelf {
+		if text[bytes] >= utf8.RuneSelf {
 			cluster, clusterWidth := ansi.FirstGraphemeCluster(text[bytes:], ansi.GraphemeWidth)
 			size, taken = len(cluster), clusterWidth
 		}
