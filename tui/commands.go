@@ -67,7 +67,7 @@ func (r *root) unshadowed() []ui.Command {
 func (r *root) help() {
 	own, global := r.screen().Commands(), r.unshadowed()
 	r.Open(&dialog.Notice{Host: r, Title: "Keys", Body: func(width int) (rows []ui.Line) {
-		const keyColumn = 16
+		const keyColumn = 18
 		for i, commands := range [][]ui.Command{own, global} {
 			rows = append(rows, ui.Text(ui.Strong, []string{r.current.String(), "Everywhere"}[i]))
 			for _, command := range commands {

@@ -51,6 +51,13 @@ func (s *Sign) Show(state ui.State) {
 	s.layOut(r.Summary, r.Signable(), signOffRows(r.SignOffs(), digest), items)
 }
 
+// Seek starts on security's sign-off if nothing blocks it. It still takes the typed name.
+func (s *Sign) Seek(target ui.Target) {
+	if s.signing.Seek(target); len(s.state.Review.Blockers) == 0 {
+		s.menu.Seek("sign")
+	}
+}
+
 func (s *Sign) blockerItems() (items []ui.Item) {
 	r, width := s.state.Review, s.choiceWidth()
 	if asked := r.Review.ChangesAsked; asked != nil {
