@@ -128,7 +128,7 @@ func (w *Workbench) list(ctx context.Context, name string, launch records.Launch
 }
 
 func (d Dialing) options(name string, launch records.Launch, as records.Context, offer wire.Options) wire.Options {
-	offer.Timeout, offer.Progress = d.Timeout, d.Progress
+	offer.Name, offer.Timeout, offer.Progress = name, d.Timeout, d.Progress
 	if as.OAuth != nil {
 		offer.Token = oauth.NewSource(name, launch, as, oauth.Options{Login: d.Login})
 	}

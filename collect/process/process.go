@@ -14,6 +14,8 @@ import (
 
 // Options say how a launch is started.
 type Options struct {
+	// Name is the server's name, for the next step that an error offers.
+	Name string
 	// Sandbox confines the server as its launch says. Without it the server is started for use
 	// and not for listing: nothing confines it, and Close gives it time to finish.
 	Sandbox bool
@@ -28,6 +30,7 @@ type Process struct {
 	Stdin  io.WriteCloser
 	Stdout io.Reader
 
+	name        string
 	child       *spawn.Child
 	grace       time.Duration
 	scratch     string
@@ -47,7 +50,7 @@ func Start(ctx context.Context, launch records.Launch, opts Options) (*Process, 
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{secrets: command.secrets, stderr: &tail{}, programHash: sync.OnceValues(command.programSHA256)}
+	p := &Process{name: opts.Name, secrets: command.secrets, stderr: &tail{}, programHash: sync.OnceValues(command.programSHA256)}
 	if err := p.start(command, opts); err != nil {
 		return nil, err
 	}
@@ -85,11 +88,11 @@ func (p *Process) ProgramSHA256() (records.Hash, error) { return p.programHash()
 
 // Hint is the next step to offer when the server fails, in case the sandbox is the cause.
 // It is "" outside the built-in sandbox.
-func (p *Process) Hint(serverName string) string {
+func (p *Process) Hint() string {
 	if p.scratch == "" {
 		return ""
 	}
-	return sandboxHint(serverName)
+	return p.sandboxHint()
 }
 
 // Close ends the server and all that it started. It may be called more than once.

@@ -164,8 +164,8 @@ func TestAServerInUseMayFinish(t *testing.T) {
 	p := run(t, puppetLaunch(), Options{})
 	p.ask("cwd")
 	must(0, p.Close())
-	if !strings.HasSuffix(p.StderrTail(), "input ended") || p.Confinement().Mechanism != records.Unsandboxed || p.Hint("x") != "" {
-		t.Errorf("stderr %q, confinement %+v, hint %q", p.StderrTail(), p.Confinement(), p.Hint("x"))
+	if !strings.HasSuffix(p.StderrTail(), "input ended") || p.Confinement().Mechanism != records.Unsandboxed || p.Hint() != "" {
+		t.Errorf("stderr %q, confinement %+v, hint %q", p.StderrTail(), p.Confinement(), p.Hint())
 	}
 }
 

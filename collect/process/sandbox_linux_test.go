@@ -44,12 +44,12 @@ func TestTheDefaultDeniesFilesAndTheNetwork(t *testing.T) {
 	orders := []string{"read " + secret, "write " + secret, "tcp " + listener.Addr().String()}
 
 	launch := puppetLaunch()
-	confined := run(t, launch, Options{Sandbox: true})
+	confined := run(t, launch, Options{Name: "docs", Sandbox: true})
 	for _, order := range orders {
 		confined.refused(order)
 	}
-	if !slices.Contains(confined.Confinement().Enforced, "no network") || !strings.Contains(confined.Hint("docs"), "edit docs with --allow-read") {
-		t.Errorf("confinement %+v, hint %q", confined.Confinement(), confined.Hint("docs"))
+	if !slices.Contains(confined.Confinement().Enforced, "no network") || !strings.Contains(confined.Hint(), "edit docs with --allow-read") {
+		t.Errorf("confinement %+v, hint %q", confined.Confinement(), confined.Hint())
 	}
 	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Network: true, Write: []string{"~"}}, {Wrapper: []string{"env"}}} {
 		granted := run(t, launch, Options{Sandbox: true})

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -61,7 +62,7 @@ func (p *Process) startConfined(c *command) error {
 		spec.Dir = c.dir
 	}
 	if p.child, p.confinement, err = confine.Start(spec, box.policy); err != nil {
-		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s", c.launch.Command[0], p.Redact(err.Error()), sandboxHint("NAME"))
+		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s", c.launch.Command[0], p.Redact(err.Error()), p.sandboxHint())
 		return errors.Join(err, removeScratch(p.scratch))
 	}
 	return nil
@@ -77,8 +78,12 @@ func (c *command) sandboxEnv(box *sandbox, scratch string) map[string]string {
 	return env
 }
 
-func sandboxHint(serverName string) string {
-	return "if the sandbox is in its way, run mcpadmit edit " + serverName +
+func (p *Process) editCommand() string {
+	return records.Launch{Command: []string{"mcpadmit", "edit", cmp.Or(p.name, "NAME")}}.String()
+}
+
+func (p *Process) sandboxHint() string {
+	return "if the sandbox is in its way, run " + p.editCommand() +
 		" with --allow-read PATH, --allow-write PATH, --allow-network, --wrapper CMD or --no-sandbox"
 }
 

@@ -32,7 +32,7 @@ func startStdio(s *Session, launch records.Launch, bearerEnv string) error {
 	if bearerEnv != "" {
 		launch = launch.For(records.Context{Env: map[string]records.Template{bearerEnv: records.Variable(bearerEnv)}})
 	}
-	server, err := process.Start(s.life, launch, process.Options{Sandbox: !s.opts.Unsandboxed})
+	server, err := process.Start(s.life, launch, process.Options{Name: s.opts.Name, Sandbox: !s.opts.Unsandboxed})
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (l *stdioLink) read() {
 		}
 	default:
 	}
-	if hint := l.server.Hint("NAME"); hint != "" {
+	if hint := l.server.Hint(); hint != "" {
 		next += ", or " + hint
 	}
 	l.session.end(exitError{fmt.Errorf("the server %s; %s%s", how, next, l.clue())})

@@ -17,6 +17,8 @@ import (
 
 // Options say how a server is reached. The zero value is what a first capture uses.
 type Options struct {
+	// Name is the server's name, for the next step that an error offers.
+	Name string
 	// Timeout is the wait for each reply. With 0 it is records.ReplyTimeout, and
 	// records.FirstReplyTimeout for a local server's first.
 	Timeout time.Duration

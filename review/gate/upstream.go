@@ -193,7 +193,7 @@ func (u *upstream) list() (live records.Snapshot, answered int, err error) {
 // options are those of the approved capture, because a server lists differently to other clients.
 func (u *upstream) options() (opts wire.Options, launch records.Launch, err error) {
 	admitted, given := u.approved.context, u.gate.opts
-	opts = wire.Options{Timeout: given.Timeout, Capabilities: admitted.ClientCapabilities, Unsandboxed: !given.Sandbox}
+	opts = wire.Options{Name: u.approved.server, Timeout: given.Timeout, Capabilities: admitted.ClientCapabilities, Unsandboxed: !given.Sandbox}
 	if slices.Contains(rpc.Revisions(), admitted.ProtocolVersion) {
 		opts.Protocol = admitted.ProtocolVersion
 	}
