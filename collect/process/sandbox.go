@@ -99,9 +99,15 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 		words = append(words, inner...)
 	}
 	for name := range c.launch.Env {
-		// A value that came from our environment may be a secret, which the consent must not show.
-		if value := c.env[name]; !slices.Contains(runtimeVariables, name) && c.secrets.redact(value) == value {
+		switch value := c.env[name]; {
+		case slices.Contains(runtimeVariables, name):
+		case c.secrets.redact(value) == value:
 			words = append(words, filepath.SplitList(value)...)
+		case isFile(c.absolute(value)):
+			// The consent shows a value from our environment only by its variable's name, so it
+			// brings one file: never a folder, nor a script's project.
+			needs.Named(c.absolute(value))
+			relative = relative || !filepath.IsAbs(value)
 		}
 	}
 	for _, word := range words {

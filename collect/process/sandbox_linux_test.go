@@ -119,6 +119,26 @@ func TestNamedPathsAreReadOnly(t *testing.T) {
 	}
 }
 
+func TestADeclaredVariableBringsOneFile(t *testing.T) {
+	home := sandboxedHome(t)
+	file := func(name string) string { return write(filepath.Join(home, name), "text") }
+	tools, beside, key := file("data/tools.js"), file("data/package.json"), file(".ssh/id")
+	launch := puppetLaunch()
+	launch.Env = map[string]records.Template{}
+	for name, value := range map[string]string{"TOOLS": tools, "FOLDER": filepath.Dir(beside), "KEY": key} {
+		t.Setenv(name, value)
+		launch.Env[name] = records.Variable(name)
+	}
+	p := run(t, launch, Options{Sandbox: true})
+	p.ask("read " + tools)
+	for _, order := range []string{"write " + tools, "read " + beside, "read " + key} {
+		p.refused(order)
+	}
+	if plan := Describe(launch); !slices.Contains(plan.Read, "${TOOLS}") || !slices.Equal(plan.Withheld, []string{"${KEY}"}) {
+		t.Errorf("plan %+v", plan)
+	}
+}
+
 func TestAScriptBringsItsInterpreterAndProject(t *testing.T) {
 	home := sandboxedHome(t)
 	manifest := write(filepath.Join(home, "project/package.json"), "{}")
