@@ -33,6 +33,7 @@ type Process struct {
 	name        string
 	child       *spawn.Child
 	grace       time.Duration
+	namedPaths  []string
 	scratch     string
 	secrets     redactor
 	stderr      *tail
@@ -85,15 +86,6 @@ func (p *Process) Confinement() *records.Confinement { return &p.confinement }
 
 // ProgramSHA256 is the function of that name for the running launch. It was begun at Start.
 func (p *Process) ProgramSHA256() (records.Hash, error) { return p.programHash() }
-
-// Hint is the next step to offer when the server fails, in case the sandbox is the cause.
-// It is "" outside the built-in sandbox.
-func (p *Process) Hint() string {
-	if p.scratch == "" {
-		return ""
-	}
-	return p.sandboxHint()
-}
 
 // Close ends the server and all that it started. It may be called more than once.
 func (p *Process) Close() error { return p.close() }

@@ -139,6 +139,19 @@ func TestADeclaredVariableBringsOneFile(t *testing.T) {
 	}
 }
 
+func TestARefusedWriteNamesItsGrant(t *testing.T) {
+	home := sandboxedHome(t)
+	log, other, key := filepath.Join(home, "server.log"), filepath.Join(home, "other"), write(filepath.Join(home, ".ssh/id"), "")
+	for target, proposed := range map[string]bool{log: true, other: false, key: false} {
+		script := write(filepath.Join(home, "server/run.sh"), "echo started >>"+target)
+		p := run(t, records.Launch{Command: []string{"sh", script, "--log=" + log, key}}, Options{Name: "my docs", Sandbox: true})
+		<-p.Exited()
+		if hint := p.Hint(); strings.HasSuffix(hint, "mcpadmit edit 'my docs' --allow-write "+target) != proposed {
+			t.Errorf("after %q the hint is %q", p.StderrTail(), hint)
+		}
+	}
+}
+
 func TestAScriptBringsItsInterpreterAndProject(t *testing.T) {
 	home := sandboxedHome(t)
 	manifest := write(filepath.Join(home, "project/package.json"), "{}")

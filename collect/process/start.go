@@ -1,7 +1,6 @@
 package process
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,6 +51,7 @@ func (p *Process) startConfined(c *command) error {
 	if p.scratch, err = newScratch(c.launch.ID(), box.homeFiles); err != nil {
 		return errors.Join(fmt.Errorf("cannot make a scratch home: %w; point TMPDIR at a folder with room", err), removeScratch(p.scratch))
 	}
+	p.namedPaths = c.namedPaths(box.withheld)
 	box.policy.Write = append(box.policy.Write, p.scratch)
 	spec := spawn.Spec{
 		// Python finds its virtual environment from its own name, which must hold in any directory.
@@ -76,15 +76,6 @@ func (c *command) sandboxEnv(box *sandbox, scratch string) map[string]string {
 		}
 	}
 	return env
-}
-
-func (p *Process) editCommand() string {
-	return records.Launch{Command: []string{"mcpadmit", "edit", cmp.Or(p.name, "NAME")}}.String()
-}
-
-func (p *Process) sandboxHint() string {
-	return "if the sandbox is in its way, run " + p.editCommand() +
-		" with --allow-read PATH, --allow-write PATH, --allow-network, --wrapper CMD or --no-sandbox"
 }
 
 func environ(env map[string]string) []string {
