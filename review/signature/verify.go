@@ -60,7 +60,10 @@ func VerifyRecord(record records.Record, signers []records.Signer) Report {
 		report.checkContext(context)
 	}
 	report.checkRewrites(record.Terms)
-	if digest := record.ComputeDigest(); digest != record.Digest {
+	switch digest := record.ComputeDigest(); {
+	case record.Digest == "":
+		report.problemf("it has no digest, as is the case until security signs")
+	case digest != record.Digest:
 		report.problemf("the terms were altered: their digest is %s, not %s", digest, record.Digest)
 	}
 	approvals, trusted := report.checkSignOffs(record, signers)

@@ -23,6 +23,7 @@ func TestVerifyNamesWhatWasAltered(t *testing.T) {
 			r.Rewrites[0].Served = recordtest.Define(t, records.KindTool, `{"name":"edit","description":"Edits.","title":"x"}`)
 		},
 		"the terms were altered":     func(r *records.Record) { r.ExpiresAt = r.ExpiresAt.AddDate(1, 0, 0) },
+		"until security signs":       func(r *records.Record) { r.Status, r.Digest, r.Approvals = records.StatusDraft, "", nil },
 		"is for other terms":         func(r *records.Record) { r.Purpose = "other"; r.Digest = r.ComputeDigest() },
 		"no approval in the role":    func(r *records.Record) { r.Approvals[1].Decision = records.DecisionDecline },
 		"signed in both roles":       func(r *records.Record) { r.Approvals[1].By = strings.ToUpper(recordtest.Security) },
