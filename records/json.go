@@ -52,12 +52,6 @@ func EncodeLine[T any](value T) ([]byte, error) {
 	return append(safe.JSON(encoded), '\n'), err
 }
 
-// Decode reads one of the project's own documents. An unknown field is an error, because
-// dropping it would lose what the writer meant.
-func Decode[T any](document []byte, into *T) error {
-	return json.Unmarshal(document, into, json.RejectUnknownMembers(true))
-}
-
 // RawJSON is a JSON value that is kept as text.
 type RawJSON string
 

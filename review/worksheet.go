@@ -124,7 +124,7 @@ func overlayWorksheet(present Worksheet, document []byte) (sheet Worksheet, err 
 	if document, err = records.DecodeText(document); err != nil {
 		return sheet, err
 	}
-	if err := cmp.Or(json.Unmarshal(document, &given), records.Decode(document, &sheet)); err != nil {
+	if err := cmp.Or(records.Decode(document, &sheet), json.Unmarshal(document, &given)); err != nil {
 		return sheet, records.Invalidf("cannot read the worksheet: %w; start from `mcpadmit worksheet %s`", err, present.Server)
 	}
 	switch {

@@ -50,7 +50,7 @@ func TestReadRecordsIsStrict(t *testing.T) {
 	file := encoded(t)(records.Encode(record))
 	for want, data := range map[string][]byte{
 		"upgrade mcpadmit":   replace(file, `"schemaVersion": 1`, `"schemaVersion": 2, "new": 1`),
-		`"extra"`:            replace(file, `"server"`, `"extra": 1, "server"`),
+		"/extra":             replace(file, `"server"`, `"extra": 1, "server"`),
 		"duplicate":          replace(file, `"server"`, `"purpose": "x", "server"`),
 		"cannot read":        file[:len(file)/2],
 		"no schemaVersion":   []byte(`{"mcpServers":{}}`),
