@@ -87,7 +87,7 @@ func parseLength(text string) (length, error) {
 	rest := lengthFrame().FindStringSubmatch(plainWords(text))[1]
 	switch iso := isoLength().FindStringSubmatch(rest); {
 	case bareNumber.MatchString(rest):
-		return length{}, Invalidf("%q has no unit; write it like %[2]sd for days or %[2]sh for hours", text, rest)
+		return length{}, Invalidf("%q has no unit; write it like %[2]ss for seconds, %[2]sh for hours or %[2]sd for days", text, rest)
 	case capitalM.MatchString(strings.TrimSpace(text)):
 		return length{}, Invalidf("%q could be minutes or months; write the unit out", text)
 	case iso != nil:

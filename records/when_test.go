@@ -28,7 +28,7 @@ func TestDurationsTakeTheirUsualSpellings(t *testing.T) {
 		}
 	}
 	for text, cause := range map[string]string{
-		"90": "no unit", "3M": "minutes or months", "": "not a length", "-1h": "not a length", "1,5h": "not a length",
+		"90": "90s for seconds", "3M": "minutes or months", "": "not a length", "-1h": "not a length", "1,5h": "not a length",
 		"soon": "not a length", "h": "not a length", "P": "not a length", "300y": "not a length", "2 days ago": "not a length", "1h30": "not a length",
 	} {
 		if _, err := records.ParseDuration(text); !errors.Is(err, records.ErrInvalid) || !strings.Contains(err.Error(), cause) {
