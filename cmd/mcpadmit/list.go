@@ -50,8 +50,15 @@ func (a *app) list(w *review.Workbench) error {
 		if row.Captured {
 			tools = strconv.Itoa(row.ToolCount)
 		}
-		rows[i] = []cell{{row.Name, toneStrong}, {string(row.Status), statusTone(row.Status)}, {text: tools}, {text: row.NextStep}}
+		expires := cell{text: "-"}
+		if !row.ExpiresAt.IsZero() {
+			expires.text = row.ExpiresAt.UTC().Format(time.DateOnly)
+		}
+		if row.ExpiresSoon {
+			expires.tone = toneWarn
+		}
+		rows[i] = []cell{{row.Name, toneStrong}, {string(row.Status), statusTone(row.Status)}, {text: tools}, expires, {text: row.NextStep}}
 	}
-	a.out.table([]string{"SERVER", "STATUS", "TOOLS", "NEXT STEP"}, rows)
+	a.out.table([]string{"SERVER", "STATUS", "TOOLS", "EXPIRES", "NEXT STEP"}, rows)
 	return nil
 }
