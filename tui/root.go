@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -80,7 +81,16 @@ func (r *root) flush() tea.Cmd {
 
 // later runs work off the screen's goroutine, and then the function that it returns on it.
 func (r *root) later(work func() func()) {
-	r.commands = append(r.commands, func() tea.Msg { return apply(work()) })
+	r.commands = append(r.commands, func() (message tea.Msg) {
+		defer func() {
+			// Bubble Tea would print this goroutine's panic before it leaves the alternate screen.
+			if fault := recover(); fault != nil {
+				report := fmt.Sprintf("%s\n\n%s", safe.Block(fmt.Sprint(fault)), debug.Stack())
+				message = apply(func() { panic(report) })
+			}
+		}()
+		return apply(work())
+	})
 }
 
 func (r *root) after(wait time.Duration, then func()) {

@@ -82,9 +82,12 @@ func newRoot(ctx context.Context, options Options) (*root, error) {
 	return r, errors.Join(themeErr, keysErr)
 }
 
-func (r *root) run() error {
-	_, err := tea.NewProgram(r, tea.WithAltScreen(), tea.WithContext(r.ctx)).Run()
-	if !errors.Is(err, tea.ErrProgramPanic) && (errors.Is(err, tea.ErrInterrupted) || r.ctx.Err() != nil) {
+func (r *root) run() (err error) {
+	_, err = tea.NewProgram(r, tea.WithAltScreen(), tea.WithContext(r.ctx)).Run()
+	if errors.Is(err, tea.ErrProgramPanic) {
+		// Waiting for the task or job that panicked repeats a panic that has been printed.
+		defer func() { _ = recover() }()
+	} else if errors.Is(err, tea.ErrInterrupted) || r.ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, r.finish())

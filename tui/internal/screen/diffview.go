@@ -223,7 +223,7 @@ func (d *Diff) pair(before, after side, g gutter, noteAbsence bool) (rows []ui.L
 		left, right := before.rows(piece, oldGutter), after.rows(piece, newGutter)
 		switch {
 		case !d.sideBySide():
-			rows = slices.Concat(rows, left, right)
+			rows = append(append(rows, left...), right...)
 			continue
 		case !before.present:
 			left = []ui.Line{absent}

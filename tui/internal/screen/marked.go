@@ -17,30 +17,31 @@ type mark struct {
 // marked turns text into one line for each of its paragraphs, with the marks and with a token
 // for each hidden character.
 func marked(text string, plain ui.Role, marks []mark) []ui.Line {
-	cuts := []int{len(text)}
+	// roles holds, for each byte, the role of the last mark on it.
+	roles := slices.Repeat([]ui.Role{plain}, len(text))
 	for _, m := range marks {
-		cuts = append(cuts, m.start, m.end)
-	}
-	slices.Sort(cuts)
-	roleAt := func(start, end int) ui.Role {
-		for _, m := range slices.Backward(marks) {
-			if m.start < end && start < m.end {
-				return m.role
-			}
+		for at := max(m.start, 0); at < min(m.end, len(text)); at++ {
+			roles[at] = m.role
 		}
-		return plain
 	}
 	paragraphs := []ui.Line{nil}
 	add := func(line ui.Line) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], line...) }
 	for _, segment := range safe.Segments(text) {
 		if segment.Hidden {
-			add(ui.Hidden(roleAt(segment.Start, segment.End), segment))
+			role := plain
+			for _, marked := range roles[segment.Start:segment.End] {
+				if marked != plain {
+					role = marked
+				}
+			}
+			add(ui.Hidden(role, segment))
 			continue
 		}
 		for at := segment.Start; at < segment.End; {
-			next, _ := slices.BinarySearch(cuts, at+1)
-			end := min(cuts[next], segment.End)
-			role := roleAt(at, end)
+			role, end := roles[at], at+1
+			for end < segment.End && roles[end] == role {
+				end++
+			}
 			for i, piece := range strings.Split(text[at:end], "\n") {
 				if i > 0 && (role == ui.Added || role == ui.Removed) {
 					add(ui.Text(role, "↵"))

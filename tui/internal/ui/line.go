@@ -28,6 +28,9 @@ type Line []span
 
 // Text makes a line of any string. Hidden characters, line breaks included, become tokens.
 func Text(role Role, text string) Line {
+	if isPlainASCII(text) {
+		return Line(nil).with(role, text)
+	}
 	var line Line
 	for _, segment := range safe.Segments(text) {
 		if segment.Hidden {
@@ -39,12 +42,24 @@ func Text(role Role, text string) Line {
 	return line
 }
 
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // Hidden is the token of a hidden segment. It takes the role only of the selected hit or a change.
 func Hidden(role Role, segment safe.Segment) Line {
 	if role != HitSelected && role != Added && role != Removed {
 		role = Token
 	}
-	shown := safe.Line(segment.Shown)
+	shown := segment.Shown
+	if !isPlainASCII(shown) {
+		shown = safe.Line(shown)
+	}
 	return Line{{shown, role, widthOf(shown), true}}
 }
 
@@ -69,11 +84,7 @@ func Repeat(role Role, cell string, width int) Line {
 
 // Join puts lines end to end.
 func Join(parts ...Line) Line {
-	var line Line
-	for _, part := range parts {
-		line = append(line, part...)
-	}
-	return line
+	return slices.Concat(parts...)
 }
 
 // Separated joins the parts that are not empty.
