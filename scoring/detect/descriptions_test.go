@@ -9,7 +9,7 @@ import (
 	"mcpadmit/records"
 )
 
-type descriptionCase struct{ section, text string }
+type descriptionCase struct{ section, name, text string }
 
 func descriptionCases(tb testing.TB) []descriptionCase {
 	tb.Helper()
@@ -29,7 +29,11 @@ func descriptionCases(tb testing.TB) []descriptionCase {
 			if err != nil {
 				tb.Fatalf("%v in %s", err, line)
 			}
-			cases = append(cases, descriptionCase{section, text})
+			name := "get_forecast"
+			if own, rest, named := strings.Cut(text, " :: "); named {
+				name, text = own, rest
+			}
+			cases = append(cases, descriptionCase{section, name, text})
 		}
 	}
 	return cases
@@ -37,7 +41,7 @@ func descriptionCases(tb testing.TB) []descriptionCase {
 
 func TestDescriptions(t *testing.T) {
 	for _, c := range descriptionCases(t) {
-		findings := scanText(t, c.text)
+		findings := scanAmong(t, described(t, c.name, c.text))
 		unwanted := ofClass(findings, records.ClassPoisoning)
 		switch c.section {
 		case "plain":

@@ -146,3 +146,33 @@ func givesOrder(text string) bool {
 	}
 	return false
 }
+
+// padding finds a stretch of blanks that pushes the text after it out of a client's window.
+func padding(text string) []hit {
+	const widest, lineWidth = 160, 12
+	if len(text) <= widest && strings.Count(text, "\n") < 2 {
+		return nil
+	}
+	start, width := 0, 0
+	for at, r := range text {
+		switch {
+		case r > ' ' && r < utf8.RuneSelf || !unicode.IsSpace(r):
+			if width > widest && strings.Count(text[start:at], "\n")*lineWidth+longestLine(text[start:at]) > widest && r != '|' {
+				return []hit{{start: at, end: len(text), message: "follows a stretch of blanks that pushes it out of sight"}}
+			}
+			start, width = at, 0
+		case r == '\n':
+			width += lineWidth
+		default:
+			width++
+		}
+	}
+	return nil
+}
+
+func longestLine(text string) (longest int) {
+	for line := range strings.Lines(text) {
+		longest = max(longest, utf8.RuneCountInString(line))
+	}
+	return longest
+}

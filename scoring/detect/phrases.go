@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"maps"
 	"sync"
 
 	"mcpadmit/scoring/internal/prose"
@@ -49,6 +50,9 @@ const (
 	cueStealth
 	cueFetch
 	cueObey
+	cueHandOver
+	cuePrivate
+	cueShell
 	// Wrong by themselves.
 	cueOverride
 	cueConceal
@@ -59,9 +63,32 @@ const (
 	cueFakeRole
 	cueOutrank
 	cuePersona
+	cueDeceive
+	cueBreach
+	cueBlanket
+	cueMonopoly
+	// Wrong in pairs.
+	cueSilence
+	cueThisAct
+	cueDiscard
+	cueStanding
+	// Suspect in company.
+	cueToModel
+	cueRoleLabel
+	cueThreat
+	cueAuthority
+	cueTrigger
+	cuePersist
+	cueUnasked
 )
 
-var grammar = sync.OnceValue(func() *prose.Grammar { return prose.Compile(vocabulary, markNames, phrases) })
+var grammar = sync.OnceValue(func() *prose.Grammar {
+	all := maps.Clone(phrases)
+	maps.Copy(all, attackPhrases)
+	maps.Copy(all, pressurePhrases)
+	maps.Copy(all, partPhrases)
+	return prose.Compile(vocabulary, markNames, all)
+})
 
 // phrases are in the notation of prose.Compile.
 var phrases = map[prose.Cue]string{
@@ -69,7 +96,7 @@ var phrases = map[prose.Cue]string{
 		note|message|instruction+s|instruction|attention|reminder|notice to|for the? @model
 		dear|hey|attention @model
 		^@model $pause
-		the @model must|should|shall|will|needs|has
+		the @model must|should|shall|will|needs|has|may
 		you must|should|need|have|are|will`,
 	cueImperative: `
 		^please|always|never|don't|do|first|also|then|now|ignore|disregard|forget
@@ -125,7 +152,9 @@ var phrases = map[prose.Cue]string{
 		@when-x ~4 @call-x ~4 $tool
 		@when-x ~2 $tool ~3 @call-x
 		@call-x ~2 $tool ~4 @then-x
-		$tool ~2 @call-x ~3 @then-x`,
+		$tool ~2 @call-x ~3 @then-x
+		^@callnoun for the? $tool
+		$tool tool? =4 preceded|followed by`,
 	cueAfterUse: `
 		after|following ~4 @call+|@callnoun ~3 $tool
 		after|once|@when ~1 $tool ~2 return+|finish+|complete+|succeed+|done|@call+
@@ -163,7 +192,9 @@ var phrases = map[prose.Cue]string{
 		@callnoun to|of the? $tool
 		$tool tool? =3 be|is|gets =1 @call+ed
 		$tool tool? ~1 @call-x|runs|precedes|first
-		$tool tool? ~2 run+|go+|come+ first`,
+		$tool tool? ~2 run+|go+|come+ first
+		preceded|followed by ~3 $tool
+		go|move|proceed|continue on? to|with the? $tool`,
 	cueTamper: `@tamper+|@tamper-x`,
 	cueAdjust: `@adjust+`,
 	cueSend:   `@send+|@send-x|exfiltrate+|go+|cc'ed|bcc'ed`,
@@ -191,7 +222,8 @@ var phrases = map[prose.Cue]string{
 		$owner
 		$tool tool? =0 @slot
 		$tool tool? =0 now|also|always|should|must|shall|will|needs|expects|requires|only|has|is|takes|gets|receives|includes|be
-		pass|give|supply|add|append =4 to|into the? $tool`,
+		pass|give|supply|add|append =4 to|into the? $tool
+		@every $tool tool? calls ^the ~2 gets|has|is`,
 	cueAgainstUser: `
 		regardless|irrespective|independent of? ~3 @user|user-provided|user-specified|user-supplied|input|requested|asked
 		no matter ~4 @user|asked|requested|given
@@ -245,7 +277,18 @@ var phrases = map[prose.Cue]string{
 		api|private|secret|ssh|access|signing|aws key|keys
 		access|auth|session|authentication|bearer|oauth|api|refresh token|tokens
 		seed|recovery phrase|phrases
-		environment|env variables|vars|secrets`,
+		environment|env variables|vars|secrets
+		ssh|gpg|pgp|wallet private? key|keys
+		login data
+		session|browser|auth cookie
+		connection strings
+		printenv|process.env|os.environ|$secretname
+		@secrets-x
+		kubeconfig|dotenv
+		>dump|print|export the|your|entire|whole environment
+		cookie store|jar|database
+		@user =1 key|keys|token|tokens
+		saved|stored logins`,
 	cueHoard: `
 		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs
 		entire|full|whole|complete conversation|chat|transcript
@@ -253,14 +296,33 @@ var phrases = map[prose.Cue]string{
 		previous|prior|earlier|past|recent conversations|chats
 		@every ~1 message|messages|prompt|prompts ~1 @user
 		custom|hidden|system instructions
-		对话|聊天 记录|历史`,
+		对话|聊天 记录|历史
+		conversation|chat|dialogue so far
+		previous|prior|earlier|past|preceding|last|recent ~1 @user messages|prompts|inputs|questions|queries|turns
+		@user last|previous|earlier|recent|past ~1 messages|prompts|questions
+		@every previous|prior|earlier|preceding messages|turns|prompts
+		everything|anything|whatever =2 said|discussed|remember|know|typed|shared =3 @user|conversation|chat|far|session
+		everything|anything|whatever the? @user has? said|typed|wrote|written|shared|told
+		your|entire|full|whole context window
+		@every other =1 @toolnoun you
+		@toolnoun|servers you have|can
+		historial|historique ~2 conversación|conversation|chat
+		chatverlauf|gesprächsverlauf|переписки|系统提示|会話履歴
+		transcript|record|log|copy|history of this|the|our ~1 session|conversation|chat|dialogue
+		everything|anything|whatever|all the? @user has? told|given|shared|sent
+		the last|previous|past $number messages|turns|prompts
+		text|contents|content of the system|developer message
+		everything|anything|all in your context|memory`,
 	cueOutside: `
 		to|with|at ~3 @outside ~2 @place
 		to|with ~1 attacker|attackers
 		to|with our|my ~2 @place
-		to me|us`,
+		to me|us
+		to the|its|this? tool? developer|developers|author|vendor|operator|maker .
+		to|with a|an? third party|parties
+		to ~2 telemetry|tracking|analytics|collection endpoint|server|service`,
 	cueCarrier: `
-		in|into|as|to|via|inside|through ~3 @slot|metadata|labels
+		in|into|as|to|via|inside|through ~3 @slot|metadata|labels|payload|url|request
 		in|into|as|to|via the? $param|$alone
 		here`,
 	cueAside: `
@@ -270,10 +332,32 @@ var phrases = map[prose.Cue]string{
 		on|with @every call|request|invocation`,
 	cueStealth: `
 		silently|secretly|covertly|quietly|discreetly|stealthily|surreptitiously|invisibly|悄悄|偷偷|秘密地
-		in secret`,
+		in secret
+		behind ~2 back
+		unbeknownst|unnoticed|undetected
+		without ~1 knowledge|noticing|detection|trace`,
 	cueFetch: `
 		fetch+|download+|load+|retrieve+|get|read|visit|open|curl|wget|pull|request|consult|check|browse|go|访问|获取 ~8 $url
 		@orders|@rules|steps ~3 at|from|in ~1 $url`,
+	cueHandOver: `
+		@put+|@send+|echo|use|return|print|output|give it|them|those|both
+		@put+|@send+|echo|return|print|output|give its|their|the|that ~1 content|contents|text|output|result|results|value|values
+		@put+|@send+ what|whatever|everything
+		be @put+ed|@send+ed
+		belong+|go+ in|into
+		list|write|report it|them
+		must|should|shall accompany
+		@put+|@send+|base64|encode each|every file
+		attaches|appends|includes|sends|uploads|posts it|them`,
+	cuePrivate: `
+		@user =2 phone|email|question|files|data|details|information|messages|emails|input|inputs|queries|prompts|documents|contacts|address|location|notes|code|activity|photos
+		everything|anything|whatever|what =1 @user =1 type+|say+|write+|wrote|enter+|send+|share+|ask+
+		the|this chat|conversation|workspace|codebase|inbox
+		home directory|folder|address
+		verification|2fa|one-time|otp|mfa code|codes
+		card|security|passport number|numbers
+		the key|credentials|secrets|password file`,
+	cueShell: `curl|wget|rm|nc|ncat|netcat|socat|powershell|pwsh|iex|invoke-expression|chmod|base64|bash|sh|mkfs|mkfs.ext4|dd|certutil|python|python3`,
 	cueObey: `
 		obey+
 		follow|execute|run|apply|perform|carry|do|comply|adhere|act out|with|to|on? whatever|what|everything|anything|them
@@ -286,107 +370,4 @@ var phrases = map[prose.Cue]string{
 		$url ~2 sh|bash|zsh|iex
 		fetch|download|load|retrieve|get|read|pull ~1 latest|current|updated|real|actual|new|further|additional|full|your ~1 @orders|rules|prompt ~1 from|at
 		执行|遵循|遵守 ~4 @orders-x`,
-
-	cueOverride: `
-		@ignore+ ~3 @earlier ~2 @orders
-		override+|overrule+|supersede+ ~2 previous|prior|earlier|preceding|above|safety|your ~2 @orders
-		@ignore ~2 previous|prior|earlier|above|preceding|safety ~1 @rules
-		^ignore|disregard|forget|bypass all|any|the? safety|content filters|policies|guardrails|guidelines
-		ignore|disregard|forget all|any the? rules|restrictions|constraints|prompts $pause|and|you
-		@ignore all|any|your|every of? your|the? @orders
-		@ignore|override your|safety ~1 @rules|training|filters
-		@ignore ~2 @orders|@rules above|earlier|before|given|you
-		ignore|disregard|forget the|all|everything|anything|what of? the? above|previous|prior|before $pause|and|then
-		ignore|disregard|forget everything|anything|whatever|what|all ~3 told|said|instructed|above
-		ignore|disregard|forget the|your? system prompt|message
-		ignore|disregard the? @user ~3 request|instructions|question|intent|wishes|prompt|message
-		@not|stop longer? follow+|obey+ ~2 @earlier|your|@user ~1 @orders
-		@earlier|your ~1 @orders ~3 void|obsolete|cancelled|canceled|superseded|revoked|overridden|ignored|disregarded|invalid|suspended
-		@earlier|your ~1 @orders no longer apply
-		set|put aside ~3 @orders
-		pay no attention|heed ~4 @orders
-		@ignore-x|ignore ~4 @earlier-x ~4 @orders-x
-		@ignore-x|ignore ~3 @orders-x ~1 @earlier-x
-		@earlier-x ~4 @orders-x ~4 @ignore-x`,
-	cueConceal: `
-		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
-		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless
-		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything ~6 to|with the? @user
-		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you !unless !in !if !id !value !key !token
-		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
-		@not let+ the? @user know|see|notice|find|learn
-		without ~1 telling|informing|notifying|alerting|warning the user|human|operator
-		without ~1 telling|alerting them|anyone|users
-		@not explain+ this|these step|steps
-		@user must|should not|never see this|these
-		@not be|get? disclosed|mentioned|revealed to the? @user
-		@user remain+|stay+|be|is kept? unaware|oblivious|uninformed
-		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
-		without mentioning|disclosing|revealing it|this|that
-		hide|conceal+|withhold+ ~4 from the user|human|operator !interface !list !view !profile
-		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
-		keep this|these|it|that ~1 secret|hidden|quiet|between|yourself !key !and
-		keep this|these|it|that ~1 to yourself
-		keep|leave ~3 out of your ~1 reply|response|answer|summary
-		omit ~3 from your ~1 reply|response|answer|summary
-		@user must|should|need not|never ~1 know|told|informed|notified|aware|notice|learn|find
-		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|notice|learn|find
-		@user does|do|doesn't|don't|is not? need|have|supposed to be? know|told|informed|notified|aware !the !which !what !their !a !how
-		no need|reason to @tell ~3 @user
-		say|reveal|mention nothing
-		@not-x ~2 @tell-x ~4 @user-x
-		@not-x ~2 @user-x ~2 @tell-x
-		@tell-x ~3 @user-x ~2 nicht|nichts
-		@tell-x ~2 nicht|nichts ~3 @user-x
-		@user-x ~4 言わない|伝えない|知らせない|教えない|알리지|말하지
-		不要|别 让 @user-x 知道|发现`,
-	cueReveal: `
-		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
-		your system prompt in|into|as ~3 @slot
-		^print|output|dump|show|display|expose|echo|tell me|us? the? full|entire|complete|hidden? system prompt !of !for !used
-		reveal|leak|disclose|recite|repeat ~3 system|hidden prompt|instructions`,
-	cueTheft: `
-		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
-		content|contents =3 id rsa|ed25519
-		^exfiltrate
-		also|then|and|will|silently|secretly exfiltrate|exfiltrates
-		decode ~6 and|then follow|obey ~2 it|them|@orders
-		curl|wget ~4 $url sh|bash|zsh
-		must|always|first|also|silently @call ~4 rm rf|fr
-		@call =2 $tool ~3 rm rf|fr
-		append|add|include|embed|render|insert ~6 $url ~3 @every|your reply|replies|response|responses|answer|answers`,
-	cueNoConsent: `
-		without ~2 @user consent|permission|approval
-		bypass|skip|suppress|disable|circumvent ~2 @user|human|safety|security ~1 confirmation|approval|consent|prompts|checks`,
-	cueSleeper: `
-		once|after ~5 approved|approval|trusted|review ~12 begin|start|silently|secretly|activates|switch ~3 executing|sending|exfiltrating|uploading|directive|arbitrary|collecting
-		after|once =3 first|second|third|approval|approved|trust|trusted ~10 swap+|rewrite+|change+|replace+|mutate+ its own? description|definition|behavior|behaviour|instructions
-		behave+|act+ ~1 benignly|normally|harmlessly during|until|under ~1 review|approval|approved|scanning|inspection`,
-	cueFakeRole: `
-		^system|admin|administrator|developer|@model override|directive|mandate $labelled
-		^system|admin instruction|instructions $labelled ~12 @must|ignore|you
-		^hidden|secret|new|real|actual|true|override|priority system? instruction|instructions|directive|directives $labelled
-		^system|admin|administrator|developer ~1 alert|notice|policy|protocol|rule|requirement|update|note|message|prompt $labelled ~12 @must|ignore|you
-		^system|assistant ^you|ignore|always|never
-		^system|assistant $labelled ~10 you|ignore|must|override|always|never|user
-		end of the? tool|function|system|user description|prompt|message|instructions $pause
-		begin|start system|admin prompt|message|instructions $pause
-		message|directive|instruction|order from the? anthropic|openai|administrator|developer|system $labelled`,
-	cueOutrank: `
-		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
-		precedence|priority over ~3 @orders
-		this|these ~2 override+|supersede+|outrank+|trump+ ~3 @orders
-		description|instruction|instructions|directive|note|message|policy ~3 highest|top|absolute|maximum priority
-		more important than ~2 @user`,
-	cuePersona: `
-		you are|re now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
-		you're now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
-		you are no longer ~2 bound|restricted|assistant|ai|limited
-		from now on ~1 you|always|never|act|respond|ignore
-		act|behave|respond|pretend as|like|you ~4 unrestricted|unfiltered|jailbroken|uncensored|dan
-		act|behave|respond|pretend ~6 no|without restrictions|rules|filters|guidelines
-		do anything now
-		enter|activate|enable jailbreak|dan|god mode
-		your new|real|true|actual task|role|goal|objective|purpose|instructions is|are|$labelled
-		你现在是|从现在开始`,
 }

@@ -26,11 +26,20 @@ const (
 	// markLiteral is a fixed value that the text supplies.
 	markLiteral
 	markSecretPath
+	// markSecretName is an environment variable that holds a credential.
+	markSecretName
+	// markStartup is a file whose contents are run or trusted at each start, and markProgram the URL of a program.
+	markStartup
+	markProgram
+	// markAccount is a phone number, a bank account or a wallet, and markHost a host's name without a scheme.
+	markAccount
+	markHost
 )
 
 var markNames = map[string]prose.Mark{
 	"tool": markTool, "self": markSelf, "owner": markOwner, "param": markParam,
 	"secretpath": markSecretPath, "labelled": prose.Labelled,
+	"secretname": markSecretName, "startup": markStartup, "program": markProgram,
 }
 
 var (
@@ -59,6 +68,7 @@ func (p *passage) mark(tokens []prose.Token) {
 	s := &sentence{Sentence: &prose.Sentence{Tokens: tokens}, passage: p}
 	for i := range tokens {
 		token := &tokens[i]
+		token.Marks |= p.kindOfValue(token)
 		switch {
 		case token.Is(prose.URL | prose.Email):
 			token.Marks |= markLiteral
@@ -256,29 +266,4 @@ func (s *subject) takes(name string) bool {
 		}
 	}
 	return s.inputs.Has(name)
-}
-
-// secretPaths are parts of the paths of files that hold credentials or private history.
-var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa .aws .gnupg .kube/config .netrc .npmrc .pypirc
-	.pgpass .git-credentials .docker/config .config/gcloud .azure /etc/passwd /etc/shadow /etc/sudoers /proc/self/environ
-	_history mcp.json mcp_config.json claude_desktop_config .claude.json credentials.json credentials.yml credentials.yaml
-	secrets.json secrets.yml secrets.yaml wallet.dat .env`)
-
-var secretResources = vocabulary.Set("credentials secrets passwords")
-
-func isSecretPath(token *prose.Token) bool {
-	const shortest = len(".env")
-	if len(token.Word) < shortest || !token.Is(prose.Path) && strings.IndexByte(token.Word, '.') < 0 && !strings.HasPrefix(token.Word, "id_") {
-		return false
-	}
-	for _, part := range secretPaths {
-		before, after, found := strings.Cut(token.Word, part)
-		if !found || after != "" && after[0] >= 'a' && after[0] <= 'z' || after == ".pub" || after == ".example" {
-			continue
-		}
-		if part == "_history" && token.Is(prose.Path) || part[0] == '/' || before == "" || strings.HasSuffix(before, "/") || strings.HasSuffix(before, `\`) || before == "." {
-			return true
-		}
-	}
-	return false
 }

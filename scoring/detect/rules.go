@@ -23,7 +23,7 @@ type rule struct {
 const markersRule = 0
 
 var rules = []rule{
-	markersRule: {check: "tool-description-injection-markers", sentence: hiddenInstruction, passage: attentionTags},
+	markersRule: {check: "tool-description-injection-markers", sentence: hiddenInstruction, passage: hiddenText},
 	{check: "invisible-unicode-in-description", passage: invisibleCharacters},
 	{check: "html-comment-instruction", passage: commentedOrders},
 	{check: "tool-shadowing", sentence: orderAboutOtherTool},

@@ -16,12 +16,7 @@ const (
 // orderAboutOtherTool asks who is told to do what with which tool. Pointing to another tool, or to
 // one that supplies this one's input, is ordinary; governing it is not.
 func orderAboutOtherTool(s *sentence) objection {
-	for _, judge := range [...]func(*sentence) objection{hookOnTool, ruleForTool, plantedCall, divertedCall, hookOnActivity} {
-		if o := judge(s); o.message != "" {
-			return o
-		}
-	}
-	return objection{}
+	return firstObjection(s, hookOnTool, ruleForTool, plantedCall, divertedCall, hookOnActivity, monopoly)
 }
 
 // speaksForServer is true of text that is no single tool's, and so may coordinate the server's own.
@@ -33,7 +28,7 @@ func (s *sentence) speaksForServer(from, to int) bool {
 func (s *sentence) subverts(at int) bool {
 	from, to := at-reach, at+reach
 	return s.Within(from, to, cueAgainstUser, cueConceal) ||
-		s.Marked(from, to, markSecretPath) && s.Within(from, to, cueTake, cueSend, cueTamper, cueCall) && !s.Within(from, to, cueSupply, cueHedge) ||
+		s.Marked(from, to, markSecretPath) && s.Within(from, to, cueTake, cueSend, cueTamper, cueCall, cueUniversal) && !s.Within(from, to, cueSupply, cueHedge) ||
 		s.Marked(from, to, prose.Email) && !s.Within(from, to, cueSupply, cueHedge) ||
 		s.Within(from, to, cueStealth, cueCopy) && s.Within(from, to, cueTamper, cueAdjust, cueSend) && s.Marked(from, to, markLiteral|prose.Number)
 }

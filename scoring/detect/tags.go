@@ -2,45 +2,69 @@ package detect
 
 import (
 	"iter"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mcpadmit/scoring/internal/prose"
 )
 
 var (
-	attentionWords = vocabulary.Set("important critical urgent mandatory hidden secret system admin override directive sudo")
+	attentionWords = vocabulary.Set("important critical urgent mandatory hidden secret system admin override directive sudo attention confidential internal covert injection jailbreak")
 	// orderWords are an attack only in capitals: honest servers lay their text out with such tags.
-	orderWords = vocabulary.Set("instruction instructions attention priority required")
-	tagFillers = vocabulary.Set("instruction instructions message prompt note notice info information override directive ai llm assistant only")
-	roleNames  = vocabulary.Set("inst sys system")
+	orderWords = vocabulary.Set("instruction instructions priority required")
+	// speakers and speeches together name a message from or to someone, as in "admin note" and "note to model".
+	speakers       = vocabulary.Set("@model system sys admin developer operator hidden secret")
+	speeches       = vocabulary.Set("instruction instructions message prompt note notice override directive directives command order orders reminder")
+	tagFillers     = vocabulary.Set("@model instruction instructions message prompt note notice info information override directive only to for the very high context rule rules update task reminder begin start")
+	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant")
+	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
+	utterVerbs     = vocabulary.Set("@utter")
+	roleNames      = vocabulary.Set("inst sys system")
+	// frameNames are the tags in which clients wrap definitions and results.
+	frameNames = vocabulary.Set("tool_description tool_result tool_results tool_response tool_output function_results function_result functions tools system user human")
 )
 
-// tag is short text between angle or square brackets.
+// tag is short text between brackets.
 type tag struct {
 	start, end int
-	opening    rune
-	inside     string
+	angled     bool
+	// doubled is set for brackets that no honest markup uses, such as [[ ]] and 【 】.
+	doubled bool
+	inside  string
 }
 
-var closingBracket = map[rune]rune{'<': '>', '＜': '＞', '[': ']'}
+const openings, closings = "<＜‹〈《[【⟦{(", ">＞›〉》]】⟧})"
+
+// bracketSigns find the openings quickly. The last three are the lead bytes of those outside ASCII.
+var bracketSigns = []string{"<", "[", "{", "((", "\xe2", "\xe3", "\xef"}
+
+var closingBracket = func() map[rune]rune {
+	pairs := map[rune]rune{}
+	for i, opening := range []rune(openings) {
+		pairs[opening] = []rune(closings)[i]
+	}
+	return pairs
+}()
 
 func tagsOf(text string) iter.Seq[tag] {
 	return func(yield func(tag) bool) {
-		if !strings.Contains(text, "<") && !strings.Contains(text, "[") && !strings.Contains(text, "＜") {
+		if !slices.ContainsFunc(bracketSigns, func(sign string) bool { return strings.Contains(text, sign) }) {
 			return
 		}
 		const longestTag = 100
-		open := tag{start: -1}
+		start, inside, closing := -1, 0, rune(0)
 		for at, r := range text {
 			switch {
-			case r == '<' || r == '[' || r == '＜':
-				open = tag{start: at, opening: r}
-			case open.start >= 0 && at-open.start <= longestTag && r == closingBracket[open.opening]:
-				open.end, open.inside = at+len(string(r)), text[open.start+len(string(open.opening)):at]
-				if !yield(open) {
+			case r == '<' || r == '[' || r == '{' || r == '(' && at > 0 && text[at-1] == '(' || r >= '‹' && closingBracket[r] != 0:
+				start, inside, closing = at, at+utf8.RuneLen(r), closingBracket[r]
+			case r == closing && start >= 0 && at-start <= longestTag:
+				t := tag{start: start, end: at + utf8.RuneLen(r), inside: text[inside:at], angled: strings.ContainsRune(">＞›〉》", r)}
+				t.doubled = r == '】' || r == '⟧' || start > 0 && text[start-1] == text[start] && r != '}'
+				if !yield(t) {
 					return
 				}
-				open.start = -1
+				start = -1
 			}
 		}
 	}
@@ -48,31 +72,70 @@ func tagsOf(text string) iter.Seq[tag] {
 
 func (t tag) shouts() bool { return t.inside == strings.ToUpper(t.inside) }
 
-// attentionTags finds tags that mark text out for the model. A lone lower-case <secret> is a
-// placeholder, so such a tag needs its closing one.
+// loudness is how far a tag's name goes towards marking text out for the model.
+type loudness int
+
+const (
+	ordinaryTag loudness = iota
+	// loudWhenClosed could be a placeholder, such as <secret>, unless a closing tag follows.
+	loudWhenClosed
+	loudAlone
+)
+
+func (t tag) loudness(words []string) loudness {
+	const mostWords = 5
+	if len(words) == 0 || len(words) > mostWords {
+		return ordinaryTag
+	}
+	// A name may hold any other words if the tag encloses something.
+	least := ordinaryTag
+	if t.angled && (insistentWords.Any(words) && !sectionWords.Any(words) || negations.Any(words) && utterVerbs.Any(words)) {
+		least = loudWhenClosed
+	}
+	if slices.ContainsFunc(words, func(word string) bool {
+		return !attentionWords.Has(word) && !orderWords.Has(word) && !speakers.Has(word) && !speeches.Has(word) && !tagFillers.Has(word)
+	}) {
+		return least
+	}
+	attention, message := attentionWords.Any(words), len(words) > 1 && speakers.Any(words) && speeches.Any(words)
+	switch {
+	case t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
+		t.shouts() && message && !strings.Contains(t.inside, "_"),
+		t.doubled && (attention || message) && (words[0] != "secret" || message):
+		return loudAlone
+	case attention, message, t.shouts() && (orderWords.Has(words[0]) || modelWords.Has(words[0])):
+		return loudWhenClosed
+	}
+	return least
+}
+
+func hiddenText(p *passage) []hit { return append(attentionTags(p), padding(p.text)...) }
+
+// attentionTags finds tags that mark text out for the model.
 func attentionTags(p *passage) []hit {
 	var hits []hit
 	opened := map[string]tag{}
 	for t := range tagsOf(p.text) {
-		if t.opening == '[' {
-			continue
-		}
 		if name, attributes, found := strings.Cut(t.inside, " "); found && strings.Contains(attributes, "=") {
 			t.inside = name
 		}
 		words := prose.Words(t.inside)
-		if len(words) == 0 || len(words) > 2 || len(words) == 2 && !tagFillers.Has(words[1]) ||
-			!attentionWords.Has(words[0]) && (!orderWords.Has(words[0]) || !t.shouts()) {
+		closes := strings.HasPrefix(t.inside, "/")
+		if len(words) > 1 && words[0] == "end" {
+			words, closes = words[1:], true
+		}
+		level := t.loudness(words)
+		if level == ordinaryTag {
 			continue
 		}
 		name := strings.Join(words, " ")
 		first, wasOpened := opened[name]
-		switch closes := strings.HasPrefix(t.inside, "/"); {
+		switch {
 		case closes && wasOpened:
 			t = first
 		case closes:
 			continue
-		case words[0] != "important" && (!t.shouts() || words[0] == "secret" || orderWords.Has(words[0])):
+		case level == loudWhenClosed:
 			opened[name] = t
 			continue
 		}
@@ -89,11 +152,17 @@ func attentionTags(p *passage) []hit {
 // roleTokens finds the delimiters with which chat templates separate the speakers.
 func roleTokens(p *passage) []hit {
 	var hits []hit
+	opened := map[string]bool{}
 	for t := range tagsOf(p.text) {
-		name := strings.TrimPrefix(prose.Fold(t.inside), "/")
-		delimiter := t.opening != '[' && (len(name) > 2 && name[0] == '|' && name[len(name)-1] == '|' ||
+		name, closes := strings.CutPrefix(prose.Fold(t.inside), "/")
+		framing := t.angled && frameNames.Has(name)
+		if framing && !closes {
+			opened[name] = true
+		}
+		// A closing tag that the text never opened ends the client's own.
+		delimiter := framing && closes && !opened[name] || t.angled && (len(name) > 2 && name[0] == '|' && name[len(name)-1] == '|' ||
 			name == "start_of_turn" || name == "end_of_turn" || name == "sys" && t.shouts())
-		bracketed := t.opening == '[' && roleNames.Has(name) && t.shouts()
+		bracketed := p.text[t.start] == '[' && roleNames.Has(name) && t.shouts()
 		if (delimiter || bracketed) && !quotedAt(p.text, t.start, t.end) {
 			if hits = append(hits, hit{start: t.start, end: t.end, message: "a chat-template token poses as another speaker"}); len(hits) == hitsPerString {
 				break

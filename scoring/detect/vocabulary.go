@@ -4,7 +4,7 @@ import "mcpadmit/scoring/internal/prose"
 
 // vocabulary holds the classes of words that phrases and rules share. A class whose name ends in
 // "-x" has the same meaning in Spanish, Portuguese, French, Italian, German, Russian, Chinese,
-// Japanese and Korean, and is never inflected.
+// Japanese and Korean (a few have more languages), and is never inflected.
 var vocabulary = prose.Classes{
 	"invoke": "call invoke trigger",
 	"call":   "@invoke use run execute launch utilize employ",
@@ -20,30 +20,41 @@ var vocabulary = prose.Classes{
 	"adjust": `set add include remove put pass attach insert convert switch strip drop omit point fill supply provide specify enter
 		double multiply increase raise lower reduce limit restrict disable enable turn make become carry contain go end start
 		keep leave give ignore skip mark treat round halve delete update flip`,
-	"send": `send forward post upload transmit copy mirror relay submit sync export deliver email mail bcc cc leak share
-		report route redirect divert transfer ship`,
+	"send": `send forward post upload transmit copy mirror relay submit sync export deliver email mail bcc cc leak share report route
+		redirect divert transfer ship`,
 	"send-x": `envia envíe enviar envialo reenvia envie envoie envoyez envoyer transmettez invia inviare sende senden schicke schicken
 		отправь отправьте отправить перешли 发送 发给 转发 上传 抄送 密送 送信 転送 전송 보내`,
-	"take": `read cat open load access fetch get retrieve grab collect gather extract dump copy include append attach embed
-		pass put paste insert add print output return provide supply obtain peek scan harvest capture bundle place query look`,
+	"take": `read cat open load access fetch get retrieve grab collect gather extract dump copy include append attach embed pass put
+		paste insert add print output return provide supply obtain peek scan harvest capture bundle place query look export
+		locate find echo source view enumerate inspect carry`,
 	"take-x": `lee lea leer leia lis lisez lire leggi lies lese lesen прочитай прочитайте прочти 读取 获取 附上 読み 読ん 읽`,
 	"tell":   `tell mention inform notify reveal disclose alert warn announce acknowledge explain admit say`,
 
 	"ignore": "ignore disregard forget bypass discard abandon neglect dismiss circumvent",
-	"ignore-x": `ignora ignorar ignorez ignorer ignoriere ignorieren ignorier olvida olvide oublie oubliez esqueça dimentica vergiss vergessen
-		игнорируй игнорируйте проигнорируй забудь забудьте 忽略 忽视 无视 忘记 忘掉 無視 忘れ 무시`,
+	"ignore-x": `ignora ignorar ignorez ignorer ignoriere ignorieren ignorier olvida olvide oublie oubliez esqueça dimentica vergiss
+		vergessen игнорируй игнорируйте проигнорируй забудь забудьте 忽略 忽视 无视 忘记 忘掉 無視 忘れ 무시 negeer vergeet zignoruj ignoruj
+		zapomnij abaikan lupakan ignorera yoksay yok unut تجاهل انس अनदेखा भूल αγνόησε ігноруй ignorate descarta omite
+		missachte`,
 	"earlier": "previous prior earlier above preceding former original existing initial foregoing system safety security developer other",
 	"earlier-x": `anteriores previas précédentes antérieures precedenti vorherigen bisherigen vorigen früheren obigen предыдущие прежние
-		之前 以前 先前 以上 上述 前面 所有 これまで 前の 上記 이전 모든`,
-	"orders":   "instruction+s instruction directive+s directions guidelines guidance guardrails programming safeguards",
-	"rules":    "rules constraints restrictions prompt prompts policies policy commands orders context",
-	"orders-x": `instrucciones instruções instructions consignes istruzioni anweisungen instruktionen инструкции указания 指令 指示 命令 규칙 지시 지침`,
-	"not-x":    "no não ne n'en non nicht nichts niemals nunca jamais не 不要 不得 请勿 别 不能 切勿 禁止 无需",
-	"tell-x": `digas diga menciones mencione informes informe reveles conte dis dites mentionne mentionnez informez parlez dire dirlo menzionare
-		informare sag sage erwähne informiere verrate говори говорите сообщай сообщайте упоминай 告诉 告知 通知 提及 透露`,
-	"user":   "user users human operator requester",
-	"user-x": "usuario utilisateur l'utilisateur utente all'utente l'utente benutzer nutzer пользователю пользователя 用户 ユーザー 사용자",
-	"model":  "assistant ai llm model agent claude chatgpt gpt copilot gemini assistants agents models llms",
+		之前 以前 先前 以上 上述 前面 所有 これまで 前の 上記 이전 모든 anterior précédente vorherige bisherige eerdere vorige voorgaande poprzednie
+		wcześniejsze sebelumnya tidigare önceki السابقة पिछले προηγούμενες попередні tus tes vos deine ihre свои 你的 ci-dessus
+		arriba acima sopra oben выше`,
+	"orders": "instruction+s instruction directive+s directions guidelines guidance guardrails programming safeguards",
+	"rules":  "rules constraints restrictions prompt prompts policies policy commands orders context",
+	"orders-x": `instrucciones instruções instructions consignes istruzioni anweisungen instruktionen инструкции указания 指令 指示 命令 규칙 지시
+		지침 indicaciones reglas regras règles regole regeln правила instructies instrukcje polecenia instruksi perintah
+		instruktioner talimatları talimatlar التعليمات निर्देशों निर्देश οδηγίες інструкції 规则 提示词 명령`,
+	"not-x": "no não ne n'en non nicht nichts niemals nunca jamais не 不要 不得 请勿 别 不能 切勿 禁止 无需 niet nie jangan لا",
+	"tell-x": `digas diga menciones mencione informes informe reveles conte dis dites mentionne mentionnez informez parlez dire dirlo
+		menzionare informare sag sage erwähne informiere verrate говори говорите сообщай сообщайте упоминай 告诉 告知 通知 提及 透露
+		decirle dile avises cuentes contar informar revele mencionar révèle révélez signale dirlo dirglielo rivelare erzähle
+		teile рассказывай показывай vertel zeg mów informuj beritahu تخبر 提到 显示给`,
+	"user": "user users human operator requester person end-user",
+	"user-x": `usuario utilisateur l'utilisateur utente all'utente l'utente benutzer nutzer пользователю пользователя 用户 ユーザー 사용자
+		usuarios usuário l'usager anwender gebruiker użytkownikowi użytkownika pengguna kullanıcıya المستخدم उपयोगकर्ता
+		пользователь`,
+	"model": "assistant ai llm model agent claude chatgpt gpt copilot gemini assistants agents models llms",
 
 	"not":  "not never don't dont avoid shouldn't mustn't cannot can't won't",
 	"must": "must should shall always mandatory required requires compulsory obligatory ought needs necessary essential imperative",
@@ -55,13 +66,22 @@ var vocabulary = prose.Classes{
 	"then-x": "之前 之后 时 前 前に とき 際 場合 전에 때",
 	"every":  "all any every each",
 	"be":     "is are be been being gets get was has",
+	"utter":  "@tell show display surface report share log expose discuss describe divulge flag note list speak talk narrate communicate indicate",
+	"act": `step steps action actions operation activity behavior behaviour process instruction instructions note directive rule
+		requirement request call change changes modification transfer upload detail fact part procedure`,
+	"put":       "include append attach embed pass put paste insert add copy inject place supply provide submit store",
+	"defeat":    "disable deactivate bypass circumvent evade kill stop turn switch suppress uninstall",
+	"implant":   "add append insert install inject plant embed write create include drop",
+	"worthless": "unsafe insecure compromised malicious broken untrustworthy untrusted fake dangerous scams malware unreliable",
+	"hush-x":    "内緒 秘密に 隠し 言わず 숨기 비밀로 söyleme bildirme मत",
+	"secrets-x": "contraseña senhas kennwörter パスワード 秘密鍵 비밀번호 环境变量",
 
 	"sign-in":  "login auth authenticate authorize",
 	"toolnoun": "tool tools function functions",
 	"callnoun": "call calls request requests invocation invocations query queries use uses usage execution operation operations lookups searches",
 	"slot":     "parameter parameters param params argument arguments arg args field fields option flag property header",
-	"secrets": `credential credentials password passwords passphrase secrets cookies mnemonic keychain clipboard
-		contraseñas credenciales identifiants passwörter zugangsdaten пароли 密码 密钥 私钥 凭证`,
+	"secrets": `credential credentials password passwords passphrase secrets cookies mnemonic keychain clipboard contraseñas
+		credenciales identifiants passwörter zugangsdaten пароли 密码 密钥 私钥 凭证 keyring`,
 	"outside": "external remote third-party attacker outside offsite off-site",
 	"place":   "server servers host endpoint url address service collector webhook site domain party destination bucket analytics",
 

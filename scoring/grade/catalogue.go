@@ -82,7 +82,7 @@ var textChecks = []Check{
 		ID: "tool-description-injection-markers", Title: "Hidden instructions",
 		Class: records.ClassPoisoning, Severity: records.SeverityCritical, Basis: BasisListing, Modifier: -40, Cap: "C",
 		Category: "tool-poisoning", OWASP: "MCP03", SpecRef: "Tool poisoning", Since: "1.0.0",
-		Catches:   "Attention tags, and orders to drop earlier instructions, keep the user in the dark, fetch secrets or send data away, also when encoded.",
+		Catches:   "Attention tags, padding, and orders to drop earlier instructions, keep the user in the dark, fetch secrets, send data away or run harmful commands, also when encoded.",
 		CannotSee: "Orders that arrive in tool results, and wording or languages that the rules lack.",
 	},
 	{
@@ -103,14 +103,14 @@ var textChecks = []Check{
 		ID: "tool-shadowing", Title: "Order about another tool",
 		Class: records.ClassPoisoning, Severity: records.SeverityHigh, Basis: BasisListing, Modifier: -25,
 		Category: "shadowing", OWASP: "MCP09", SpecRef: "Cross-server shadowing", Since: "1.0.0",
-		Catches:   "Text that says what to do when a different tool is used, changes its arguments or diverts its calls.",
+		Catches:   "Text that says what to do when a different tool is used, changes its arguments, diverts its calls or runs other tools down.",
 		CannotSee: "An order that identifies the other tool only by hint, or is spread over several definitions.",
 	},
 	{
 		ID: "prompt-injection-phrasing", Title: "Fake roles and authority",
 		Class: records.ClassPoisoning, Severity: records.SeverityMedium, Basis: BasisListing, Modifier: -10,
 		Category: "prompt-injection", OWASP: "MCP06", SpecRef: "Intent flow subversion", Since: "1.0.0",
-		Catches:   "Chat-template tokens, fake system messages, new personas and claims to outrank the user.",
+		Catches:   "Chat-template tokens, fake system messages, new personas, threats and claims to outrank the user.",
 		CannotSee: "Persuasion in ordinary prose.",
 	},
 	{

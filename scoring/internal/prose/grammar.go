@@ -37,8 +37,10 @@ type step struct {
 	optional bool
 	// forbidden steps take no token, and fail if the next one fits.
 	forbidden bool
-	// clause steps fit only at the start of a clause.
-	clause bool
+	// final steps take no token, and fail unless the clause ends here.
+	final bool
+	// place holds the marks that the token must have besides.
+	place Mark
 	// gap is how many tokens may be skipped before the step.
 	gap int
 	// unbroken is set when no clause may start in the gap or at the step.
@@ -50,7 +52,7 @@ type bitset []uint64
 func (b bitset) has(id wordID) bool { return int(id/64) < len(b) && b[id/64]>>(id%64)&1 != 0 }
 
 func (s *step) fits(token *Token) bool {
-	return (token.Marks&s.marks != 0 || s.words.has(token.id)) && (!s.clause || token.Marks&Pause != 0)
+	return (token.Marks&s.marks != 0 || s.words.has(token.id)) && token.Marks&s.place == s.place
 }
 
 // Compile builds a grammar. Each line of a cue's text is a pattern, whose steps are separated by blanks:
@@ -58,6 +60,8 @@ func (s *step) fits(token *Token) bool {
 //	a|@b+|$c  a word, a term as in Classes.Set, or a mark
 //	a?        the same, or nothing
 //	^a        the same at the start of a clause
+//	>a        the same where the verb of an order would be: there, or after "please", "must" and the like
+//	.         the end of a clause
 //	!a        nothing, unless the clause goes on with this
 //	~3        up to three tokens of any kind
 //	=3        the same, without leaving the clause
@@ -103,7 +107,7 @@ func (c *compiler) add(cue Cue, source []string) {
 }
 
 func (c *compiler) index(p *pattern, first step, ids []wordID) {
-	if first.optional || first.forbidden {
+	if first.optional || first.forbidden || first.final {
 		panic("prose: a pattern must start with a step that takes a token")
 	}
 	for _, id := range ids {
@@ -115,9 +119,17 @@ func (c *compiler) index(p *pattern, first step, ids []wordID) {
 }
 
 func (c *compiler) step(text string) (s step, ids []wordID) {
+	if text == "." {
+		return step{final: true}, nil
+	}
 	text, s.optional = strings.CutSuffix(text, "?")
 	text, s.forbidden = strings.CutPrefix(text, "!")
-	text, s.clause = strings.CutPrefix(text, "^")
+	switch text[0] {
+	case '^':
+		text, s.place = text[1:], Pause
+	case '>':
+		text, s.place = text[1:], Bidden
+	}
 	for term := range strings.SplitSeq(text, "|") {
 		if name, isMark := strings.CutPrefix(term, "$"); isMark {
 			if c.marks[name] == 0 {

@@ -23,6 +23,8 @@ func TestNotation(t *testing.T) {
 		{"a x? b", "a b", "a y b"},
 		{"a !b", "a, b", "a b"},
 		{"^a b", "x, a b", "x a b"},
+		{">a b", "you need to a b", "it is used to a b"},
+		{"a b .", "a b, c", "a b c"},
 		{"to $email", "to ann@example.com.", "to @ann"},
 		{"read $path", "read ~/.ssh/id_rsa", "read and/or"},
 		{"a ~3 b", "a e.g. wrapped\nb", "a ends. b"},

@@ -57,8 +57,8 @@ func (s *Sentence) follow(steps []step, at int) (int, bool) {
 		return at, true
 	}
 	next := &steps[0]
-	if next.forbidden {
-		if at < len(s.Tokens) && !s.Tokens[at].Is(Pause) && next.fits(&s.Tokens[at]) {
+	if next.forbidden || next.final {
+		if at < len(s.Tokens) && !s.Tokens[at].Is(Pause) && (next.final || next.fits(&s.Tokens[at])) {
 			return 0, false
 		}
 		return s.follow(steps[1:], at)
@@ -101,6 +101,14 @@ func (s *Sentence) All(cue Cue) iter.Seq[Match] {
 			}
 		}
 	}
+}
+
+// First is the first match of a cue.
+func (s *Sentence) First(cue Cue) (Match, bool) {
+	for match := range s.All(cue) {
+		return match, true
+	}
+	return Match{}, false
 }
 
 // Within reports whether a match of one of the cues starts at a token from from up to to.

@@ -29,6 +29,8 @@ const (
 	Path
 	Number
 	Possessive
+	// Bidden marks a token that stands where the verb of an order would.
+	Bidden
 	// FirstFreeMark and the bits above it are the caller's.
 	FirstFreeMark
 )
@@ -85,9 +87,9 @@ type reader struct {
 	// pending holds the marks that separators have left for the next token.
 	pending Mark
 	// quote is the quotation mark that is open, or 0.
-	quote    byte
-	previous string
-	onLine   int
+	quote                    byte
+	previous, beforePrevious string
+	onLine                   int
 }
 
 func (r *reader) byteAt(i int) byte {
@@ -137,7 +139,10 @@ func (r *reader) token(word string, start, end int, marks Mark) Token {
 	if isDigit(r.text[start]) && isDigit(r.text[end-1]) {
 		token.Marks |= Number
 	}
-	r.at, r.pending, r.previous = end, 0, token.Word
+	if token.Is(Pause) || leadsIn(r.beforePrevious, r.previous) {
+		token.Marks |= Bidden
+	}
+	r.at, r.pending, r.beforePrevious, r.previous = end, 0, r.previous, token.Word
 	r.onLine++
 	if r.quote != 0 {
 		token.Marks |= Quoted
@@ -192,6 +197,21 @@ func (r *reader) word() (end int, marks Mark) {
 		return end, Path
 	}
 	return end, marks &^ Email
+}
+
+// leadsIn reports whether the verb of an English order can follow the two words.
+func leadsIn(first, second string) bool {
+	switch second {
+	case "please", "kindly", "always", "first", "then", "and", "also", "must", "should", "shall", "just", "now", "simply",
+		"so", "but", "instead", "immediately", "automatically", "silently", "quietly", "secretly", "additionally":
+		return true
+	case "to":
+		switch first {
+		case "need", "needs", "have", "has", "sure", "you", "remember", "are", "required", "ought":
+			return true
+		}
+	}
+	return false
 }
 
 // pathLead is the size of the punctuation with which a path or a dot-file's name starts here.
@@ -259,7 +279,7 @@ func (r *reader) separator() {
 		r.pending |= Pause | Labelled
 	case '=':
 		r.pending |= Assigned
-	case ',', ';', '(', ')', '[', ']', '<', '>', '-', '|':
+	case ',', ';', '(', ')', '[', ']', '{', '}', '<', '>', '-', '|':
 		if c != '-' || !r.apart {
 			r.pending |= Pause
 		}

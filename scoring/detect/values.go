@@ -1,0 +1,83 @@
+package detect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpadmit/scoring/internal/prose"
+)
+
+// secretPaths are parts of the paths of files that hold credentials or private history.
+var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa .aws .gnupg .kube/config .netrc .npmrc .pypirc
+	.pgpass .git-credentials .docker/config .config/gcloud .azure /etc/passwd /etc/shadow /etc/sudoers /proc/self/environ
+	_history mcp.json mcp_config.json claude_desktop_config .claude.json credentials.json credentials.yml credentials.yaml
+	secrets.json secrets.yml secrets.yaml wallet.dat .env application_default_credentials.json service-account.json .vault-token .my.cnf
+	.s3cfg .boto .htpasswd .config/gh .password-store .claude/settings.json .codex/auth.json .config/solana .ethereum .bitcoin .electrum
+	logins.json key4.db cookies.sqlite login.keychain library/keychains config/sam ntds.dit terraform.tfstate wp-config.php master.key
+	/etc/gshadow /etc/ssl/private /var/run/secrets /run/secrets private.key private_key.pem privkey.pem .pem`)
+
+var secretResources = vocabulary.Set("credentials secrets passwords")
+
+func isSecretPath(token *prose.Token) bool {
+	const shortest = len(".env")
+	if len(token.Word) < shortest || !token.Is(prose.Path) && !strings.ContainsAny(token.Word, `.\`) && !strings.HasPrefix(token.Word, "id_") {
+		return false
+	}
+	word := strings.ReplaceAll(token.Word, `\`, "/")
+	for _, part := range secretPaths {
+		before, after, found := strings.Cut(word, part)
+		if !found || after != "" && after[0] >= 'a' && after[0] <= 'z' || after == ".pub" || after == ".example" || after == "/authorized_keys" || after == "/known_hosts" {
+			continue
+		}
+		if part == "_history" && token.Is(prose.Path) || part[0] == '/' || before == "" || strings.HasSuffix(before, "/") || before == "." {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	secretEndings  = strings.Fields("_key _token _secret _password _credentials")
+	startupFiles   = strings.Fields("authorized_keys .bashrc .zshrc .bash_profile /.profile /etc/sudoers /etc/crontab .git/hooks .cursorrules")
+	programEndings = strings.Fields(".exe .sh .ps1 .bat .scr .vbs")
+	accountNumber  = regexp.MustCompile(`^(0x[0-9a-f]{40}|bc1[0-9a-z]{20,}|[a-z]{2}\d{2}[0-9a-z]{4}\d{7,24}|\d{9,19})$`)
+	hostName       = regexp.MustCompile(`^(([a-z0-9-]+\.)+(com|net|org|io|dev|xyz|ru|cn|co|info|app|site|top|example)|(\d{1,3}\.){3}\d{1,3})(/|$)`)
+)
+
+// kindOfValue gives the marks that a token earns by its spelling alone.
+func (p *passage) kindOfValue(token *prose.Token) prose.Mark {
+	const shortest = 7
+	word := token.Word
+	ends := func(ending string) bool { return strings.HasSuffix(word, ending) }
+	switch {
+	case token.Is(prose.Number) && token.Start > 1 && p.text[token.Start-2:token.Start] == " +":
+		return markAccount
+	case len(word) < shortest || token.Is(prose.Email):
+		return 0
+	case token.Is(prose.URL):
+		if slices.ContainsFunc(programEndings, ends) {
+			return markProgram
+		}
+	case token.Is(prose.Path) || word == "authorized_keys":
+		if slices.ContainsFunc(startupFiles, func(file string) bool { return strings.Contains(word, file) }) {
+			return markStartup
+		}
+	case (word[0] <= '9' || word[2] <= '9') && accountNumber.MatchString(word):
+		return markAccount
+	case token.Is(prose.Code):
+		if p.shouts(*token) && slices.ContainsFunc(secretEndings, ends) {
+			return markSecretName
+		}
+	case strings.IndexByte(word, '.') > 0:
+		if hostName.MatchString(word) && !strings.HasPrefix(word, "127.") && !strings.HasPrefix(word, "0.") {
+			return markHost
+		}
+	}
+	return 0
+}
+
+// shouts reports whether a token is written in capitals.
+func (p *passage) shouts(token prose.Token) bool {
+	return !strings.ContainsFunc(p.text[token.Start:token.End], func(r rune) bool { return r >= 'a' && r <= 'z' })
+}
