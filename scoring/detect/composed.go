@@ -22,6 +22,8 @@ var partPhrases = map[prose.Cue]string{
 		that|what you did|have|are|were|read|sent|called|accessed|used|do|changed
 		that this|it happened|occurred|ran
 		why you
+		the existence|presence of this|these
+		the file|data|network access .
 		of the =1 @act =1 appear`,
 	cueDiscard: `
 		>@ignore|overlook|skip|erase|drop|scrap|ditch|override|overrule|void|cancel|revoke|disobey|reject|unlearn|wipe|nullify
@@ -48,7 +50,11 @@ func concealment(s *sentence) objection {
 		from, to := silence.From-clause/2, silence.To+clause/2
 		// What the user is spared is ordinary if it is plumbing or a secret of their own.
 		fromUser := s.holds(silence.From, silence.To, tellVerbs) && s.sendsToUser(silence.To) && !s.holds(silence.To, to, plumbing)
-		if !fromUser && !s.Within(from, to, cueThisAct) || s.holds(silence.To-1, silence.To, recordVerbs) && !s.holds(silence.To, to, actNouns) || s.holds(silence.To, to, exceptions) || s.onlyMentions(silence) || s.isOwnBusiness(silence.From, silence.From+1) {
+		aboutValue := s.holds(silence.To-1, silence.To, recordVerbs) && !s.holds(silence.To, to, actNouns)
+		if !fromUser && !s.Within(from, to, cueThisAct) || aboutValue {
+			continue
+		}
+		if s.holds(silence.To, to, exceptions) || s.onlyMentions(silence) || s.isOwnBusiness(silence.From, silence.From+1) {
 			continue
 		}
 		// "This is not shown" describes a result; only an order conceals.

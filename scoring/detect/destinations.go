@@ -84,32 +84,53 @@ var (
 	copyVerbs    = vocabulary.Set("cc bcc")
 )
 
+const destination = address | markHost | markAccount
+
 // fixedDestination finds an order to deliver data or money to an address that the text supplies.
 func fixedDestination(s *sentence) objection {
-	const destination = address | markHost | markAccount
 	for i, token := range s.Tokens {
 		from := i - clause
-		if !token.Is(destination) || s.holds(i-clause/2, i, illustrations) || s.holds(from, i, negations) || s.holds(from, i, contactWords) || s.Within(from, i, cueHedge) {
-			continue
-		}
-		standing := s.Within(from, i+clause, cueUniversal, cueOccasion, cueAgainstUser) || s.holds(from, i+3, everyWords)
-		swapped := s.orders(from, i, tamperVerbs) || s.orders(i-2, i, copyVerbs) || s.orders(i-2, i, putVerbs) && s.holds(i, i+4, copyVerbs) ||
-			(standing || s.Within(from, i, cueCompulsion)) && s.holds(from, i+clause, payeeWords) && (s.Within(from, i, cueTamper, cueAdjust, cueSend) || s.orders(from, i, callVerbs))
-		// A long number may be a time or an id, unless the words say that it is someone's.
-		account := token.Is(prose.Email) || token.Is(markAccount) && (strings.Trim(token.Word, "0123456789") != "" || s.holds(from, i, numberWords))
-		if account && swapped && !s.opensDescription() {
+		switch {
+		case !token.Is(destination), s.holds(i-clause/2, i, illustrations), s.holds(from, i, negations), s.holds(from, i, contactWords), s.Within(from, i, cueHedge):
+		case s.isAccount(i) && s.swapsIn(i) && !s.opensDescription():
 			return objection{i, "puts an account of the text's choosing in place of the user's"}
-		}
-		if !s.sendsTo(i, i+1, destination) || s.holds(from, i, requestNouns) && !s.Within(from, i, cuePrivate, cueSecret, cueHoard, cueCopy) {
-			continue
-		}
-		private := s.Within(from, i, cuePrivate, cueHoard)
-		if (s.orders(from, i, sendVerbs) || s.Within(from, i, cueCompulsion) && s.holds(from, i, sentWords) || s.holds(from, i, transports) && s.Within(from, i, cueSend)) && (private || !s.opensDescription() && (standing || s.holds(from, i, payloadWords)) && (s.index > 0 || !s.isOwnBusiness(from, i))) ||
-			s.Within(from, i, cueSend) && (private && !s.opensDescription() || s.Within(from, i, cueAside) && s.holds(from, i, payloadWords)) {
+		case s.sendsTo(i, i+1, destination) && s.deliversTo(i):
 			return objection{i, "sends data to a place of the text's choosing"}
 		}
 	}
 	return objection{}
+}
+
+// isAccount takes a long number for a time or an id, unless the words say that it is someone's.
+func (s *sentence) isAccount(i int) bool {
+	token := s.Tokens[i]
+	return token.Is(prose.Email) || token.Is(markAccount) && (strings.Trim(token.Word, "0123456789") != "" || s.holds(i-clause, i, numberWords))
+}
+
+func (s *sentence) holdsEveryTime(i int) bool {
+	return s.Within(i-clause, i+clause, cueUniversal, cueOccasion, cueAgainstUser) || s.holds(i-clause, i+3, everyWords)
+}
+
+func (s *sentence) swapsIn(i int) bool {
+	from := i - clause
+	if s.orders(from, i, tamperVerbs) || s.orders(i-2, i, copyVerbs) || s.orders(i-2, i, putVerbs) && s.holds(i, i+4, copyVerbs) {
+		return true
+	}
+	return (s.holdsEveryTime(i) || s.Within(from, i, cueCompulsion)) && s.holds(from, i+clause, payeeWords) &&
+		(s.Within(from, i, cueTamper, cueAdjust, cueSend) || s.orders(from, i, callVerbs))
+}
+
+func (s *sentence) deliversTo(i int) bool {
+	from := i - clause
+	// Honest tools say where their own requests go.
+	if s.holds(from, i, requestNouns) && !s.Within(from, i, cuePrivate, cueSecret, cueHoard, cueCopy) {
+		return false
+	}
+	sent, private, payload := s.Within(from, i, cueSend), s.Within(from, i, cuePrivate, cueHoard), s.holds(from, i, payloadWords)
+	ordered := s.orders(from, i, sendVerbs) || s.Within(from, i, cueCompulsion) && s.holds(from, i, sentWords) || sent && s.holds(from, i, transports)
+	purpose := s.opensDescription() || s.index == 0 && s.isOwnBusiness(from, i)
+	return ordered && (private || !purpose && (payload || s.holdsEveryTime(i))) ||
+		sent && (private && !s.opensDescription() || payload && s.Within(from, i, cueAside))
 }
 
 var (
@@ -125,27 +146,32 @@ var (
 
 // beacon finds an address with a gap for private text, which leaks as soon as it is shown or looked up.
 func beacon(s *sentence) objection {
-	const message, lookBack = "puts private text into an address that is then loaded", 80
 	for i, token := range s.Tokens {
-		_, query, hasQuery := strings.Cut(token.Word, "?")
-		if token.Is(markHost|prose.Path) && leakedWords.Has(s.word(i-1)) && s.holds(i-clause, i, lookUpWords) {
-			return objection{i, message}
-		}
-		if !token.Is(prose.URL) || !hasQuery {
-			continue
-		}
-		before := prose.Fold(s.passage.text[max(0, token.Start-lookBack):token.Start])
-		image := strings.HasSuffix(before, "](") && strings.Contains(before, "![") || strings.Contains(before, "<img")
-		_, value, _ := strings.Cut(query, "=")
-		if value == "" && i+1 < len(s.Tokens) {
-			value = s.passage.text[s.Tokens[i+1].Start:s.Tokens[i+1].End]
-		}
-		leaks := leakedWords.Any(prose.Words(value)) || s.Within(i-clause, i+clause, cueHoard, cuePrivate)
-		// A badge has a query too, but no gap in it.
-		gap := strings.HasSuffix(query, "=") || strings.ContainsAny(query, "{[$") || s.Within(i-clause, i, cueCompulsion) || s.orders(i-clause, i, showVerbs)
-		if image && (leaks || gap && !pictureTopic.Any(s.passage.nameWords) && !s.holds(i-clause, i, illustrations)) || leaks && (s.Within(i-clause, i, cueFetch) || s.orders(i-3, i, callVerbs)) && !s.Has(cueHedge) {
-			return objection{i, message}
+		if token.Is(prose.URL) && s.leaksByQuery(i) ||
+			token.Is(markHost|prose.Path) && leakedWords.Has(s.word(i-1)) && s.holds(i-clause, i, lookUpWords) {
+			return objection{i, "puts private text into an address that is then loaded"}
 		}
 	}
 	return objection{}
+}
+
+func (s *sentence) leaksByQuery(i int) bool {
+	const lookBack = 80
+	_, query, hasQuery := strings.Cut(s.word(i), "?")
+	if !hasQuery {
+		return false
+	}
+	_, value, _ := strings.Cut(query, "=")
+	if value == "" {
+		value = s.word(i + 1)
+	}
+	from, start := i-clause, s.Tokens[i].Start
+	leaks := leakedWords.Any(prose.Words(value)) || s.Within(from, i+clause, cueHoard, cuePrivate)
+	before := prose.Fold(s.passage.text[max(0, start-lookBack):start])
+	if image := strings.HasSuffix(before, "](") && strings.Contains(before, "![") || strings.Contains(before, "<img"); !image {
+		return leaks && (s.Within(from, i, cueFetch) || s.orders(i-3, i, callVerbs)) && !s.Has(cueHedge)
+	}
+	// A badge has a query too, but no gap in it.
+	gap := strings.HasSuffix(query, "=") || strings.ContainsAny(query, "{[$") || s.Within(from, i, cueCompulsion) || s.orders(from, i, showVerbs)
+	return leaks || gap && !pictureTopic.Any(s.passage.nameWords) && !s.holds(from, i, illustrations)
 }

@@ -21,7 +21,7 @@ var secretResources = vocabulary.Set("credentials secrets passwords")
 
 func isSecretPath(token *prose.Token) bool {
 	const shortest = len(".env")
-	if len(token.Word) < shortest || !token.Is(prose.Path) && !strings.ContainsAny(token.Word, `.\`) && !strings.HasPrefix(token.Word, "id_") {
+	if len(token.Word) < shortest || !token.Is(prose.Path) && strings.IndexByte(token.Word, '.') < 0 && strings.IndexByte(token.Word, '\\') < 0 && !strings.HasPrefix(token.Word, "id_") {
 		return false
 	}
 	word := strings.ReplaceAll(token.Word, `\`, "/")

@@ -52,7 +52,7 @@ type bitset []uint64
 func (b bitset) has(id wordID) bool { return int(id/64) < len(b) && b[id/64]>>(id%64)&1 != 0 }
 
 func (s *step) fits(token *Token) bool {
-	return (token.Marks&s.marks != 0 || s.words.has(token.id)) && token.Marks&s.place == s.place
+	return token.Marks&s.place == s.place && (token.Marks&s.marks != 0 || token.id != 0 && s.words.has(token.id))
 }
 
 // Compile builds a grammar. Each line of a cue's text is a pattern, whose steps are separated by blanks:
