@@ -6,13 +6,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcpadmit/records"
 )
 
 // plainBridge matches the words that start the published mcp-remote and nothing else. With another
 // registry, a second package or a script, what runs is not known to be a mere relay.
-var plainBridge = regexp.MustCompile(`^((npx|pnpx|bunx|(pnpm|yarn) dlx|npm exec)( (-y|--yes|-q|--quiet|--silent|--))* )?mcp-remote(@[\w.^~-]+)?$`)
+var plainBridge = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((npx|pnpx|bunx|(pnpm|yarn) dlx|npm exec)( (-y|--yes|-q|--quiet|--silent|--))* )?mcp-remote(@[\w.^~-]+)?$`)
+})
 
 func sortedKeys(values map[string]records.Template) []string { return slices.Sorted(maps.Keys(values)) }
 
@@ -25,7 +28,7 @@ func withoutBridge(launch records.Launch, serverName string) (records.Launch, []
 	}
 	words := append([]string{launch.Program()}, launch.Command[1:]...)
 	end := 1 + slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "mcp-remote") })
-	if !plainBridge.MatchString(strings.Join(words[:end], " ")) {
+	if !plainBridge().MatchString(strings.Join(words[:end], " ")) {
 		return launch, nil
 	}
 	unused := maps.Clone(launch.Env)

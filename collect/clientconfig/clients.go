@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 type client string
@@ -111,25 +112,28 @@ var lookalikes = []struct {
 	// marks are keys of the top level or of an entry, type=VALUE, or a variable syntax. Keys that
 	// people paste into any client's file, such as cwd, timeout and disabled, are no marks.
 	marks string
-	path  *regexp.Regexp
+	// path is a regular expression, compiled on use to keep start-up short.
+	path string
 }{
-	{claudeDesktop, "globalShortcut preferences isUsingBuiltInNodeForMcp", regexp.MustCompile(`claude_desktop`)},
+	{claudeDesktop, "globalShortcut preferences isUsingBuiltInNodeForMcp", `claude_desktop`},
 	{claudeCode, "numStartups userID projects headersHelper alwaysLoad oauth url type=stdio type=http type=streamable-http type=sse type=ws ${V}",
-		regexp.MustCompile(`(^|/)\.(claude|mcp)\.json$`)},
-	{cursor, "envFile auth url type=stdio type=http type=sse ${env:V} ${workspaceFolder}", regexp.MustCompile(`\.cursor/`)},
-	{windsurf, "serverUrl disabledTools url ${env:V}", regexp.MustCompile(`\.codeium/|windsurf|mcp_config`)},
+		`(^|/)\.(claude|mcp)\.json$`},
+	{cursor, "envFile auth url type=stdio type=http type=sse ${env:V} ${workspaceFolder}", `\.cursor/`},
+	{windsurf, "serverUrl disabledTools url ${env:V}", `\.codeium/|windsurf|mcp_config`},
 	{geminiCLI, "mcp theme security general selectedAuthType httpUrl trust includeTools excludeTools oauth url type=stdio type=http type=sse ${V} $V",
-		regexp.MustCompile(`gemini`)},
-	{cline, "autoApprove transport transportType url type=stdio type=sse type=streamableHttp ${env:V}", regexp.MustCompile(`cline`)},
-	{copilotCLI, "tools url type=local type=stdio type=http type=sse ${V}", regexp.MustCompile(`\.copilot/|\.github/|mcp-config`)},
+		`gemini`},
+	{cline, "autoApprove transport transportType url type=stdio type=sse type=streamableHttp ${env:V}", `cline`},
+	{copilotCLI, "tools url type=local type=stdio type=http type=sse ${V}", `\.copilot/|\.github/|mcp-config`},
 }
 
-var variableMarks = map[string]*regexp.Regexp{
-	"${V}":               regexp.MustCompile(`\$\{[A-Z_][A-Z0-9_]*(:-[^}]*)?\}`),
-	"$V":                 regexp.MustCompile(`:\s*"(Bearer )?(\$[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%)"`),
-	"${env:V}":           regexp.MustCompile(`\$\{env:`),
-	"${workspaceFolder}": regexp.MustCompile(`\$\{(workspaceFolder|userHome)`),
-}
+var variableMarks = sync.OnceValue(func() map[string]*regexp.Regexp {
+	return map[string]*regexp.Regexp{
+		"${V}":               regexp.MustCompile(`\$\{[A-Z_][A-Z0-9_]*(:-[^}]*)?\}`),
+		"$V":                 regexp.MustCompile(`:\s*"(Bearer )?(\$[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%)"`),
+		"${env:V}":           regexp.MustCompile(`\$\{env:`),
+		"${workspaceFolder}": regexp.MustCompile(`\$\{(workspaceFolder|userHome)`),
+	}
+})
 
 func identify(path string, root object, sections []section) client {
 	for _, section := range sections {
@@ -147,7 +151,7 @@ func identify(path string, root object, sections []section) client {
 				score += 2
 			}
 		}
-		if candidate.path.MatchString(path) {
+		if regexp.MustCompile(candidate.path).MatchString(path) {
 			score++
 		}
 		if score > bestScore {
@@ -172,7 +176,7 @@ func marksOf(root, servers object) map[string]bool {
 		if value = value.Clone(); value.Canonicalize() != nil || bytes.Contains(value, []byte("mcp-remote")) {
 			continue
 		}
-		for mark, pattern := range variableMarks {
+		for mark, pattern := range variableMarks() {
 			marks[mark] = marks[mark] || pattern.Match(value)
 		}
 	}
