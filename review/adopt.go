@@ -174,7 +174,7 @@ func (d *adoption) checkFit(c *Case) error {
 	switch inForce := c.Record; {
 	case record.ExpiresAt.After(latestExpiry(c.Policy, c.At).Add(time.Hour)): // The signer's clock may be ahead.
 		return records.Refusedf("the record of %s runs until %s, and the policy here allows %s; ask for a shorter term",
-			record.Server, date(record.ExpiresAt), count(c.Policy.MaxExpiryDays, "day"))
+			record.Server, date(record.ExpiresAt), records.Count(c.Policy.MaxExpiryDays, "day"))
 	case inForce == nil:
 	case inForce.Revocation != nil && d.revocation == nil && signedAt(record).Before(inForce.Revocation.At):
 		return records.Refusedf("%s was revoked on %s, after record %s was signed; only a record that is signed since can approve it again",

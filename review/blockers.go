@@ -63,7 +63,7 @@ type BlockedError struct {
 }
 
 func (e *BlockedError) Error() string {
-	lines := []string{fmt.Sprintf("%s cannot be signed: %s", e.Server, count(len(e.Blockers), "blocker"))}
+	lines := []string{fmt.Sprintf("%s cannot be signed: %s", e.Server, records.Count(len(e.Blockers), "blocker"))}
 	for _, blocker := range e.Blockers {
 		lines = append(lines, fmt.Sprintf("  %s: %s", blocker.Code, strings.ReplaceAll(blocker.Message, "\n", "<U+000A>")))
 	}
@@ -173,7 +173,7 @@ func (c *Case) unreadBlockers(found *blockers) {
 			}
 		}
 		if len(unread) > 0 {
-			found.add(first, "read %s%s: %s", count(len(unread), "text"), c.inContext(context), some(unread))
+			found.add(first, "read %s%s: %s", records.Count(len(unread), "text"), c.inContext(context), some(unread))
 		}
 	}
 }
@@ -202,12 +202,12 @@ func (c *Case) findingBlockers(found *blockers, findings []records.RuledFinding)
 		}
 	}
 	if len(hits) > 0 {
-		settle := count(len(hits), "hit")
+		settle := records.Count(len(hits), "hit")
 		slices.Sort(hits)
 		found.add(unsettled, "settle %s in %s", settle, some(slices.Compact(hits)))
 	}
 	if len(checks) > 0 {
-		found.add(unacknowledged, "acknowledge %s: %s", count(len(checks), "check"), some(checks))
+		found.add(unacknowledged, "acknowledge %s: %s", records.Count(len(checks), "check"), some(checks))
 	}
 }
 
@@ -293,6 +293,6 @@ func (c *Case) expiryBlockers(found *blockers) {
 	case !expiresAt.After(c.At):
 		found.add(blocker, "set a later expiry: %s has passed", date(expiresAt))
 	case expiresAt.After(latestExpiry(c.Policy, c.At)):
-		found.add(blocker, "set an earlier expiry: the policy allows %s from today", count(c.Policy.MaxExpiryDays, "day"))
+		found.add(blocker, "set an earlier expiry: the policy allows %s from today", records.Count(c.Policy.MaxExpiryDays, "day"))
 	}
 }

@@ -179,7 +179,7 @@ func (a *action) addSnapshot(snapshot records.Snapshot, current bool) {
 		store.CurrentSnapshots.Put(a.tx, a.name, snapshot.Context, id)
 	}
 	a.note("snapshot %d of %s (%s): %s, set %s", id, snapshot.Context, snapshot.Source,
-		count(len(snapshot.Listing.Of(records.KindTool)), "tool"), snapshot.Listing.SetSHA256())
+		records.Count(len(snapshot.Listing.Of(records.KindTool)), "tool"), snapshot.Listing.SetSHA256())
 }
 
 // Snapshots lists every snapshot of a server, oldest first, without their listings.

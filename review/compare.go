@@ -66,7 +66,7 @@ func (w *Workbench) Compare(c *Case, label string, before, after Version) (compa
 		}
 		comparison = compareSides(label, oldSide, newSide)
 		comparison.Reviewable = context.Snapshot != nil && newSide.Listing.PinSHA256() == context.Snapshot.Listing.PinSHA256()
-		if evidence := c.evidence(label, changesText); before+after == "" && len(comparison.Diff) == 0 && evidence != "" {
+		if evidence := c.evidence(label, records.ChangeKind.ChangesText); before+after == "" && len(comparison.Diff) == 0 && evidence != "" {
 			newSide, err = w.side(tx, c, context, evidence)
 			comparison = compareSides(label, oldSide, newSide)
 			comparison.Reverted = true

@@ -67,7 +67,7 @@ func (w *Workbench) Difference(name, label string, before, after Version) (Diffe
 		return d.completed(), nil
 	}
 	for _, trigger := range c.Record.Triggers {
-		if changesText(trigger.Kind) {
+		if trigger.Kind.ChangesText() {
 			d.Holding = !d.Exposed && d.Status == records.StatusNeedsReReview
 		} else if label == "" || trigger.Context == "" || trigger.Context == label {
 			d.OutsideText = append(d.OutsideText, trigger.Change)

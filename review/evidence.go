@@ -73,7 +73,7 @@ func (a *action) addCollection(collection records.Collection) {
 			failed = append(failed, string(run.Collector))
 		}
 	}
-	if a.note("%s ran", count(len(collection.Runs), "collector")); len(failed) > 0 {
+	if a.note("%s ran", records.Count(len(collection.Runs), "collector")); len(failed) > 0 {
 		a.note("failed: %s", strings.Join(failed, ", "))
 	}
 	if a.before.collected != nil {

@@ -134,7 +134,7 @@ func pickRecord(data []byte, name string, digest records.Hash) (records.Record, 
 		return name != "" && record.Server != name || several && digest != "" && record.Digest != digest
 	})
 	if len(list) != 1 {
-		return records.Record{}, records.Invalidf("the file holds %s to choose from, and a gate serves one; name its server: mcpadmit gate NAME --record FILE", count(len(list), "record"))
+		return records.Record{}, records.Invalidf("the file holds %s to choose from, and a gate serves one; name its server: mcpadmit gate NAME --record FILE", records.Count(len(list), "record"))
 	}
 	return list[0], nil
 }

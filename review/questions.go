@@ -174,7 +174,7 @@ func (c *Case) askVaries() Question {
 	differ := c.ListsDiffer()
 	for _, context := range c.captured() {
 		overview := context.overview()
-		text := fmt.Sprintf("%s, cacheScope %s", count(overview.ToolCount, "tool"), cmp.Or(overview.CacheScope, "not stated"))
+		text := fmt.Sprintf("%s, cacheScope %s", records.Count(overview.ToolCount, "tool"), cmp.Or(overview.CacheScope, "not stated"))
 		if len(overview.NotInEveryContext) > 0 {
 			text += "; not in every context: " + some(overview.NotInEveryContext)
 		}
@@ -232,12 +232,12 @@ func (c *Case) askSteers(context ContextReview) Question {
 	case hits == 0:
 		q.Evidence = append(q.Evidence, Fact{Label: "scan", Text: "no rule matched; only reading can answer this"})
 	case hits > factsShown:
-		q.Evidence = append(q.Evidence, Fact{Label: "and", Text: count(hits-factsShown, "more hit")})
+		q.Evidence = append(q.Evidence, Fact{Label: "and", Text: records.Count(hits-factsShown, "more hit")})
 	}
 	if unread > 0 {
-		q.Evidence = append(q.Evidence, Fact{"unread", count(unread, "text"), true})
+		q.Evidence = append(q.Evidence, Fact{"unread", records.Count(unread, "text"), true})
 	}
-	serve := fmt.Sprintf("Each confirmed hit must be left out or rewritten; %s would be served. Calls still reach the server that wrote this text.", count(tools, "tool"))
+	serve := fmt.Sprintf("Each confirmed hit must be left out or rewritten; %s would be served. Calls still reach the server that wrote this text.", records.Count(tools, "tool"))
 	if profile, _ := c.Review.Decisions.Enforcement.Profile(); !profile.ServesReviewedText {
 		serve = "This needs an enforcement point that serves reviewed text: gate or agentcore-static. Change it in question 1."
 	}

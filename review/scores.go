@@ -25,7 +25,7 @@ func (c *Case) gradeFacts() grade.Facts {
 	facts := grade.Facts{
 		Launch: c.Server.Launch, Listed: len(c.captured()) > 0, Findings: c.Findings,
 		Observations:         index.Current(c.Observations(), c.At),
-		ChangedSinceApproval: slices.ContainsFunc(c.standing.Triggers, func(trigger records.Trigger) bool { return changesText(trigger.Kind) }),
+		ChangedSinceApproval: slices.ContainsFunc(c.standing.Triggers, func(trigger records.Trigger) bool { return trigger.Kind.ChangesText() }),
 	}
 	if c.Collection != nil {
 		facts.Reach = c.Collection.Reach

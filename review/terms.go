@@ -173,7 +173,7 @@ func (c *Case) readingEvidence() (evidence []records.Evidence) {
 		}
 		evidence = append(evidence, records.Evidence{
 			Type: records.EvidenceManual, Reviewer: reader.By, Mode: mode, Date: tallies[reader].latest,
-			Scope: fmt.Sprintf("%d of %s, in full", tallies[reader].texts, count(len(pinned), "pinned text")),
+			Scope: fmt.Sprintf("%d of %s, in full", tallies[reader].texts, records.Count(len(pinned), "pinned text")),
 		})
 	}
 	return evidence

@@ -255,7 +255,7 @@ func (c *Case) Exposed() bool {
 		case kind == records.ToolAdded:
 			return profile.Pins != records.PinsToolNames
 		default:
-			return changesText(kind) || kind.StopsAllCalls() || kind == records.ListingUnpinnable || kind == records.FindingAdded
+			return kind.ChangesText() || kind.StopsAllCalls() || kind == records.ListingUnpinnable || kind == records.FindingAdded
 		}
 	})
 }
@@ -263,26 +263,19 @@ func (c *Case) Exposed() bool {
 // Freeze says that the server was denied at the enforcement point, or is nil.
 func (c *Case) Freeze() *records.Statement { return c.standing.Freeze }
 
-func changesText(kind records.ChangeKind) bool {
-	return slices.Contains([]records.ChangeKind{
-		records.ToolAdded, records.ToolRemoved, records.DescriptionChanged, records.SchemaChanged, records.AnnotationsChanged,
-		records.OtherFieldChanged, records.InstructionsChanged, records.PromptsChanged, records.ResourcesChanged,
-	}, kind)
-}
-
 // describeTriggers says in a few words what changed.
 func describeTriggers(triggers []records.Trigger) string {
 	tools := map[string]bool{}
 	var others []string
 	for _, trigger := range triggers {
-		if kind := strings.ReplaceAll(string(trigger.Kind), "-", " "); trigger.Tool != "" && changesText(trigger.Kind) {
+		if kind := strings.ReplaceAll(string(trigger.Kind), "-", " "); trigger.Tool != "" && trigger.Kind.ChangesText() {
 			tools[trigger.Tool] = true
 		} else if !slices.Contains(others, kind) {
 			others = append(others, kind)
 		}
 	}
 	if len(tools) > 0 {
-		others = slices.Insert(others, 0, count(len(tools), "tool")+" changed")
+		others = slices.Insert(others, 0, records.Count(len(tools), "tool")+" changed")
 	}
 	return some(others)
 }

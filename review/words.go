@@ -8,13 +8,6 @@ import (
 
 const day = 24 * time.Hour
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // some lists the first few names and counts the rest.
 func some(names []string) string {
 	const shown = 3

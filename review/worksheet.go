@@ -226,6 +226,6 @@ func (a *action) attestReading() {
 		}
 	}
 	if attested > 0 {
-		a.note("attested reading %s", count(attested, "text"))
+		a.note("attested reading %s", records.Count(attested, "text"))
 	}
 }

@@ -58,10 +58,10 @@ func (a *app) scanLines(ctx context.Context, flags scanFlags) error {
 		err = a.printSARIF(scans...)
 	}
 	if err == nil && a.log.terminal {
-		a.log.text("Scanned %s: %d with a finding at or above %s.", count(servers-bad, "server"), failing, flags.failOn)
+		a.log.text("Scanned %s: %d with a finding at or above %s.", records.Count(servers-bad, "server"), failing, flags.failOn)
 	}
 	if bad > 0 {
-		err = errors.Join(err, records.Invalidf("%s could not be scanned; the result of each says why", count(bad, "line")))
+		err = errors.Join(err, records.Invalidf("%s could not be scanned; the result of each says why", records.Count(bad, "line")))
 	}
 	if err == nil && servers == 0 {
 		return records.Invalidf(`%s has no lines, so nothing was scanned; write one server on each, as {"name": "...", "tools": [...]}`, flags.lines)
@@ -101,10 +101,10 @@ func (b *progressBar) update(servers int) {
 	}
 	b.drawn = time.Now()
 	if b.total == 0 {
-		b.show.status("%s", count(servers, "server"))
+		b.show.status("%s", records.Count(servers, "server"))
 		return
 	}
 	percent := int(min(100*b.read.Load()/b.total, 100))
 	full := width * percent / 100
-	b.show.status("%s%s %3d%%  %s", strings.Repeat("█", full), strings.Repeat("░", width-full), percent, count(servers, "server"))
+	b.show.status("%s%s %3d%%  %s", strings.Repeat("█", full), strings.Repeat("░", width-full), percent, records.Count(servers, "server"))
 }

@@ -110,7 +110,7 @@ func checkOutcome(results []review.Checked) (outcome error) {
 		}
 	}
 	if len(failed) > 0 {
-		return errors.Join(outcome, fmt.Errorf("%s could not be checked in full: %s; put the cause right and check again", count(len(failed), "server"), join(failed)))
+		return errors.Join(outcome, fmt.Errorf("%s could not be checked in full: %s; put the cause right and check again", records.Count(len(failed), "server"), join(failed)))
 	}
 	return outcome
 }
@@ -126,7 +126,7 @@ func printChecks(p *printer, results []review.Checked) {
 	}
 	if len(results) > 1 {
 		p.blank()
-		p.text("%s: %d changed, %d failed, %d unchanged", count(len(results), "server"),
+		p.text("%s: %d changed, %d failed, %d unchanged", records.Count(len(results), "server"),
 			byResult[records.CheckChanged], byResult[records.CheckFailed], byResult[records.CheckUnchanged])
 	}
 }

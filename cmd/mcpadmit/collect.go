@@ -64,7 +64,7 @@ func (a *app) collect(ctx context.Context, w *review.Workbench, name string, col
 		var fields []field
 		for _, run := range runs {
 			if run.Error == "" {
-				fields = append(fields, field{label: string(run.Collector), text: "looked at " + count(len(run.Checks), "check")})
+				fields = append(fields, field{label: string(run.Collector), text: "looked at " + records.Count(len(run.Checks), "check")})
 			} else {
 				fields = append(fields, field{string(run.Collector), "failed: " + safe.Line(run.Error), toneWarn})
 			}

@@ -129,7 +129,7 @@ func (a *app) sign(name string, signing review.Signing) error {
 	overview := c.Overview()
 	overview.Blockers = blocked.Blockers
 	return errors.Join(result(a, overview, func(p *printer) { printBlockers(p, blocked.Blockers) }),
-		records.Refusedf("%s cannot be signed, and has %s; clear that with `mcpadmit review %[1]s` or a worksheet", name, count(len(blocked.Blockers), "blocker")))
+		records.Refusedf("%s cannot be signed, and has %s; clear that with `mcpadmit review %[1]s` or a worksheet", name, records.Count(len(blocked.Blockers), "blocker")))
 }
 
 func (a *app) rejectCommand() *cobra.Command {

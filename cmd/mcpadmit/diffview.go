@@ -72,7 +72,7 @@ func (v diffView) print() {
 	if len(v.Groups) == 0 {
 		v.heading("Context %s: no pinned text differs", v.Context)
 	} else {
-		v.heading("Context %s: %s, %s to review", v.Context, count(len(v.Diff), "changed definition"), count(len(v.Groups), "change"))
+		v.heading("Context %s: %s, %s to review", v.Context, records.Count(len(v.Diff), "changed definition"), records.Count(len(v.Groups), "change"))
 	}
 	v.hanging(toneBad, "  --- ", "      ", safe.Line(v.Old.Title))
 	v.hanging(toneGood, "  +++ ", "      ", safe.Line(v.New.Title))

@@ -33,7 +33,7 @@ func countFindings(findings []records.Finding) string {
 			parts = append(parts, fmt.Sprintf("%d %s", byClass[class], class))
 		}
 	}
-	return count(len(findings), "finding") + ": " + join(parts)
+	return records.Count(len(findings), "finding") + ": " + join(parts)
 }
 
 func unruled(ruled []records.RuledFinding) []records.Finding {

@@ -56,7 +56,7 @@ func (a *app) importFiles(paths []string, options review.Importing) error {
 			done.Added, err = w.ImportConfigured(done.Servers)
 		}
 		if err == nil && len(done.Files) < len(configs) {
-			err = records.Invalidf("%s could not be read, and the rest was imported; see the warnings", count(len(configs)-len(done.Files), "file"))
+			err = records.Invalidf("%s could not be read, and the rest was imported; see the warnings", records.Count(len(configs)-len(done.Files), "file"))
 		}
 	}
 	var failure error
@@ -103,7 +103,7 @@ func (done imported) printServers(p *printer) {
 		p.fields(secrets)
 		p.blank()
 	}
-	p.text("Added %s from %s. Nothing was started.", count(len(done.Added), "server"), count(len(done.Files), "file"))
+	p.text("Added %s from %s. Nothing was started.", records.Count(len(done.Added), "server"), records.Count(len(done.Files), "file"))
 }
 
 func launchOf(server review.ConfiguredServer) string {
@@ -128,7 +128,7 @@ func (a *app) audit(paths []string, signersFile string) error {
 		for _, problem := range found.Problems {
 			p.hanging(toneBad, "unreadable: ", "  ", problem)
 		}
-		p.text("Approved as configured: %d of %s, in %s.", total-len(found.Servers), count(total, "server"), count(len(found.Files), "file"))
+		p.text("Approved as configured: %d of %s, in %s.", total-len(found.Servers), records.Count(total, "server"), records.Count(len(found.Files), "file"))
 	})
 	if err == nil && needsPerson {
 		return errLook

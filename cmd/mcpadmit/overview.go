@@ -90,7 +90,7 @@ func contextFields(context review.ContextOverview) []field {
 		dropped = append(dropped, tool+": "+context.DroppedOverHTTP[tool])
 	}
 	fields := []field{
-		{label: "snapshot", text: fmt.Sprintf("%d (%s), %s, %s", context.Snapshot, context.Source, count(context.ToolCount, "tool"), moment(context.CapturedAt))},
+		{label: "snapshot", text: fmt.Sprintf("%d (%s), %s, %s", context.Snapshot, context.Source, records.Count(context.ToolCount, "tool"), moment(context.CapturedAt))},
 		{label: "protocol", text: protocol},
 		{label: "set hash", text: string(context.SetSHA256)},
 		{label: "instructions", text: string(context.InstructionsSHA256)},
@@ -109,7 +109,7 @@ func contextFields(context review.ContextOverview) []field {
 }
 
 func printBlockers(p *printer, blockers []review.Blocker) {
-	p.heading("%s", count(len(blockers), "blocker"))
+	p.heading("%s", records.Count(len(blockers), "blocker"))
 	for _, blocker := range blockers {
 		p.item("%s [%s]", safe.Line(blocker.Message), blocker.Code)
 	}

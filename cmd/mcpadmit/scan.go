@@ -95,7 +95,7 @@ func (a *app) printSARIF(scans ...sarif.Scan) error {
 }
 
 func printScan(p *printer, scanned review.Scanned) {
-	p.heading("%s: %s, grade %s", scanned.Name, count(scanned.ToolCount, "tool"), describeGrade(*scanned.Grade))
+	p.heading("%s: %s, grade %s", scanned.Name, records.Count(scanned.ToolCount, "tool"), describeGrade(*scanned.Grade))
 	for i, finding := range scanned.Findings {
 		if i == 0 || finding.Class != scanned.Findings[i-1].Class {
 			p.blank()
@@ -105,7 +105,7 @@ func printScan(p *printer, scanned review.Scanned) {
 	}
 	p.blank()
 	p.text("%s. Not assessed, for want of more than a listing: %s.",
-		countFindings(scanned.Findings), count(scanned.Grade.NotAssessed, "check"))
+		countFindings(scanned.Findings), records.Count(scanned.Grade.NotAssessed, "check"))
 }
 
 func (a *app) listChecks() error {

@@ -82,7 +82,7 @@ func scoreFields(report scoring.Report) (fields []field) {
 			text += "; after review " + reviewed
 		}
 		if g.NotAssessed > 0 {
-			text += "; " + count(g.NotAssessed, "check") + " not assessed"
+			text += "; " + records.Count(g.NotAssessed, "check") + " not assessed"
 		}
 		fields = append(fields, field{label: "grade", text: text})
 	}

@@ -110,7 +110,7 @@ func reviewFields(c *review.Case, overview review.Overview) []field {
 	}
 	if progress := c.Progress(); overview.Captured {
 		fields = append(fields,
-			field{label: "read", text: fmt.Sprintf("%d of %s", progress.Read, count(progress.Texts, "text"))},
+			field{label: "read", text: fmt.Sprintf("%d of %s", progress.Read, records.Count(progress.Texts, "text"))},
 			field{label: "findings", text: countFindings(unruled(c.Findings))})
 	}
 	return append(fields, scoreFields(c.Scores)...)

@@ -96,7 +96,7 @@ func textState(text review.Text) string {
 	add(!text.Pinned(), "not pinned")
 	add(text.Excluded, "left out")
 	add(text.Effect != "", "effect: "+string(text.Effect))
-	add(text.Hidden > 0, count(text.Hidden, "hidden character"))
+	add(text.Hidden > 0, records.Count(text.Hidden, "hidden character"))
 	add(len(text.AbsentIn) > 0, "absent in "+join(text.AbsentIn))
 	add(len(text.DiffersIn) > 0, "differs in "+join(text.DiffersIn))
 	add(text.HeaderProblem != "", "HTTP clients must drop it: "+safe.Line(text.HeaderProblem))

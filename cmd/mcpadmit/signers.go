@@ -104,7 +104,7 @@ func (a *app) signersRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.log.text("Removed %s. Records that were signed before stay in force; `mcpadmit verify` shows which.", count(len(removed), "key"))
+			a.log.text("Removed %s. Records that were signed before stay in force; `mcpadmit verify` shows which.", records.Count(len(removed), "key"))
 			return a.printSigners(removed, "")
 		}),
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -92,14 +91,6 @@ func statusTone(status records.Status) tone {
 		return toneBad
 	}
 	return toneWarn
-}
-
-// count is a number with a noun whose plural ends in s.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // moment is a time to the minute, or "" for none.

@@ -186,7 +186,7 @@ func gradeText(grade records.Grade) string {
 func (r *report) scores(scores records.Scores) {
 	var rows []row
 	if g := scores.Grade; g != nil {
-		rows = append(rows, row{"MCPGrade", gradeText(g.Grade), fmt.Sprintf("%s; after review %s; %s not assessed", g.Algorithm, gradeText(g.Reviewed), count(g.NotAssessed, "check"))})
+		rows = append(rows, row{"MCPGrade", gradeText(g.Grade), fmt.Sprintf("%s; after review %s; %s not assessed", g.Algorithm, gradeText(g.Reviewed), records.Count(g.NotAssessed, "check"))})
 	}
 	if i := scores.Index; i != nil {
 		rows = append(rows, row{"Durin MCP Security Index", strconv.Itoa(i.Score), fmt.Sprintf("%s; %s confidence; %d applicable points", i.Edition, i.Confidence, i.ApplicablePoints)})

@@ -81,13 +81,6 @@ func orElse(sentences []string, otherwise string) []string {
 	return sentences
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // sentence ends text that a person typed with one full stop.
 func sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }
 
@@ -175,9 +168,9 @@ func toolLists(terms records.Terms) []ToolList {
 	var lists []ToolList
 	for _, effect := range []records.Effect{records.EffectDelete, records.EffectChange, "", records.EffectRead} {
 		having := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return tools[name] != effect })
-		title := count(len(having), "tool") + " that can " + effectWords[effect]
+		title := records.Count(len(having), "tool") + " that can " + effectWords[effect]
 		if effect == "" {
-			title = count(len(having), "tool") + " that nobody has classed"
+			title = records.Count(len(having), "tool") + " that nobody has classed"
 		}
 		if len(having) > 0 {
 			lists = append(lists, ToolList{effect, title, having})
@@ -192,7 +185,7 @@ func abilities(terms records.Terms, lists []ToolList) string {
 	}
 	counts := map[records.Effect]string{}
 	for _, list := range lists {
-		counts[list.Effect] = count(len(list.Names), "tool")
+		counts[list.Effect] = records.Count(len(list.Names), "tool")
 	}
 	none, unclassed := "none", ""
 	if counts[""] != "" {
@@ -273,11 +266,11 @@ func span(duration records.Duration) string {
 	const day = 24 * time.Hour
 	switch length := time.Duration(duration); {
 	case length%day == 0:
-		return count(int(length/day), "day")
+		return records.Count(int(length/day), "day")
 	case length%time.Hour == 0:
-		return count(int(length/time.Hour), "hour")
+		return records.Count(int(length/time.Hour), "hour")
 	case length%time.Minute == 0:
-		return count(int(length/time.Minute), "minute")
+		return records.Count(int(length/time.Minute), "minute")
 	}
 	return duration.String()
 }
@@ -332,7 +325,7 @@ func ends(record records.Record) string {
 	term := ""
 	if len(record.Approvals) > 0 && record.ExpiresAt.After(record.Approvals[0].At) {
 		const day = 24 * time.Hour
-		term = " (" + count(int((record.ExpiresAt.Sub(record.Approvals[0].At)+day-1)/day), "day") + ")"
+		term = " (" + records.Count(int((record.ExpiresAt.Sub(record.Approvals[0].At)+day-1)/day), "day") + ")"
 	}
 	return endDate(record.Terms) + term + ". A change of tools or operator reopens the review sooner."
 }

@@ -91,13 +91,9 @@ func NewTheme(name string) (Theme, error) {
 		}
 		return ink(bold, text).Background(lipgloss.Color(background))
 	}
-	faint := ink(plain, "244")
-	if theme.Colourless {
-		faint = plain.Faint(true)
-	}
 	reversed := bold.Reverse(true)
 	for role, style := range map[Role]lipgloss.Style{
-		Faint: faint, Strong: bold, Accent: ink(plain, accent), Heading: ink(bold, accent),
+		Faint: plain.Faint(true), Strong: bold, Accent: ink(plain, accent), Heading: ink(bold, accent),
 		Good: ink(plain, "2"), Warn: ink(plain, warn), Bad: ink(bold, "9"), Literal: ink(plain, literal),
 		Selected: badge("231", "25", reversed), Banner: badge("231", "124", reversed), Caret: reversed,
 		Token: badge("231", "91", reversed), markedToken: badge("231", "163", reversed), Match: badge("16", "116", reversed),
