@@ -18,6 +18,7 @@ type analyses struct {
 	texts    *lru.Cache[records.Hash, textTraits]
 	peerKeys *lru.Cache[records.Hash, []string]
 	scans    *lru.Cache[records.Hash, []records.Finding]
+	changes  *lru.Cache[records.Hash, []records.Change]
 }
 
 type textTraits struct {
@@ -32,7 +33,8 @@ func newAnalyses() *analyses {
 	texts, _ := lru.New[records.Hash, textTraits](2 * records.MaxTools)
 	peerKeys, _ := lru.New[records.Hash, []string](listings)
 	scans, _ := lru.New[records.Hash, []records.Finding](listings)
-	return &analyses{texts, peerKeys, scans}
+	changes, _ := lru.New[records.Hash, []records.Change](listings)
+	return &analyses{texts, peerKeys, scans, changes}
 }
 
 func remembered[T any](cache *lru.Cache[records.Hash, T], key records.Hash, compute func() T) T {
@@ -81,6 +83,12 @@ func (a *analyses) keysOfInterest(listing records.Listing) []string {
 func (a *analyses) scan(input detect.Input) []records.Finding {
 	key := listingKey(input.Listing) + input.Launch.ID() + records.HashValue(input.Peers)
 	return remembered(a.scans, key, func() []records.Finding { return detect.Scan(input) })
+}
+
+func (a *analyses) changesSince(record records.Hash, approved records.AdmittedContext, live records.Snapshot) []records.Change {
+	facts := []string{approved.Label, string(live.Source), live.ProtocolVersion, string(live.CacheScope), string(live.ProgramSHA256)}
+	key := record + listingKey(live.Listing) + records.HashValue(facts)
+	return remembered(a.changes, key, func() []records.Change { return changesSince(approved, live) })
 }
 
 // findings scans the admitted contexts by themselves, because those are all that agents will read

@@ -20,7 +20,7 @@ func (c *Case) changesOutsideText(analyses *analyses) []records.Change {
 
 // findTriggers holds the stored facts against the record in force.
 func (c *Case) findTriggers(analyses *analyses) []records.Trigger {
-	triggers := c.snapshotTriggers()
+	triggers := c.snapshotTriggers(analyses)
 	for _, change := range c.changesOutsideText(analyses) {
 		triggers = append(triggers, records.Trigger{Change: change})
 	}
@@ -54,10 +54,10 @@ func unseen(known, found []records.Trigger, now time.Time) (raised []records.Tri
 	return raised
 }
 
-func (c *Case) snapshotTriggers() (triggers []records.Trigger) {
+func (c *Case) snapshotTriggers(analyses *analyses) (triggers []records.Trigger) {
 	for _, approved := range c.Record.Snapshots {
 		if context, _ := c.Context(approved.Label); context.Snapshot != nil {
-			for _, change := range changesSince(approved, *context.Snapshot) {
+			for _, change := range analyses.changesSince(c.Record.Digest, approved, *context.Snapshot) {
 				triggers = append(triggers, records.Trigger{Change: change, Snapshot: context.Snapshot.ID})
 			}
 		}

@@ -65,6 +65,8 @@ func BenchmarkKeyAmong1000Tools(b *testing.B) {
 	timeKeys(b, "diff-settle", d, "space u")
 	timeKeys(b, "score", d.press("5"), "tab j j")
 	timeKeys(b, "sign", d.press("6"), "j k space")
+	o.draft("fresh", generatedTools(1000, 3)...)
+	timeKeys(b, "read-mark-first-review", o.open("fresh").resize(200, 50).press("3"), "space u")
 }
 
 func BenchmarkKeyAmong10000Servers(b *testing.B) {

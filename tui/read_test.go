@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -167,4 +168,13 @@ func TestNoColorHasNoColoursAndShowsCarets(t *testing.T) {
 	for key := range strings.FieldsSeq("1 2 3 4 5 6 ?") {
 		d.press(key).require(!colour.MatchString(d.frame), "there is colour after %s", key)
 	}
+}
+
+func TestAMarkThatCouldNotBeSavedIsNotShown(t *testing.T) {
+	o := newOffice(t)
+	o.draft("wiki", search)
+	d := o.open("wiki").press("3")
+	d.strike(keyOf("space"), time.Second)
+	d.tasks[0].run = func() (*ui.Review, error) { return nil, errors.New("the disk is full") }
+	d.settle().shows("disk is full").press("esc").shows("[ ] search_pages")
 }

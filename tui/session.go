@@ -138,7 +138,7 @@ func (r *root) take(result *ui.Review, task *queuedTask) {
 	}
 	r.newer = nil
 	if reading := r.current == ui.Read || r.current == ui.Diff || r.current == ui.Sign; same && reading && shown.Basis() != result.Basis() {
-		r.newer, result = result, &ui.Review{Case: result.Holding(shown.Case), Row: result.Row, Summary: shown.Summary}
+		r.newer, result = result, &ui.Review{Case: result.Holding(shown.Case), Row: result.Row, Summary: shown.Summary, Sets: shown.Sets}
 		result.Progress = result.Case.Progress()
 	}
 	r.state.Review = result

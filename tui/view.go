@@ -90,9 +90,9 @@ func (r *root) subject(width int) ui.Line {
 			parts = append(parts, ui.Text(ui.Warn, "left out"))
 		}
 		if s := context.Snapshot; s != nil && r.state.Size.Wide() {
-			snapshot = ui.Textf(ui.Faint, "%s %s · %s · set %s ", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST"), s.ProtocolVersion, s.Listing.SetSHA256().Short())
+			snapshot = ui.Textf(ui.Faint, "%s %s · %s · set %s ", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST"), s.ProtocolVersion, shown.Sets[context.Label].Short())
 		} else if s != nil {
-			snapshot = ui.Textf(ui.Faint, "%s · set %s ", s.Source, s.Listing.SetSHA256().Short())
+			snapshot = ui.Textf(ui.Faint, "%s · set %s ", s.Source, shown.Sets[context.Label].Short())
 		}
 	}
 	return ui.Spread(ui.Join(ui.Gap(1), ui.Separated(dot, parts...)), snapshot, width)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mcpadmit/records"
 	"mcpadmit/review"
 	"mcpadmit/tui/internal/ui"
 )
@@ -76,7 +77,11 @@ func describe(c *review.Case) *ui.Review {
 	if c == nil {
 		return nil
 	}
-	return &ui.Review{Case: c, Progress: c.Progress(), Row: c.Overview().Row, Summary: c.Summary()}
+	overview, sets := c.Overview(), map[string]records.Hash{}
+	for _, context := range overview.Contexts {
+		sets[context.Label] = context.SetSHA256
+	}
+	return &ui.Review{Case: c, Progress: c.Progress(), Row: overview.Row, Summary: c.Summary(), Sets: sets}
 }
 
 func (r *root) runNext() {
@@ -92,7 +97,8 @@ func (r *root) runNext() {
 				r.take(result, task)
 			}
 			r.conclude(err, task.Then, task.Failed)
-			if !task.refresh && r.current == ui.Queue {
+			// After a failure, a screen may have drawn a step that was not saved.
+			if !task.refresh && (r.current == ui.Queue || err != nil) {
 				r.refresh()
 			}
 		}

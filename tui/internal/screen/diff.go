@@ -51,13 +51,14 @@ func NewDiff(host ui.Host) *Diff { return &Diff{base: base{host: host}} }
 func (d *Diff) Show(state ui.State) {
 	d.state = state
 	c := state.Review.Case
+	basis := c.Basis()
 	// Versions that were picked earlier must not hide new drift, or a new context.
-	if c.Basis() != d.comparedOf.basis || c.Review.InForce != d.comparedOf.record {
+	if basis != d.comparedOf.basis || c.Review.InForce != d.comparedOf.record {
 		if d.from, d.to = "", ""; c.Record == nil && len(c.Contexts) > 1 {
 			d.from, d.to = review.Version(c.Contexts[0].Label), review.Version(c.Contexts[1].Label)
 		}
 	}
-	key := comparisonKey{state.Context, d.from, d.to, c.Basis(), c.Review.InForce}
+	key := comparisonKey{state.Context, d.from, d.to, basis, c.Review.InForce}
 	if key != d.comparedOf {
 		d.compare(c, key)
 	}

@@ -77,7 +77,7 @@ func (r *Read) countRepeats() {
 	if snapshot == nil {
 		return
 	}
-	if set := snapshot.Listing.SetSHA256(); set != r.repeatsOf {
+	if set := r.state.Review.Sets[r.state.Context]; set != r.repeatsOf {
 		var repeats map[string]int
 		r.repeatsOf, r.repeats = set, nil
 		r.host.Do(ui.Task{

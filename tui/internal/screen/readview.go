@@ -57,7 +57,7 @@ func (r *Read) layOut() {
 	r.hits.set(text.Findings)
 	_, size, _ := r.areas()
 	notes := r.notes(text)
-	wanted := drawing{size.Inside().Width, r.asJSON, r.repeats != nil, r.query, r.hits.appearance(), fmt.Sprint(notes, text.Rewrite != nil)}
+	wanted := drawing{size.Inside().Width, r.asJSON, len(r.repeats) > 0, r.query, r.hits.appearance(), fmt.Sprint(notes, text.Rewrite != nil)}
 	if text.Rewrite != nil {
 		wanted.notes += *text.Rewrite
 	}

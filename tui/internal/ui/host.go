@@ -37,6 +37,8 @@ type Review struct {
 	Progress review.Progress
 	Row      review.Row
 	Summary  export.Summary
+	// Sets holds the set hash of each captured context.
+	Sets map[string]records.Hash
 }
 
 // State is what a screen is given to show.
