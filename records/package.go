@@ -67,10 +67,12 @@ func (l Launch) BridgeURL() (string, bool) {
 // Loopback reports whether the launch is a URL on this machine.
 func (l Launch) Loopback() bool {
 	address, err := url.Parse(l.URL)
-	if err != nil || l.Local() {
-		return false
-	}
-	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
+	return err == nil && !l.Local() && IsLoopback(address.Hostname())
+}
+
+// IsLoopback reports whether a host means this machine whatever DNS says.
+func IsLoopback(host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.Unmap().IsLoopback()
 	}

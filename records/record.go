@@ -115,18 +115,26 @@ func (t Terms) ContextToServe(label string) (AdmittedContext, error) {
 // Served is what agents may read in a context: its definitions without those left out, and
 // with the reviewer's rewrites.
 func (t Terms) Served(context AdmittedContext) Listing {
+	type original struct {
+		Ref
+		hash Hash
+	}
+	rewritten := map[original]Definition{}
+	for _, rewrite := range t.Rewrites {
+		rewritten[original{rewrite.Served.Ref, rewrite.OriginalSHA256}] = rewrite.Served
+	}
+	excluded := map[Ref]bool{}
+	for _, tool := range context.ExcludedTools {
+		excluded[Ref{KindTool, tool}] = true
+	}
+	for _, ref := range context.ExcludedText {
+		excluded[ref] = true
+	}
 	var served Listing
 	for _, definition := range context.Definitions {
-		if context.Excludes(definition.Ref) {
-			continue
+		if !excluded[definition.Ref] {
+			served = append(served, cmp.Or(rewritten[original{definition.Ref, definition.SHA256}], definition))
 		}
-		for _, rewrite := range t.Rewrites {
-			if rewrite.OriginalSHA256 == definition.SHA256 && rewrite.Served.Ref == definition.Ref {
-				definition = rewrite.Served
-				break
-			}
-		}
-		served = append(served, definition)
 	}
 	return served
 }

@@ -74,6 +74,10 @@ type length struct {
 // ParseDuration reads a length of time, such as 90d, 1h30m, 2 weeks, daily or P90D.
 // A month is 30 days and a year 365.
 func ParseDuration(text string) (time.Duration, error) {
+	// Every stored duration has this form, and the queue reads one for each server.
+	if plain, err := time.ParseDuration(text); err == nil && plain > 0 {
+		return plain, nil
+	}
 	parsed, err := parseLength(text)
 	return parsed.total, err
 }

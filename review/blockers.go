@@ -89,7 +89,7 @@ func (c *Case) findBlockers() []Blocker {
 	case records.StatusAwaitingSignOff:
 		// Evidence that came after security signed waits for the next review, unless it is an alarm.
 		c.unreadBlockers(&found)
-		c.findingBlockers(&found, slices.DeleteFunc(c.AdmittedFindings(), func(finding records.RuledFinding) bool {
+		c.findingBlockers(&found, slices.DeleteFunc(c.admittedFindings(), func(finding records.RuledFinding) bool {
 			return finding.Peer != "" || SettledByCheck(finding.Finding) && finding.Scanner == ""
 		}))
 		c.expiryBlockers(&found)
@@ -107,7 +107,7 @@ func (c *Case) securityBlockers() []Blocker {
 	c.executionBlockers(&found)
 	c.variationBlockers(&found)
 	c.unreadBlockers(&found)
-	c.findingBlockers(&found, c.AdmittedFindings())
+	c.findingBlockers(&found, c.admittedFindings())
 	for _, context := range c.admitted() {
 		c.confirmedBlockers(&found, context)
 	}

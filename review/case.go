@@ -142,8 +142,8 @@ func (c *Case) ListsDiffer() bool {
 	})
 }
 
-// AdmittedFindings are the findings that the record would cover.
-func (c *Case) AdmittedFindings() []records.RuledFinding {
+// admittedFindings are the findings that the record would cover.
+func (c *Case) admittedFindings() []records.RuledFinding {
 	return slices.DeleteFunc(slices.Clone(c.Findings), func(finding records.RuledFinding) bool {
 		return finding.SHA256 != "" && !c.inAdmittedText[finding.SHA256]
 	})
@@ -210,7 +210,7 @@ func (c *Case) Progress() Progress {
 		}
 	}
 	verdicts, openChecks := map[records.Verdict]int{}, map[records.CheckID]bool{}
-	for _, finding := range c.AdmittedFindings() {
+	for _, finding := range c.admittedFindings() {
 		if !SettledByCheck(finding.Finding) {
 			p.Hits++
 			verdicts[finding.Verdict]++

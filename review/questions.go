@@ -261,7 +261,7 @@ func (c *Case) askUndeclared(context ContextReview) Question {
 	}
 	q.Outcome = outcome(q.Answer, "tools narrowed", "approve with an expiry")
 	var checks []records.CheckID
-	for _, finding := range c.AdmittedFindings() {
+	for _, finding := range c.admittedFindings() {
 		if SettledByCheck(finding.Finding) && finding.Class != records.ClassHygiene && !slices.Contains(checks, finding.Check) {
 			checks = append(checks, finding.Check)
 			q.Evidence = append(q.Evidence, findingFact(finding))

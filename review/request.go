@@ -85,7 +85,7 @@ func ParseDecision(text string) (records.Decision, error) {
 	return "", records.Invalidf("%q is not a decision; use approve, changes or decline", text)
 }
 
-// Decide signs the owner's decision and writes the reply. Without a KeyPath it uses DefaultKey,
+// Decide signs the owner's decision and writes the reply. Without a KeyPath it uses the key in the user's data directory,
 // which it makes if there is none.
 func (r *Request) Decide(by string, signing Signing) (Answered, error) {
 	signOff, err := r.signOff(by, signing)
@@ -139,12 +139,6 @@ func (r *Request) signOff(by string, signing Signing) (records.SignOff, error) {
 }
 
 const defaultKeyName = "signing-key"
-
-// DefaultKey is the path of the key that was made for this user, or "" if there is none.
-func DefaultKey() string {
-	path, _ := inDataDirectory(defaultKeyName)
-	return ifExists(path)
-}
 
 func ifExists(path string) string {
 	if _, err := os.Stat(path); err != nil {

@@ -21,7 +21,8 @@ func (s site) reply(name string, decision records.Decision) string {
 }
 
 func TestOwnerGetsAKeyOnlyWhenTheyAnswer(t *testing.T) {
-	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	data := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", data)
 	home := newCompany(t).trustingSite()
 	home.draft("docs")
 	home.signForSecurity("docs")
@@ -44,11 +45,11 @@ func TestOwnerGetsAKeyOnlyWhenTheyAnswer(t *testing.T) {
 		_, err := request.Decide(refused.by, refused.signing)
 		failsWith(t, err, refused.kind, refused.words)
 	}
-	if _, err := os.Stat(request.ReplyPath()); err == nil || review.DefaultKey() != "" {
+	if _, err := os.Stat(request.ReplyPath()); err == nil || len(got(os.ReadDir(data))) > 0 {
 		t.Fatal("a refusal left a reply or a key")
 	}
 	first, second := got(request.Decide(ownerAddress, review.Signing{})), got(request.Decide(ownerAddress, review.Signing{}))
-	if !first.KeyCreated || second.KeyCreated || first.Fingerprint != second.Fingerprint || first.PublicKeyPath != review.DefaultKey()+".pub" {
+	if !first.KeyCreated || second.KeyCreated || first.Fingerprint != second.Fingerprint || first.PublicKeyPath != filepath.Join(data, "mcpadmit", "signing-key.pub") {
 		t.Errorf("the answers are %+v and %+v", first, second)
 	}
 }

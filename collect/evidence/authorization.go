@@ -124,7 +124,7 @@ func observeIssuer(found *report, issuer oauthmeta.Issuer) {
 
 // observeAddresses judges the addresses that the metadata names. unread is why some of it is missing.
 func (r *run) observeAddresses(ctx context.Context, found *report, endpoint *url.URL, addresses []string, unread error) error {
-	if web.IsLoopback(endpoint.Hostname()) {
+	if records.IsLoopback(endpoint.Hostname()) {
 		return nil
 	}
 	judged := map[string]bool{endpoint.Hostname(): true}

@@ -63,7 +63,7 @@ func collectEndpoint(ctx context.Context, r *run, found *report) error {
 	}
 	found.source = endpoint.String()
 	found.add(records.StateUnknown, "the code behind an endpoint cannot be seen", checkDeployedCode)
-	if web.IsLoopback(endpoint.Hostname()) {
+	if records.IsLoopback(endpoint.Hostname()) {
 		found.add(records.StateNotApplicable, "a loopback endpoint is not a public remote", penaltyPlaintext, penaltyNoAuthorization, penaltyPrivateIssuer)
 	} else {
 		found.judge(endpoint.Scheme == "https", "the endpoint's scheme is "+endpoint.Scheme, penaltyPlaintext)
@@ -136,7 +136,7 @@ func observeAccess(found *report, endpoint *url.URL, result probe.Result, comple
 	if result.Refusal != 0 {
 		found.reach = records.ReachAuthGated
 	}
-	if !web.IsLoopback(endpoint.Hostname()) && (result.Refusal != 0 || result.Opened && complete) {
+	if !records.IsLoopback(endpoint.Hostname()) && (result.Refusal != 0 || result.Opened && complete) {
 		found.judge(result.Refusal != 0, either(result.Refusal != 0, refusal, "nothing stops a client with no credential from listing tools"), penaltyNoAuthorization)
 	}
 	switch {

@@ -16,7 +16,6 @@ import (
 	"mcpadmit/collect/evidence/internal/pypi"
 	"mcpadmit/collect/evidence/internal/registry"
 	"mcpadmit/collect/evidence/internal/release"
-	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -87,7 +86,7 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 		client, base, err := r.service("cargo", r.config.Cargo)
 		crate := &cargo.Crate{Client: client, Base: base, Name: wanted.Name}
 		// The public registry's policy asks for this pace.
-		if address, ok := parseHTTP(base); ok && !web.IsLoopback(address.Hostname()) {
+		if address, ok := parseHTTP(base); ok && !records.IsLoopback(address.Hostname()) {
 			crate.Interval = time.Second
 		}
 		return crate, err

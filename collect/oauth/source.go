@@ -26,7 +26,8 @@ type Options struct {
 	// ended on, if that is pasted. The loopback callback listens meanwhile and ends ctx if it comes
 	// first. With "" and no error the callback is awaited. Without Login nobody is asked.
 	Login func(ctx context.Context, authorizationURL string) (pastedURL string, err error)
-	// Tokens defaults to Keyring.
+	// Tokens defaults to the operating system's keyring. What that cannot take is kept in the
+	// memory of the process. MCPADMIT_KEYRING=off leaves the keyring alone.
 	Tokens Store
 }
 
@@ -44,7 +45,7 @@ type Source struct {
 // NewSource prepares a source for a context that has OAuth. It contacts nobody.
 func NewSource(serverName string, launch records.Launch, as records.Context, opts Options) *Source {
 	if opts.Tokens == nil {
-		opts.Tokens = Keyring()
+		opts.Tokens = sharedKeyring()
 	}
 	source := &Source{name: serverName, label: as.Label, launch: launch.For(as), opts: opts}
 	if as.OAuth != nil {
@@ -136,5 +137,5 @@ func (s *Source) clientSecret() (string, error) {
 
 // protected reports whether a credential sent to an address stays off the open network.
 func protected(address *url.URL) bool {
-	return address.Scheme == "https" && address.Host != "" || address.Scheme == "http" && web.IsLoopback(address.Hostname())
+	return address.Scheme == "https" && address.Host != "" || address.Scheme == "http" && records.IsLoopback(address.Hostname())
 }

@@ -38,10 +38,6 @@ const (
 	keyringPatience = 20 * time.Second
 )
 
-// Keyring is the operating system's keyring. What that cannot take is kept in a memory that the
-// whole process shares. MCPADMIT_KEYRING=off leaves the keyring alone.
-func Keyring() Store { return sharedKeyring() }
-
 var sharedKeyring = sync.OnceValue(func() Store {
 	if os.Getenv("MCPADMIT_KEYRING") == "off" || !keyringPossible() {
 		return &Memory{}

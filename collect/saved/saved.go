@@ -49,18 +49,6 @@ func Read(paths []string, stdin io.Reader) (records.Snapshot, error) {
 	return replies.snapshot(displayName(paths[0]))
 }
 
-// Parse takes one listing from a document in memory. Errors call the document name.
-func Parse(name string, document []byte) (records.Snapshot, error) {
-	if len(document) > records.MaxListingBytes {
-		return records.Snapshot{}, tooLarge(name)
-	}
-	var replies listing
-	if err := replies.add(name, document); err != nil {
-		return records.Snapshot{}, err
-	}
-	return replies.snapshot(name)
-}
-
 // Line reads one server of a census: {"name": "...", "tools": [...]}, which may also have
 // instructions, prompts, resources and resourceTemplates. Other fields are ignored.
 // The name is returned with an error too, if it could be read. The snapshot does not refer to line.

@@ -1,6 +1,7 @@
 package saved_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -39,7 +40,7 @@ func failure(id, code int) string {
 
 func mustParse(t *testing.T, document string) records.Snapshot {
 	t.Helper()
-	snapshot, err := saved.Parse("saved.json", []byte(document))
+	snapshot, err := parse([]byte(document))
 	if err != nil {
 		t.Fatalf("%s: %v", document, err)
 	}
@@ -139,7 +140,7 @@ func TestAPartialListIsNeverPinned(t *testing.T) {
 		request(1, "tools/list", "{}") + reply(1, first) + request(3, "tools/list", `{"cursor":"three"}`) + reply(3, last),
 		request(2, "tools/list", `{"cursor":"two"}`) + reply(2, last),
 	} {
-		_, err := saved.Parse("saved.json", []byte(document))
+		_, err := parse([]byte(document))
 		wantInvalid(t, err, "incomplete", "saved.json")
 	}
 }
@@ -188,7 +189,7 @@ func TestWhatIsNoListingIsRefusedByName(t *testing.T) {
 		strings.Repeat("[", 50_000):                                  "limit of 200",
 		strings.Repeat("[]", records.MaxPages+1):                     "1,000 pages",
 	} {
-		_, err := saved.Parse("saved.json", []byte(document))
+		_, err := parse([]byte(document))
 		wantInvalid(t, err, "saved.json", cause)
 	}
 	_, err := saved.Read([]string{"absent.json"}, nil)
@@ -247,7 +248,7 @@ func FuzzParse(f *testing.F) {
 		if _, _, err := saved.Line(document); err != nil && !errors.Is(err, records.ErrInvalid) {
 			t.Fatalf("Line: %v", err)
 		}
-		snapshot, err := saved.Parse("saved.json", document)
+		snapshot, err := parse(document)
 		if err != nil {
 			wantInvalid(t, err, "saved.json")
 			return
@@ -257,4 +258,9 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("the kept replies give %v, %v, not %v", again.Listing, err, snapshot.Listing)
 		}
 	})
+}
+
+// parse reads a document from standard input.
+func parse(document []byte) (records.Snapshot, error) {
+	return saved.Read([]string{"-"}, bytes.NewReader(document))
 }

@@ -32,14 +32,6 @@ type CheckedSignOff struct {
 // Intact reports whether nothing is wrong with the record.
 func (r Report) Intact() bool { return len(r.Problems) == 0 }
 
-// Verification is the label that the record has earned.
-func (r Report) Verification() records.Verification {
-	if r.Trusted {
-		return records.Verified
-	}
-	return records.Unverified
-}
-
 // Err names the problems in an error that matches records.ErrRefused. It is nil for an intact record.
 func (r Report) Err() error {
 	if r.Intact() {

@@ -42,7 +42,7 @@ func TestVerifyNamesWhatWasAltered(t *testing.T) {
 
 func TestOnlyTwoTrustedKeysMakeARecordTrusted(t *testing.T) {
 	record := recordtest.Approved(t, "docs", recordtest.Rewritten(t, "Edits."))
-	if report := signature.VerifyRecord(record, nil); !report.Approved || report.Verification() != records.Unverified {
+	if report := signature.VerifyRecord(record, nil); !report.Approved || report.Trusted {
 		t.Errorf("an unsigned record: %+v", report)
 	}
 	var signers []records.Signer

@@ -161,7 +161,7 @@ func (g *guarded) findServerZone() zone {
 	if host == "" {
 		return public
 	}
-	if IsLoopback(host) {
+	if records.IsLoopback(host) {
 		return loopback
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)

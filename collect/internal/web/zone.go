@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"mcpadmit/records"
 )
 
 // zone is how far from the public internet an address lies.
@@ -53,15 +55,6 @@ func zoneOf(address netip.Addr) zone {
 	return public
 }
 
-// IsLoopback reports whether a host means this machine whatever DNS says.
-func IsLoopback(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.Unmap().IsLoopback()
-	}
-	host = normalHost(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost")
-}
-
 func normalHost(host string) string { return strings.TrimSuffix(strings.ToLower(host), ".") }
 
 // zoneOfName judges a name that only a proxy can resolve.
@@ -69,7 +62,7 @@ func zoneOfName(host string) zone {
 	host = normalHost(host)
 	lastLabel := host[strings.LastIndexByte(host, '.')+1:]
 	switch {
-	case IsLoopback(host):
+	case records.IsLoopback(host):
 		return loopback
 	case lastLabel == "" || lastLabel[0] <= '9':
 		// Such as 0x7f.1, which a proxy may take for an address.

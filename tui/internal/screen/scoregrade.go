@@ -3,6 +3,7 @@ package screen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
@@ -99,6 +100,17 @@ func (s *Score) gradeLeaf(row grade.Row, found []records.RuledFinding) ui.Item {
 }
 
 func (s *Score) gatewayItems() []ui.Item {
+	estimates := gateway.Estimates()
+	return append(s.propertyItems(), s.branch("estimates", 0, false, ui.Text(ui.Faint, "Other gateways, as estimated"), nil, []string{estimates.Label}, func() (leaves []ui.Item) {
+		for _, row := range estimates.Rows {
+			properties := "P1 to P10: " + strings.Join(row.Properties[:], ", ")
+			leaves = append(leaves, s.leaf(row.Gateway, 2, ui.Text(ui.Plain, row.Gateway), ui.Textf(ui.Faint, "%s, tier %d", row.Overall, row.Tier), []string{estimates.Label, properties}, nil))
+		}
+		return leaves
+	})...)
+}
+
+func (s *Score) propertyItems() []ui.Item {
 	result := s.state.Review.Scores.Gateway
 	enter := func(proposed string) func() { return func() { flow.AssessGateway(s.host, proposed) } }
 	if result == nil {

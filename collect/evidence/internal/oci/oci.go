@@ -17,7 +17,6 @@ import (
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/collect/evidence/internal/release"
-	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -36,7 +35,7 @@ func Locate(name string) (base, repository string) {
 			repository = "library/" + repository
 		}
 	}
-	if web.IsLoopback((&url.URL{Host: host}).Hostname()) {
+	if records.IsLoopback((&url.URL{Host: host}).Hostname()) {
 		return "http://" + host, repository
 	}
 	return "https://" + host, repository
