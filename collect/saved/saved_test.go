@@ -141,7 +141,7 @@ func TestAPartialListIsNeverPinned(t *testing.T) {
 		request(2, "tools/list", `{"cursor":"two"}`) + reply(2, last),
 	} {
 		_, err := parse([]byte(document))
-		wantInvalid(t, err, "incomplete", "saved.json")
+		wantInvalid(t, err, "incomplete", "standard input")
 	}
 }
 
@@ -190,7 +190,7 @@ func TestWhatIsNoListingIsRefusedByName(t *testing.T) {
 		strings.Repeat("[]", records.MaxPages+1):                     "1,000 pages",
 	} {
 		_, err := parse([]byte(document))
-		wantInvalid(t, err, "saved.json", cause)
+		wantInvalid(t, err, "standard input", cause)
 	}
 	_, err := saved.Read([]string{"absent.json"}, nil)
 	wantInvalid(t, err, "cannot read absent.json")
@@ -250,7 +250,7 @@ func FuzzParse(f *testing.F) {
 		}
 		snapshot, err := parse(document)
 		if err != nil {
-			wantInvalid(t, err, "saved.json")
+			wantInvalid(t, err, "standard input")
 			return
 		}
 		again, err := records.NewSnapshot(snapshot.Replies)
