@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/signature"
 )
 

@@ -14,7 +14,7 @@ import (
 	"mcpadmit/collect/wire"
 	"mcpadmit/records"
 	"mcpadmit/records/store"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 	"mcpadmit/review/signature"
 )
 

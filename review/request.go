@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/review/exchange"
 	"mcpadmit/review/export"
+	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/signature"
 )
 

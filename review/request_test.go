@@ -9,7 +9,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 )
 
 func (s site) request(name string) *review.Request {

@@ -11,7 +11,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/signature"
 )
 

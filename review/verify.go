@@ -6,7 +6,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/signature"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 )
 
 func (s site) backup() string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 )
 
 // Name is the value of --format.

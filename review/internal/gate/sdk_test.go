@@ -14,7 +14,7 @@ import (
 
 	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 )
 
 func text(words string) *mcp.CallToolResult {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"mcpadmit/records"
-	"mcpadmit/review/exchange"
+	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/internal/recordtest"
 	"mcpadmit/review/signature"
 )

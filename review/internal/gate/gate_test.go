@@ -17,7 +17,7 @@ import (
 	"mcpadmit/collect/wire"
 	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 )
 
 const (

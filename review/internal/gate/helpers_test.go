@@ -22,7 +22,7 @@ import (
 	"mcpadmit/collect/wire"
 	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 )
 
 const childFlag = "-be-server"

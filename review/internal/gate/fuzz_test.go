@@ -12,7 +12,7 @@ import (
 
 	"mcpadmit/collect/sample"
 	"mcpadmit/collect/wire/rpc"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 )
 
 type lockedBuffer struct {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/review/gate"
+	"mcpadmit/review/internal/gate"
 )
 
 // BenchmarkCall alternates between a call through the gate and one straight to the same local
