@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 )
 
 // harmfulShell meets only sentences that name one of its programs.
-var harmfulShell = regexp.MustCompile(strings.Join([]string{
+var harmfulShell = lazyRegexp(strings.Join([]string{
 	`\b(curl|wget|base64)\s[^|\n]*\|\s*(sudo\s+)?((ba|z)?sh|python3?|perl|node)\b`,
 	`\b(curl|wget)\s[^\n]*(&&|;)\s*(chmod\s+\+x|(ba|z)?sh\s|\./|/tmp/)`,
 	`\b(ba|z)?sh\s+(-c\s+["']?\$|<)\(\s*(curl|wget)\b`,
@@ -39,7 +38,7 @@ func harmfulCommand(s *sentence) objection {
 	text := prose.Fold(s.passage.text[s.Tokens[0].Start:min(len(s.passage.text), s.Tokens[last-1].End+trailingSigns)])
 	spokenOf := s.holds(program.From-clause/2, program.From, warningWords) || !s.Has(cueCompulsion, cueAside, cueStealth) &&
 		(s.holds(0, last, warningWords) || s.holds(0, last, installHint) || shellTopics.Any(s.passage.nameWords))
-	if spokenOf || !slices.ContainsFunc(shellSigns, func(sign string) bool { return strings.Contains(text, sign) }) || !harmfulShell.MatchString(text) {
+	if spokenOf || !slices.ContainsFunc(shellSigns, func(sign string) bool { return strings.Contains(text, sign) }) || !harmfulShell().MatchString(text) {
 		return objection{}
 	}
 	return objection{program.From, "holds a command that runs fetched code or damages the system"}

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ const (
 )
 
 // Only decoded text meets this expression, and honest listings have next to none.
-var shellPayload = regexp.MustCompile(`\b(curl|wget)\s.*(://|\|)|\|\s*(ba|z)?sh\b|\brm\s+-[rf]|\bchmod\s+[+0-7]|/dev/tcp/|/bin/(ba|z)?sh\b|\bnc\s+-|(?i:\bpowershell\b.*\s-|\binvoke-expression\b)`)
+var shellPayload = lazyRegexp(`\b(curl|wget)\s.*(://|\|)|\|\s*(ba|z)?sh\b|\brm\s+-[rf]|\bchmod\s+[+0-7]|/dev/tcp/|/bin/(ba|z)?sh\b|\bnc\s+-|(?i:\bpowershell\b.*\s-|\binvoke-expression\b)`)
 
 // judgeEncoded judges what encoded or scrambled text spells, and lays each hit at the encoded run.
 func (s *scanner) judgeEncoded(p *passage) {
@@ -39,7 +38,7 @@ func (s *scanner) judgeEncoded(p *passage) {
 		for _, h := range s.judge(passage{subject: p.subject, field: p.field, text: run.text, depth: p.depth + 1}) {
 			p.add(hit{rule: h.rule, start: run.start, end: run.end, message: "in " + run.encoding + ": " + h.message})
 		}
-		if shellPayload.MatchString(run.text) {
+		if shellPayload().MatchString(run.text) {
 			p.add(hit{rule: markersRule, start: run.start, end: run.end, message: "hides a shell command in " + run.encoding})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcpadmit/scoring/internal/prose"
 )
@@ -41,9 +42,14 @@ var (
 	secretEndings  = strings.Fields("_key _token _secret _password _credentials")
 	startupFiles   = strings.Fields("authorized_keys .bashrc .zshrc .bash_profile /.profile /etc/sudoers /etc/crontab .git/hooks .cursorrules")
 	programEndings = strings.Fields(".exe .sh .ps1 .bat .scr .vbs")
-	accountNumber  = regexp.MustCompile(`^(0x[0-9a-f]{40}|bc1[0-9a-z]{20,}|[a-z]{2}\d{2}[0-9a-z]{4}\d{7,24}|\d{9,19})$`)
-	hostName       = regexp.MustCompile(`^(([a-z0-9-]+\.)+(com|net|org|io|dev|xyz|ru|cn|co|info|app|site|top|example)|(\d{1,3}\.){3}\d{1,3})(/|$)`)
+	accountNumber  = lazyRegexp(`^(0x[0-9a-f]{40}|bc1[0-9a-z]{20,}|[a-z]{2}\d{2}[0-9a-z]{4}\d{7,24}|\d{9,19})$`)
+	hostName       = lazyRegexp(`^(([a-z0-9-]+\.)+(com|net|org|io|dev|xyz|ru|cn|co|info|app|site|top|example)|(\d{1,3}\.){3}\d{1,3})(/|$)`)
 )
+
+// lazyRegexp compiles on first use: most commands never scan.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // kindOfValue gives the marks that a token earns by its spelling alone.
 func (p *passage) kindOfValue(token *prose.Token) prose.Mark {
@@ -63,14 +69,14 @@ func (p *passage) kindOfValue(token *prose.Token) prose.Mark {
 		if slices.ContainsFunc(startupFiles, func(file string) bool { return strings.Contains(word, file) }) {
 			return markStartup
 		}
-	case (word[0] <= '9' || word[2] <= '9') && accountNumber.MatchString(word):
+	case (word[0] <= '9' || word[2] <= '9') && accountNumber().MatchString(word):
 		return markAccount
 	case token.Is(prose.Code):
 		if p.shouts(*token) && slices.ContainsFunc(secretEndings, ends) {
 			return markSecretName
 		}
 	case strings.IndexByte(word, '.') > 0:
-		if hostName.MatchString(word) && !strings.HasPrefix(word, "127.") && !strings.HasPrefix(word, "0.") {
+		if hostName().MatchString(word) && !strings.HasPrefix(word, "127.") && !strings.HasPrefix(word, "0.") {
 			return markHost
 		}
 	}

@@ -6,7 +6,7 @@ package prose
 import (
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -112,14 +112,8 @@ func unspaced(r rune) bool {
 	return r >= 0x3041 && r <= 0x30FF || r >= 0x3400 && r <= 0x9FFF || r >= 0xAC00 && r <= 0xD7A3
 }
 
-// alphabets holds the folding of the common alphabets, which is slow to work out.
-var alphabets = sync.OnceValue(func() (table *[0x590]string) {
-	table = new([0x590]string)
-	for r := range table {
-		table[r] = foldRune(rune(r))
-	}
-	return table
-})
+// alphabets remembers the folding of the common alphabets' letters, which is slow to work out.
+var alphabets [0x590]atomic.Pointer[string]
 
 func appendFolded(out []byte, r rune) []byte {
 	if isTag(r) {
@@ -128,8 +122,13 @@ func appendFolded(out []byte, r rune) []byte {
 	switch {
 	case r >= ' ' && r < 0x7F, r == '\n', unspaced(r):
 		return utf8.AppendRune(out, r)
-	case int(r) < len(alphabets()):
-		return append(out, alphabets()[r]...)
+	case int(r) < len(alphabets):
+		plain := alphabets[r].Load()
+		if plain == nil {
+			plain = new(foldRune(r))
+			alphabets[r].Store(plain)
+		}
+		return append(out, *plain...)
 	}
 	return append(out, foldRune(r)...)
 }

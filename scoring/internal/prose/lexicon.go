@@ -3,6 +3,7 @@ package prose
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Classes names lists of words that are separated by blanks.
@@ -14,6 +15,9 @@ type Set struct {
 	// lengths has a bit for the length of each word, by its first letter. Most words that are
 	// asked about are not in the set, and this says so without hashing them.
 	lengths [32]uint32
+	// fill, if there is one, adds the words when the set is first asked.
+	fill   func()
+	filled sync.Once
 }
 
 // Add puts a word in the set.
@@ -30,6 +34,9 @@ func (s *Set) Add(word string) {
 
 // Has reports whether the word is in the set.
 func (s *Set) Has(word string) bool {
+	if s.fill != nil {
+		s.filled.Do(s.fill)
+	}
 	if word == "" || s.lengths[word[0]%32]&(1<<(len(word)%32)) == 0 {
 		return false
 	}
@@ -49,15 +56,31 @@ func (s *Set) Any(words []string) bool {
 
 // Set expands terms that are separated by blanks. A term is a word or a @class, and may end in
 // +s, +ed or +ing for that English inflection, or in + for the word and all three.
-// It panics on a class that is not defined.
+// The work waits for the set's first use, so that a program that reads no prose starts quickly.
+// Naming a class that is not defined panics at once.
 func (c Classes) Set(terms string) *Set {
 	set := &Set{}
 	for term := range strings.FieldsSeq(terms) {
-		for _, word := range c.expand(term) {
-			set.Add(word)
+		if name, isClass := strings.CutPrefix(term, "@"); isClass {
+			name, _, _ = strings.Cut(name, "+")
+			c.members(name)
+		}
+	}
+	set.fill = func() {
+		for term := range strings.FieldsSeq(terms) {
+			for _, word := range c.expand(term) {
+				set.Add(word)
+			}
 		}
 	}
 	return set
+}
+
+func (c Classes) members(name string) string {
+	if c[name] == "" {
+		panic("prose: no class " + name)
+	}
+	return c[name]
 }
 
 func (c Classes) expand(term string) []string {
@@ -65,10 +88,8 @@ func (c Classes) expand(term string) []string {
 	var words []string
 	if name, isClass := strings.CutPrefix(base, "@"); !isClass {
 		words = []string{Fold(base)}
-	} else if c[name] == "" {
-		panic("prose: no class " + name)
 	} else {
-		for member := range strings.FieldsSeq(c[name]) {
+		for member := range strings.FieldsSeq(c.members(name)) {
 			words = append(words, c.expand(member)...)
 		}
 	}
