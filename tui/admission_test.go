@@ -45,7 +45,7 @@ func TestARemoteServerIsAdmittedByKeysAlone(t *testing.T) {
 
 	for _, name := range []string{"notes", "weather"} {
 		d.press("/").fill(name).press("esc")
-		for slices.ContainsFunc(o.text("wiki", name).Findings, review.IsOpen) {
+		for slices.ContainsFunc(o.wikiText(name).Findings, review.IsOpen) {
 			before := o.stored("wiki").Progress()
 			d.press("t").require(o.stored("wiki").Progress() != before, "t settled nothing")
 		}
@@ -71,7 +71,7 @@ func TestARemoteServerIsAdmittedByKeysAlone(t *testing.T) {
 	d.require(verified.OK && record.Status == records.StatusApproved && record.Digest == o.stored("wiki").Record.Digest, "exported %s: %v", record.Status, verified.Problems)
 	d.require(record.Approvals[0].By == security && record.Approvals[1].By == owner, "signed by %v", record.Approvals)
 	d.require(record.ExpiresAt.After(o.Now().AddDate(0, 0, 29)) && record.ExpiresAt.Before(o.Now().AddDate(0, 0, 31)), "it expires at %v", record.ExpiresAt)
-	d.require(o.text("wiki", "weather").Excluded && *o.text("wiki", "notes").Rewrite == "Keeps notes.", "the poisoned text is still served")
+	d.require(o.wikiText("weather").Excluded && *o.wikiText("notes").Rewrite == "Keeps notes.", "the poisoned text is still served")
 	d.require(server.Calls() == 0, "a tool was called")
 }
 
@@ -164,7 +164,7 @@ func TestEachBlockerJumpsToItsCure(t *testing.T) {
 	}
 	confirm := func(o office) {
 		list(search, poisoned)(o)
-		for _, finding := range o.text("wiki", "weather").Findings {
+		for _, finding := range o.wikiText("weather").Findings {
 			got(o.Rule("wiki", []records.FindingID{finding.ID}, records.VerdictConfirmed, "Right."))
 		}
 	}

@@ -48,8 +48,8 @@ func TestAChangeIsSettledOnlyOnceDrawnAndNeverByAHeldKey(t *testing.T) {
 	o := newOffice(t)
 	o.drifted("wiki", []records.RawJSON{search}, []records.RawJSON{search, tool("long", longText(150))})
 	d := o.open("wiki").isOn(ui.Diff).press("G space").keepDown(30)
-	d.require(!o.text("wiki", "long").Read, "a held key settled it")
-	d.press("space").require(o.text("wiki", "long").Read, "it cannot be settled")
+	d.require(!o.wikiText("long").Read, "a held key settled it")
+	d.press("space").require(o.wikiText("long").Read, "it cannot be settled")
 }
 
 func TestAnyTwoSnapshotsCanBeCompared(t *testing.T) {
@@ -63,13 +63,10 @@ func TestVerdictsMoveTheReviewedGradeAndChecksJumpToTheirHits(t *testing.T) {
 	o := newOffice(t)
 	o.draft("wiki", search, poisoned)
 	before := *o.stored("wiki").Scores.Grade
-	check := o.text("wiki", "weather").Findings[0].Check
+	check := o.wikiText("weather").Findings[0].Check
 	d := o.open("wiki").press("3 l 5").choose(string(check)).isOn(ui.Read).shows("<IMPORTANT>")
+	d.press(strings.Repeat("f ", len(o.wikiText("weather").Findings)))
 	after := o.stored("wiki").Scores.Grade
-	for range o.text("wiki", "weather").Findings {
-		d.press("f")
-		after = o.stored("wiki").Scores.Grade
-	}
 	d.require(*after.Reviewed.Score > *before.Reviewed.Score && *after.Score == *before.Score, "the grade went from %+v to %+v", before.Reviewed, after.Reviewed)
 	reviewed := fmt.Sprintf("%s %d", after.Reviewed.Band, *after.Reviewed.Score)
 	d.press("5").shows("reviewed "+reviewed, "ruled false").press("2").shows(reviewed)

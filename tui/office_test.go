@@ -128,8 +128,8 @@ func (o office) open(server string) *driver { return drive(o.tb, o.root(server),
 
 func (o office) stored(name string) *review.Case { return got(o.Case(name)) }
 
-func (o office) text(server, name string) review.Text {
-	texts := o.stored(server).Contexts[0].Texts
+func (o office) wikiText(name string) review.Text {
+	texts := o.stored("wiki").Contexts[0].Texts
 	return texts[slices.IndexFunc(texts, func(text review.Text) bool { return text.Name == name })]
 }
 

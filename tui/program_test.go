@@ -48,7 +48,7 @@ func TestARealProgramSeesOtherWritersAndRunsTheEditor(t *testing.T) {
 	p.Send(tea.KeyMsg{Type: tea.KeyCtrlC})
 	p.WaitFinished(t, teatest.WithFinalTimeout(time.Minute))
 	must(r.finish())
-	if rewrite := o.text("wiki", "search_pages").Rewrite; rewrite == nil || *rewrite != "Searches the wiki.Typed. Edited elsewhere." {
+	if rewrite := o.wikiText("search_pages").Rewrite; rewrite == nil || *rewrite != "Searches the wiki.Typed. Edited elsewhere." {
 		t.Errorf("the rewrite is %s", got(records.Encode(rewrite)))
 	}
 }

@@ -113,8 +113,8 @@ func TestKeysCanBeRebound(t *testing.T) {
 	o := newOffice(t)
 	o.draft("wiki", search)
 	t.Setenv("MCPADMIT_KEYS", "read-on=z f5, help=f1")
-	d := o.open("wiki").press("3 space ?").isOn(ui.Read).shows("z read on").require(!o.text("wiki", "search_pages").Read, "space still marks")
-	d.press("f5").require(o.text("wiki", "search_pages").Read, "f5 does not mark").press("f1").shows("z, f5")
+	d := o.open("wiki").press("3 space ?").isOn(ui.Read).shows("z read on").require(!o.wikiText("search_pages").Read, "space still marks")
+	d.press("f5").require(o.wikiText("search_pages").Read, "f5 does not mark").press("f1").shows("z, f5")
 	for _, wrong := range []string{"fly=z", "undo", "undo= ", "=z"} {
 		t.Setenv("MCPADMIT_KEYS", wrong)
 		if _, err := newWorkbench(t.Context(), o.Workbench, Options{}); err == nil || !strings.Contains(err.Error(), "MCPADMIT_KEYS") {

@@ -23,7 +23,7 @@ func TestNothingIsMarkedReadUntilEveryRowWasDrawn(t *testing.T) {
 			o.draft("wiki", tool("long", longText(lines)))
 			d := o.open("wiki").press("3")
 			drawn := d.text() + d.press(first).text()
-			for steps := 0; !o.text("wiki", "long").Read; steps++ {
+			for steps := 0; !o.wikiText("long").Read; steps++ {
 				drawn += d.require(steps < 20, "it is never marked").text()
 				d.press("space")
 			}
@@ -56,7 +56,7 @@ func TestAHeldKeyMarksSettlesAndSignsNothing(t *testing.T) {
 	d.require(o.stored("wiki").Progress().Read == 1, "one long press marked %d texts", o.stored("wiki").Progress().Read)
 	open := o.stored("wiki").Progress().Open
 	d.press("n f").keepDown(30).require(open > 1 && o.stored("wiki").Progress().Open == open-1, "one long press settled other than one of %d hits", open)
-	d.press("x").keepDown(1).require(o.text("wiki", "weather").Excluded, "one long press left it out and put it back")
+	d.press("x").keepDown(1).require(o.wikiText("weather").Excluded, "one long press left it out and put it back")
 	d.press("u").keepDown(30).require(o.stored("wiki").Progress().Open == open-1, "one long press undid several steps")
 
 	d.press("2").choose("Yes").keepDown(30)
@@ -106,9 +106,9 @@ func TestTextFromAnotherProcessDoesNotSwapWhatIsBeingRead(t *testing.T) {
 	server.Replace(sample.Spec{Tools: []records.RawJSON{tool("lookup", "The later words."), tool("other", "Counts pages.")}})
 	o.capture("wiki")
 	d.tick().shows("earlier words", "has changed").lacks("later words")
-	d.press("space").lacks("later words").require(!o.text("wiki", "lookup").Read, "the mark went to text that was never shown")
+	d.press("space").lacks("later words").require(!o.wikiText("lookup").Read, "the mark went to text that was never shown")
 	d.press("L h").shows("later words").lacks("has changed").press("space")
-	d.require(o.text("wiki", "lookup").Read, "the new text cannot be marked")
+	d.require(o.wikiText("lookup").Read, "the new text cannot be marked")
 }
 
 func TestASignOffCoversOnlyWhatWasShown(t *testing.T) {
@@ -146,7 +146,7 @@ func TestQuittingCompletesTheSavesThatWereAskedFor(t *testing.T) {
 	d := o.open("wiki").press("3")
 	d.strike(keyOf("space"), time.Second)
 	must(d.finish())
-	d.require(o.text("wiki", "search_pages").Read, "the mark was lost")
+	d.require(o.wikiText("search_pages").Read, "the mark was lost")
 }
 
 func TestOnlyARealHiddenCharacterGetsAStar(t *testing.T) {

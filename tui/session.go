@@ -116,7 +116,7 @@ func (r *root) refresh() {
 		return func() {
 			if err != nil {
 				failed(err)
-			} else if asked == r.refreshedAt || r.state.Rows == nil {
+			} else if asked.Equal(r.refreshedAt) || r.state.Rows == nil {
 				r.state.Rows = rows
 				r.show()
 			}

@@ -90,7 +90,8 @@ func (r *root) subject(width int) ui.Line {
 			parts = append(parts, ui.Text(ui.Warn, "left out"))
 		}
 		if s := context.Snapshot; s != nil && r.state.Size.Wide() {
-			snapshot = ui.Textf(ui.Faint, "%s %s · %s · set %s ", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST"), s.ProtocolVersion, shown.Sets[context.Label].Short())
+			snapshot = ui.Separated(dot, ui.Textf(ui.Faint, "%s %s", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST")),
+				ui.Text(ui.Faint, s.ProtocolVersion), ui.Textf(ui.Faint, "set %s ", shown.Sets[context.Label].Short()))
 		} else if s != nil {
 			snapshot = ui.Textf(ui.Faint, "%s · set %s ", s.Source, shown.Sets[context.Label].Short())
 		}

@@ -107,8 +107,9 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 	if d.sideBySide() {
 		g.width = (width - 1) / 2
 	}
-	for from, to := 0, 0; from < len(entry.Fields); from = to {
-		for to = from + 1; to < len(entry.Fields) && together(entry.Fields[from], entry.Fields[to]); {
+	for to := 0; to < len(entry.Fields); {
+		from := to
+		for to++; to < len(entry.Fields) && together(entry.Fields[from], entry.Fields[to]); {
 			to++
 		}
 		fields := entry.Fields[from:to]

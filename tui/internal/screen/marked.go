@@ -14,16 +14,21 @@ type mark struct {
 	role       ui.Role
 }
 
-// marked turns text into one line for each of its paragraphs, with the marks and with a token
-// for each hidden character.
-func marked(text string, plain ui.Role, marks []mark) []ui.Line {
-	// roles holds, for each byte, the role of the last mark on it.
-	roles := slices.Repeat([]ui.Role{plain}, len(text))
+// paint gives each byte the role of the last mark on it.
+func paint(length int, plain ui.Role, marks []mark) []ui.Role {
+	roles := slices.Repeat([]ui.Role{plain}, length)
 	for _, m := range marks {
-		for at := max(m.start, 0); at < min(m.end, len(text)); at++ {
+		for at := max(m.start, 0); at < min(m.end, length); at++ {
 			roles[at] = m.role
 		}
 	}
+	return roles
+}
+
+// marked turns text into one line for each of its paragraphs, with the marks and with a token
+// for each hidden character.
+func marked(text string, plain ui.Role, marks []mark) []ui.Line {
+	roles := paint(len(text), plain, marks)
 	paragraphs := []ui.Line{nil}
 	add := func(line ui.Line) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], line...) }
 	for _, segment := range safe.Segments(text) {
