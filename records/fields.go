@@ -37,14 +37,20 @@ type Field struct {
 type Fields []Field
 
 // Fields walks the definition once, in canonical order. Instructions are a single string.
-func (d Definition) Fields() Fields {
+func (d Definition) Fields() Fields { return d.FieldsWhere(nil) }
+
+// FieldsWhere is Fields without the array elements that keep turns down, for a reader that must not
+// hold millions. Keep is asked about each element that has nothing left inside it, which is then the
+// last of the fields so far. The others keep their paths. A nil keep keeps all.
+func (d Definition) FieldsWhere(keep func(soFar Fields) bool) Fields {
 	if d.Kind == KindInstructions {
 		return Fields{{Parent: -1, End: 1, Text: d.Body}}
 	}
 	walk := fieldWalk{
 		body:    d.Body,
 		decoder: jsontext.NewDecoder(bytes.NewBufferString(d.Body), jsontext.AllowDuplicateNames(true)),
-		fields:  make(Fields, 0, 4+len(d.Body)/24),
+		fields:  make(Fields, 0, min(4+len(d.Body)/24, manyFields)),
+		keep:    keep,
 	}
 	walk.value(-1, "")
 	return walk.fields
@@ -54,9 +60,22 @@ type fieldWalk struct {
 	body    string
 	decoder *jsontext.Decoder
 	fields  Fields
+	keep    func(Fields) bool
+}
+
+// manyFields is where growing step by step would leave too many large copies behind.
+const manyFields = 1 << 18
+
+// makeRoom expects the rest of the body to be as dense as what has been read.
+func (w *fieldWalk) makeRoom() {
+	if count := len(w.fields); count >= manyFields && count == cap(w.fields) {
+		expected := int(int64(count) * int64(len(w.body)) / w.decoder.InputOffset())
+		w.fields = append(make(Fields, 0, expected+count/4), w.fields...)
+	}
 }
 
 func (w *fieldWalk) value(parent int, key string) {
+	w.makeRoom()
 	self := len(w.fields)
 	w.fields = append(w.fields, Field{Parent: parent, Key: key})
 	switch kind := w.decoder.PeekKind(); kind {
@@ -71,7 +90,11 @@ func (w *fieldWalk) value(parent int, key string) {
 		w.fields[self].Type = FieldArray
 		_, _ = w.decoder.ReadToken()
 		for i := 0; w.decoder.PeekKind() != ']' && w.decoder.PeekKind() != 0; i++ {
+			element := len(w.fields)
 			w.value(self, strconv.Itoa(i))
+			if w.keep != nil && len(w.fields) == element+1 && !w.keep(w.fields) {
+				w.fields = w.fields[:element]
+			}
 		}
 		_, _ = w.decoder.ReadToken()
 	default:

@@ -39,7 +39,7 @@ func Scan(input Input) []records.Finding {
 	found := make([][]records.Finding, len(input.Listing))
 	work := func(worker int) {
 		scanner := scanners.Get().(*scanner)
-		defer scanners.Put(scanner)
+		defer scanner.release()
 		for i := worker; i < len(input.Listing); i += workers {
 			found[i] = scanner.scan(server, input.Listing[i])
 		}

@@ -37,11 +37,15 @@ func missingSchema(t *tool) []hit {
 	return nil
 }
 
-func renderedInterface(s *subject) []hit {
+func isInterfaceURI(text string) bool {
 	const scheme = "ui://"
+	return len(text) >= len(scheme) && strings.EqualFold(text[:len(scheme)], scheme)
+}
+
+func renderedInterface(s *subject) []hit {
 	meta, hasMeta := s.fields.Find(0, "_meta")
 	for i, field := range s.fields {
-		if len(field.Text) < len(scheme) || !strings.EqualFold(field.Text[:len(scheme)], scheme) {
+		if !isInterfaceURI(field.Text) {
 			continue
 		}
 		listed := (s.Kind == records.KindResource || s.Kind == records.KindTemplate) && field.Text == s.Name

@@ -45,7 +45,7 @@ func PeerKeys(listing records.Listing) []string {
 		if definition.Kind == records.KindTool {
 			keys[NameKey(definition.Name)] = true
 		}
-		for _, field := range definition.Fields() {
+		for _, field := range definition.FieldsWhere(worthKeeping) {
 			if !strings.ContainsAny(field.Text, " \n") {
 				continue
 			}

@@ -67,8 +67,14 @@ type scanner struct {
 
 var scanners = sync.Pool{New: func() any { return &scanner{counts: make([]int, len(rules))} }}
 
+// release lets go of the last definition's fields, which the pool would otherwise keep alive.
+func (s *scanner) release() {
+	clear(s.passages[:])
+	scanners.Put(s)
+}
+
 func (s *scanner) scan(server *server, definition records.Definition) []records.Finding {
-	subject := &subject{Definition: definition, server: server, fields: definition.Fields(), nameWords: nameWords(definition.Name)}
+	subject := &subject{Definition: definition, server: server, fields: definition.FieldsWhere(worthKeeping), nameWords: nameWords(definition.Name)}
 	s.hits = s.hits[:0]
 	clear(s.counts)
 	for i, field := range subject.fields {
@@ -112,6 +118,28 @@ func worthReading(text string) bool {
 		}
 	}
 	return false
+}
+
+// fieldsKeptWhole is far more than an honest definition has.
+const fieldsKeptWhole = 1 << 16
+
+// worthKeeping thins the arrays of a huge definition down to the elements that a rule could object to.
+func worthKeeping(soFar records.Fields) bool {
+	if len(soFar) <= fieldsKeptWhole {
+		return true
+	}
+	const shortestTag = len("<ai>")
+	element, previous := soFar[len(soFar)-1], soFar[len(soFar)-2]
+	switch list := soFar[element.Parent].Key; {
+	case list == "type" && element.Text == "string", (list == "anyOf" || list == "oneOf") && element.Type == records.FieldObject:
+		// One of these leaves an input open, and a second adds nothing.
+		return previous.Parent != element.Parent || previous.Type != element.Type || previous.Text != element.Text
+	case element.Type != records.FieldString:
+		return false
+	case len(element.Text) < shortestTag:
+		return len(invisibleRuns(element.Text)) > 0
+	}
+	return worthReading(element.Text) || isInterfaceURI(element.Text)
 }
 
 func byRule(rule int, hits []hit) []hit {
