@@ -54,9 +54,11 @@ func unseen(known, found []records.Trigger, now time.Time) (raised []records.Tri
 	return raised
 }
 
+// snapshotTriggers passes over the snapshots of an edited launch. The edit is the trigger, and the
+// text of a release under review says nothing about the approved one that agents still use.
 func (c *Case) snapshotTriggers(analyses *analyses) (triggers []records.Trigger) {
 	for _, approved := range c.Record.Snapshots {
-		if context, _ := c.Context(approved.Label); context.Snapshot != nil {
+		if context, _ := c.Context(approved.Label); context.Snapshot != nil && context.Snapshot.LaunchID == c.Record.Launch.IDFor(approved.Credential) {
 			for _, change := range analyses.changesSince(c.Record.Digest, approved, *context.Snapshot) {
 				triggers = append(triggers, records.Trigger{Change: change, Snapshot: context.Snapshot.ID})
 			}

@@ -233,3 +233,21 @@ func TestExposureFollowsWhatThePointPins(t *testing.T) {
 		}
 	}
 }
+
+func TestReviewingANewReleaseDoesNotExposeTheApprovedOne(t *testing.T) {
+	s := newCompany(t).newSite()
+	s.draft("docs")
+	s.approve("docs", func(sheet *review.Worksheet) {
+		sheet.Enforcement.Point, sheet.Gaps.LiveCapture = records.PointClaudeCode, "The endpoint is a sample."
+	})
+	s.edit("docs", func(server *records.Server) { server.Launch.URL += "/v2" })
+	s.captureSaved("docs", "Searches the next release of the wiki.")
+
+	c := s.hasStatus("docs", records.StatusNeedsReReview)
+	if triggers := c.Record.Triggers; c.Exposed() || len(triggers) != 1 || triggers[0].Kind != records.EndpointChanged {
+		t.Errorf("exposed is %t with the triggers %+v, want only the changed endpoint", c.Exposed(), triggers)
+	}
+	if comparison := got(s.Compare(c, records.DefaultContext, "", "")); len(comparison.Diff) == 0 || !comparison.Reviewable {
+		t.Error("the new release's text is not there to review")
+	}
+}
