@@ -29,6 +29,8 @@ func paint(length int, plain ui.Role, marks []mark) []ui.Role {
 // for each hidden character.
 func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 	roles := paint(len(text), plain, marks)
+	// The gutter shows a change even where a hit covers it.
+	changes := paint(len(text), plain, slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.role != ui.Added && m.role != ui.Removed }))
 	paragraphs := []ui.Line{nil}
 	add := func(line ui.Line) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], line...) }
 	for _, segment := range safe.Segments(text) {
@@ -39,12 +41,12 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 					role = marked
 				}
 			}
-			add(ui.Hidden(role, segment))
+			add(ui.Hidden(role, segment).Over(changes[segment.Start]))
 			continue
 		}
 		for at := segment.Start; at < segment.End; {
 			role, end := roles[at], at+1
-			for end < segment.End && roles[end] == role {
+			for end < segment.End && roles[end] == role && changes[end] == changes[at] {
 				end++
 			}
 			for i, piece := range strings.Split(text[at:end], "\n") {
@@ -54,7 +56,7 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 				if i > 0 {
 					paragraphs = append(paragraphs, nil)
 				}
-				add(ui.Text(role, piece))
+				add(ui.Text(role, piece).Over(changes[at]))
 			}
 			at = end
 		}

@@ -21,6 +21,8 @@ type span struct {
 	width int
 	// hidden is set on the token of a real hidden character.
 	hidden bool
+	// beneath is the role of a highlight that this one covers.
+	beneath Role
 }
 
 // Line is one row of styled text.
@@ -60,7 +62,7 @@ func Hidden(role Role, segment safe.Segment) Line {
 	if !isPlainASCII(shown) {
 		shown = safe.Line(shown)
 	}
-	return Line{{shown, role, widthOf(shown), true}}
+	return Line{{text: shown, role: role, width: widthOf(shown), hidden: true}}
 }
 
 // HasHidden reports whether the line shows a real hidden character, and not only text like its token.
@@ -79,7 +81,7 @@ func Repeat(role Role, cell string, width int) Line {
 	if width <= 0 {
 		return nil
 	}
-	return Line{{strings.Repeat(safe.Line(cell), width), role, width, false}}
+	return Line{{text: strings.Repeat(safe.Line(cell), width), role: role, width: width}}
 }
 
 // Join puts lines end to end.
@@ -103,10 +105,10 @@ func (l Line) with(role Role, printable string) Line {
 	if printable == "" {
 		return l
 	}
-	return append(l, span{printable, role, widthOf(printable), false})
+	return append(l, span{text: printable, role: role, width: widthOf(printable)})
 }
 
-func (s span) part(text string) span { return span{text, s.role, widthOf(text), s.hidden} }
+func (s span) part(text string) span { return span{text, s.role, widthOf(text), s.hidden, s.beneath} }
 
 func widthOf(text string) int {
 	for i := range len(text) {
@@ -136,7 +138,15 @@ func (l Line) String() string {
 
 // Has reports whether any part of the line has the role.
 func (l Line) Has(role Role) bool {
-	return slices.ContainsFunc(l, func(s span) bool { return s.role == role })
+	return slices.ContainsFunc(l, func(s span) bool { return s.role == role || s.beneath == role })
+}
+
+// Over notes that the line covers a highlight of another role, which Has still finds.
+func (l Line) Over(role Role) Line {
+	for i := range l {
+		l[i].beneath = role
+	}
+	return l
 }
 
 // As gives the whole line one role. Tokens keep theirs.

@@ -38,7 +38,7 @@ func (w *wrapper) add(s span) {
 	for text := s.text; text != ""; {
 		bytes, width := prefix(text, w.width-w.used)
 		if bytes == len(text) {
-			w.row, w.used = append(w.row, span{text, s.role, width, s.hidden}), w.used+width
+			w.row, w.used = append(w.row, span{text, s.role, width, s.hidden, s.beneath}), w.used+width
 			return
 		}
 		if space := strings.LastIndexByte(text[:bytes], ' '); space >= 0 {
