@@ -29,7 +29,7 @@ func (r *root) View() string {
 	if width < smallest.Width || height < smallest.Height {
 		return r.theme.Render(tooSmall(width, height))
 	}
-	rows := slices.Concat([]ui.Line{r.tabs(width), r.subject(width)}, r.screen().View(), []ui.Line{r.status(width), r.hints(width)})
+	rows := slices.Concat([]ui.Line{r.tabs(width), r.subject(width)}, r.screen().View(), r.footer(width))
 	if len(r.dialogs) > 0 {
 		rows = ui.Overlay(rows, r.dialogs[len(r.dialogs)-1].View(ui.Size{Width: width, Height: height}))
 	}
@@ -97,6 +97,15 @@ func (r *root) subject(width int) ui.Line {
 		}
 	}
 	return ui.Spread(ui.Join(ui.Gap(1), ui.Separated(dot, parts...)), snapshot, width)
+}
+
+// footer is the status and the keys. A long message takes the keys' row too, until the next key.
+func (r *root) footer(width int) []ui.Line {
+	if r.job == nil && r.message.Width() >= width {
+		rows := ui.Hanging(ui.Gap(1), r.message, width)
+		return []ui.Line{rows[0].Fit(width), ui.Join(rows[1:]...).Fit(width)}
+	}
+	return []ui.Line{r.status(width), r.hints(width)}
 }
 
 func (r *root) status(width int) ui.Line {
