@@ -235,6 +235,7 @@ func (c *Case) confirmedBlockers(found *blockers, context ContextReview) {
 		if profile.ServesReviewedText {
 			found.add(blocker, "leave out or rewrite %s%s, or reject the server: its %s is confirmed", text.Label(), c.inContext(context), text.Findings[at].Check)
 		} else {
+			blocker.Question, blocker.Input = 1, InputPoint
 			found.add(blocker, "reject the server, or enforce at a point that serves reviewed text: agents would still read the confirmed %s in %s%s",
 				text.Findings[at].Check, text.Label(), c.inContext(context))
 		}

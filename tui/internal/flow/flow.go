@@ -35,7 +35,7 @@ func Cure(host ui.Host, blocker review.Blocker) {
 		Capture(host, r.Server.Name, review.Capture{Context: records.Context{Label: blocker.Context}})
 	case blocker.Code == review.BlockerRejected:
 		Reopen(host)
-	case blocker.Finding != "":
+	case blocker.Finding != "" && blocker.Question == 0:
 		host.Go(ui.Target{Screen: ui.Read, Context: contextWith(r.Case, blocker), Finding: blocker.Finding})
 	case blocker.Code == review.BlockerUnread:
 		host.Go(ui.Target{Screen: ui.Read, Context: blocker.Context, Item: FirstUnread})
@@ -43,6 +43,9 @@ func Cure(host ui.Host, blocker review.Blocker) {
 		host.Go(ui.Target{Screen: ui.Decide, Context: blocker.Context, Item: QuestionItem(blocker.Question, blocker.Input)})
 	default:
 		Enter(host, r.Input(blocker.Input), nil)
+	}
+	if blocker.Code == review.BlockerConfirmed { // The place alone does not say what is left to do.
+		host.Say(ui.Warn, "%s", blocker.Message)
 	}
 }
 
