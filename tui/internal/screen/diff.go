@@ -155,7 +155,9 @@ func (d *Diff) Commands() []ui.Command {
 	}
 	var verdicts []ui.Command
 	if d.comparison.Reviewable {
-		verdicts = d.hits.commands(&d.base, d.sameHitInGroup, d.revealHit)
+		verdicts = append(d.hits.commands(&d.base, d.sameHitInGroup, d.revealHit),
+			ui.Command{Action: ui.Exclude, Help: "leave it out, or put it back", Do: d.onText(d.exclude)},
+			ui.Command{Action: ui.Rewrite, Help: "rewrite its description", Do: d.onText(d.rewrite)})
 	}
 	return slices.Concat(
 		[]ui.Command{{Action: ui.ReadOn, Short: "read on", Help: "page down; at the end, mark the change read and open the next", Do: d.readOn}},
@@ -166,11 +168,24 @@ func (d *Diff) Commands() []ui.Command {
 			{Action: ui.PickVersions, Short: "versions", Help: "compare any two snapshots or contexts", Do: d.pickVersions},
 			{Action: ui.NextHit, Help: "next hit", Do: func() { d.hits.step(1); d.revealHit() }},
 			{Action: ui.PreviousHit, Help: "previous hit", Do: func() { d.hits.step(-1); d.revealHit() }},
-			{Action: ui.Select, Help: "open the whole text in the reader, to leave it out or rewrite it", Do: d.openInReader},
+			{Action: ui.Select, Help: "open the whole text in the reader", Do: d.openInReader},
 			{Action: ui.Pane, Help: "switch between the list and the text", Do: func() { d.inList = !d.inList }},
 			{Action: ui.Right, Help: "next change", Do: func() { d.open(d.at + 1) }},
 			{Action: ui.Left, Help: "previous change", Do: func() { d.open(d.at - 1) }},
 		}, moves)
+}
+
+// onText acts on the live text of the open change, if it has exactly one.
+func (d *Diff) onText(act func(review.Text)) func() {
+	return func() {
+		for _, text := range d.context().Texts {
+			if len(d.changes) > 0 && len(d.changes[d.at].Entries) == 1 && text.Ref == d.changes[d.at].Entries[0].Ref {
+				act(text)
+				return
+			}
+		}
+		d.host.Say(ui.Plain, "This change is not of one live text. Choose the text in the reader (%s).", d.key(ui.Read.Action()))
+	}
 }
 
 // sameHitInGroup is the hit in the other tools that share the change, which is shown only once.

@@ -231,3 +231,35 @@ func ruleAlike(b *base, selected records.RuledFinding, verdict records.Verdict, 
 		},
 	})
 }
+
+func (b *base) exclude(text review.Text) {
+	if text.Kind == "" {
+		return
+	}
+	b.save("leaving out "+text.Label(), func(w *review.Workbench, name string) (*review.Case, error) {
+		return w.Exclude(name, text.Ref, !text.Excluded)
+	}, func() {
+		if !text.Excluded {
+			b.host.Say(ui.Warn, "Left out: %s.", b.state.Review.ExclusionEffect())
+		}
+	})
+}
+
+func (b *base) rewrite(text review.Text) {
+	name := b.state.Review.Server.Name
+	if text.Kind == "" {
+		return
+	}
+	field := dialog.Field{Label: "Text", Value: text.Description(), Long: true, Hint: "Agents read this in place of the server's text. The record keeps both hashes"}
+	if text.Rewrite != nil {
+		field.Value = *text.Rewrite
+	}
+	b.host.Open(&dialog.Form{
+		Host: b.host, Title: "Rewrite " + text.Label(), Fields: []dialog.Field{field},
+		Submit: func(values []string, retry func(error)) {
+			b.host.Do(ui.Task{Undo: "the rewrite of " + text.Label(), Failed: retry, Run: func(w *review.Workbench) (*review.Case, error) {
+				return w.Rewrite(name, text.SHA256, values[0])
+			}})
+		},
+	})
+}

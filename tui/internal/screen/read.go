@@ -164,9 +164,9 @@ func (r *Read) Commands() []ui.Command {
 		[]ui.Command{
 			{Action: ui.NextHit, Short: "next hit", Help: "next hit, or next match of a search", Do: func() { r.nextHit(1) }},
 			{Action: ui.PreviousHit, Help: "previous hit or match", Do: func() { r.nextHit(-1) }},
-			{Action: ui.Exclude, Short: "leave out", Help: "leave it out, or put it back", Do: r.exclude},
+			{Action: ui.Exclude, Short: "leave out", Help: "leave it out, or put it back", Do: func() { r.exclude(r.texts[r.at]) }},
 			{Action: ui.Pane, Short: "pane", Help: "switch between the list and the text", Do: func() { r.inList = !r.inList }},
-			{Action: ui.Rewrite, Short: "rewrite", Help: "rewrite its description", Do: r.rewrite},
+			{Action: ui.Rewrite, Short: "rewrite", Help: "rewrite its description", Do: func() { r.rewrite(r.texts[r.at]) }},
 			{Action: ui.Reclass, Help: "class what the tool does: read, change or delete", Do: r.reclass},
 			{Action: ui.OtherView, Short: "JSON", Help: "show the JSON that was hashed, or the fields", Do: func() { r.asJSON = !r.asJSON; r.layOut() }},
 			{Action: ui.Find, Short: "find", Help: "search names and text", Do: r.find},
@@ -271,41 +271,8 @@ func (r *Read) nextMatch(direction int) {
 	r.pager.Reveal(ui.Match)
 }
 
-func (r *Read) exclude() {
-	text := r.texts[r.at]
-	if text.Kind == "" {
-		return
-	}
-	r.save("leaving out "+text.Label(), func(w *review.Workbench, name string) (*review.Case, error) {
-		return w.Exclude(name, text.Ref, !text.Excluded)
-	}, func() {
-		if !text.Excluded {
-			r.host.Say(ui.Warn, "Left out: %s.", r.state.Review.ExclusionEffect())
-		}
-	})
-}
-
 func (r *Read) reclass() {
 	if text := r.texts[r.at]; text.Kind == records.KindTool {
 		r.save("the class of "+text.Name, func(w *review.Workbench, name string) (*review.Case, error) { return w.Reclass(name, text) }, nil)
 	}
-}
-
-func (r *Read) rewrite() {
-	text, name := r.texts[r.at], r.state.Review.Server.Name
-	if text.Kind == "" {
-		return
-	}
-	field := dialog.Field{Label: "Text", Value: text.Description(), Long: true, Hint: "Agents read this in place of the server's text. The record keeps both hashes"}
-	if text.Rewrite != nil {
-		field.Value = *text.Rewrite
-	}
-	r.host.Open(&dialog.Form{
-		Host: r.host, Title: "Rewrite " + text.Label(), Fields: []dialog.Field{field},
-		Submit: func(values []string, retry func(error)) {
-			r.host.Do(ui.Task{Undo: "the rewrite of " + text.Label(), Failed: retry, Run: func(w *review.Workbench) (*review.Case, error) {
-				return w.Rewrite(name, text.SHA256, values[0])
-			}})
-		},
-	})
 }
