@@ -21,6 +21,8 @@ type Field struct {
 	Long bool
 	// Proposed makes the first character that is typed replace the value.
 	Proposed bool
+	// Required makes enter come here, and not submit, while the value is empty.
+	Required bool
 
 	// editor is used for its editing keys. Its own view would not make hidden characters visible.
 	editor *textarea.Model

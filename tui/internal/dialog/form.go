@@ -55,6 +55,10 @@ func (f *Form) Key(pressed tea.KeyMsg) bool {
 func (f *Form) submit() bool {
 	values := make([]string, len(f.Fields))
 	for i, field := range f.Fields {
+		if field.Required && strings.TrimSpace(field.Value) == "" {
+			f.focus, f.problem = i, nil
+			return false
+		}
 		if values[i] = field.Value; !field.Long {
 			values[i] = strings.TrimSpace(field.Value)
 		}

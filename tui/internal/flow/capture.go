@@ -19,8 +19,8 @@ func Add(host ui.Host) {
 	host.Open(&dialog.Form{
 		Host: host, Title: "Add a server", Verb: "add and capture",
 		Fields: []dialog.Field{
-			{Label: "Name", Hint: "What your organisation calls it, such as docs"},
-			{Label: "Launch", Hint: "A URL, a whole command with an exact version, or registry:NAME for an entry of the MCP Registry. A command starts only after you agree"},
+			{Label: "Name", Required: true, Hint: "What your organisation calls it, such as docs"},
+			{Label: "Launch", Required: true, Hint: "A URL, a whole command with an exact version, or registry:NAME for an entry of the MCP Registry. A command starts only after you agree"},
 			{Label: "Credential", Hint: variableHint + "For a URL, the one with the bearer token; for a command, all that it needs"},
 			{Label: "Operator", Hint: "Who runs or publishes it"},
 			{Label: "Saved replies", Hint: "A file or folder to read in place of the server. Leave it empty to list the server live"},
@@ -44,7 +44,7 @@ func Add(host ui.Host) {
 					return err
 				},
 				Then: func() {
-					if len(added.Secrets) > 0 {
+					if host.Go(ui.Target{Screen: ui.Queue, Item: added.Server.Name}); len(added.Secrets) > 0 {
 						showSecrets(host, added.Secrets)
 						return
 					}
