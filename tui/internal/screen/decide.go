@@ -42,8 +42,13 @@ func (d *Decide) Seek(target ui.Target) {
 	number, key, _ := strings.Cut(target.Item, " ")
 	if question, err := strconv.Atoi(number); err == nil {
 		d.open(question - 1)
-		d.menu.Seek(key)
+		d.seekInput(review.InputID(key))
 	}
+}
+
+// seekInput puts the cursor on an input, or on the step that fills it in.
+func (d *Decide) seekInput(input review.InputID) bool {
+	return input == review.InputPackageDigest && len(d.questions[d.at].Blockers) > 0 && d.menu.Seek("collect") || d.menu.Seek(string(input))
 }
 
 // Place implements ui.Screen.
@@ -61,7 +66,7 @@ func (d *Decide) open(at int) {
 	}
 	d.menu.Seek(optionKey(slices.IndexFunc(question.Options, func(option review.Option) bool { return chosen(question, option) })))
 	for _, blocker := range question.Blockers {
-		if d.menu.Seek(string(blocker.Input)) {
+		if d.seekInput(blocker.Input) {
 			return
 		}
 	}
@@ -173,7 +178,7 @@ func (d *Decide) stepItems(question review.Question, width int) (items []ui.Item
 	link := func(text string) ui.Line { return ui.Text(ui.Accent, "→ "+text) }
 	switch _, packaged := r.Server.Launch.Package(); {
 	case question.Number == 2 && packaged:
-		step("collect", link("Collect evidence"), "Asks the package's registry for the release's digest, and OSV for its advisories.", func() { flow.Collect(d.host) })
+		step("collect", link("Collect evidence"), "Fills in the package digest: asks the registry for it, and OSV for its advisories.", func() { flow.Collect(d.host) })
 	case question.Number == 3:
 		for _, context := range r.Contexts {
 			if len(r.Contexts) > 1 || !context.Admitted {
@@ -217,7 +222,9 @@ func (d *Decide) advance() {
 	}
 	answered := d.menu.Current().Key
 	if d.open(d.at); len(question.Blockers) > 0 && question.Blockers[0].Code == review.BlockerMissingInput && answered != string(question.Blockers[0].Input) {
-		d.menu.Choose()
+		if d.menu.Current().Key != "collect" { // That uses the network, so it waits to be asked.
+			d.menu.Choose()
+		}
 	}
 }
 
