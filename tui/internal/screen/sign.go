@@ -38,7 +38,8 @@ func (s *Sign) Show(state ui.State) {
 			s.sign(signing, retry)
 		}
 		items = append(append(items, s.ownerChoices(r.Summary, r.Server.Name, decide)...),
-			s.choice("request", ui.Accent, "→ Write a request", "for an owner on another machine", func() { flow.ExportRequest(s.host) }))
+			s.choice("request", ui.Accent, "→ Write a request", "for an owner on another machine", func() { flow.ExportRequest(s.host) }),
+			s.choice("reply", ui.Accent, "→ Import the reply", "the file that they send back", func() { flow.Import(s.host) }))
 	default:
 		s.menuTitle, items = "Security signs", append(items, s.securityChoices()...)
 	}
@@ -104,7 +105,7 @@ func (s *Sign) sign(signing review.Signing, retry func(error)) {
 		Run: func(w *review.Workbench) (*review.Case, error) { return w.Sign(name, signing) }, Failed: retry,
 		Then: func() {
 			s.host.Say(ui.Good, "%s", cmp.Or(map[records.Status]string{
-				records.StatusAwaitingSignOff: "Signed. The domain owner decides next: " + s.key(ui.SwitchIdentity) + " switches person.",
+				records.StatusAwaitingSignOff: "Signed. The domain owner is next: write a request, or press " + s.key(ui.SwitchIdentity) + " to hand over.",
 				records.StatusApproved:        "Approved. Export the record to whatever enforces it.",
 			}[s.state.Review.Review.Status], "Your answer is saved."))
 		},
