@@ -84,12 +84,16 @@ func (s *Sign) securityChoices() (items []ui.Item) {
 	if s.state.Size.Wide() {
 		items = append(items, blankItem)
 	}
+	statement := r.Summary.SecurityStatement
+	if r.Review.Decisions.Purpose == "" {
+		statement += "\n\nNo purpose is stated, and the domain owner is asked whether it is needed. Adding one later voids this sign-off."
+	}
 	sign := s.choice("sign", ui.Good, "Sign as security", "you will type the server's name", func() {
 		if s.state.Actor == "" {
 			s.host.SwitchIdentity()
 			return
 		}
-		s.confirm("Sign "+r.Server.Name+" as security", r.Summary.SecurityStatement, r.Server.Name, func(retry func(error)) {
+		s.confirm("Sign "+r.Server.Name+" as security", statement, r.Server.Name, func(retry func(error)) {
 			s.sign(review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}, retry)
 		})
 	})
