@@ -28,7 +28,7 @@ func (a *app) answer(request *review.Request, signing review.Signing, output str
 		})
 		p.line("Your answer is saved as %s; send it to security.", answered.ReplyPath)
 		if answered.KeyCreated {
-			p.line("A signing key was made for you. Send %s too, and confirm the key above with security once.", answered.PublicKeyPath)
+			p.line("A signing key was made for you. Tell security the fingerprint above once, by another way than the reply.")
 		}
 	})
 }

@@ -34,13 +34,16 @@ func (r *Request) Show(state ui.State) {
 		r.menuTitle = "Your answer is saved"
 		items = append(items, note(ui.Good, "Send this file to security: "+answered.ReplyPath))
 		if answered.KeyCreated {
-			items = append(items, note(ui.Plain, "A key was made for you. Send "+answered.PublicKeyPath+" too, and confirm its fingerprint with security once: "+answered.Fingerprint))
+			items = append(items, note(ui.Plain, "A key was made for you. Tell security its fingerprint once, by another way than the reply: "+answered.Fingerprint))
 		}
 		items = append(items, note(ui.Faint, "Press "+r.key(ui.Quit)+" to quit."))
 	}
 	security := record.Approvals[0]
 	security.Verification = records.Verification(r.request.SecurityTrust())
 	signOffs := signOffRows([]records.SignOff{security}, record.Digest)
+	if r.answered != nil {
+		signOffs[1].state = ui.Text(ui.Good, "ANSWERED in "+r.answered.ReplyPath)
+	}
 	r.layOut(r.summary, record.Digest, signOffs, items)
 }
 

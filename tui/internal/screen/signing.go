@@ -37,7 +37,7 @@ func (s *signing) choiceWidth() int {
 	return size.Inside().Width
 }
 
-func (s *signing) layOut(summary export.Summary, id records.Hash, signOffs []ui.Line, items []ui.Item) {
+func (s *signing) layOut(summary export.Summary, id records.Hash, signOffs []signOffRow, items []ui.Item) {
 	s.menu.Set(items, 1)
 	size, choices := s.areas()
 	s.menu.Set(items, choices.Inside().Height)
@@ -55,7 +55,7 @@ func (s *signing) layOut(summary export.Summary, id records.Hash, signOffs []ui.
 	}
 	rows = append(rows, nil)
 	for _, line := range signOffs {
-		rows = append(rows, line.Wrap(width)...)
+		rows = append(rows, ui.Labelled(ui.Text(ui.Accent, line.label), labelColumn, line.state, width)...)
 	}
 	if id != s.summarized {
 		s.summarized = id
@@ -64,7 +64,12 @@ func (s *signing) layOut(summary export.Summary, id records.Hash, signOffs []ui.
 	s.pager.Set(rows, size.Inside().Height)
 }
 
-func signOffRows(signOffs []records.SignOff, digest records.Hash) (rows []ui.Line) {
+type signOffRow struct {
+	label string
+	state ui.Line
+}
+
+func signOffRows(signOffs []records.SignOff, digest records.Hash) (rows []signOffRow) {
 	for _, role := range []records.Role{records.RoleSecurity, records.RoleOwner} {
 		state := ui.Text(ui.Faint, "not signed")
 		for _, signOff := range signOffs {
@@ -72,10 +77,10 @@ func signOffRows(signOffs []records.SignOff, digest records.Hash) (rows []ui.Lin
 				state = ui.Join(ui.Text(ui.Good, "SIGNED "), ui.Textf(ui.Plain, "%s, %s", signOff.By, day(signOff.At)), ui.Text(ui.Faint, ", "+string(signOff.Verification)))
 			}
 		}
-		rows = append(rows, ui.Join(ui.Text(ui.Accent, strings.ToUpper(string(role[:1]))+string(role[1:])).Fit(15), state))
+		rows = append(rows, signOffRow{strings.ToUpper(string(role[:1])) + string(role[1:]), state})
 	}
 	if digest != "" {
-		rows = append(rows, ui.Join(ui.Text(ui.Accent, "Record").Fit(15), ui.Text(ui.Plain, string(digest[:16])), ui.Text(ui.Faint, "  any edit voids the sign-offs")))
+		rows = append(rows, signOffRow{"Record", ui.Join(ui.Text(ui.Plain, string(digest[:16])), ui.Text(ui.Faint, "  any edit voids the sign-offs"))})
 	}
 	return rows
 }
