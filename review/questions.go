@@ -214,8 +214,9 @@ func (c *Case) askSteers(context ContextReview) Question {
 	for _, text := range context.Texts {
 		for _, finding := range text.Findings {
 			if !SettledByCheck(finding.Finding) {
-				if hits++; hits <= factsShown {
-					q.Evidence = append(q.Evidence, findingFact(finding))
+				hits++
+				if fact := findingFact(finding); len(q.Evidence) < factsShown && !slices.Contains(q.Evidence, fact) {
+					q.Evidence = append(q.Evidence, fact)
 				}
 			}
 		}
@@ -231,8 +232,8 @@ func (c *Case) askSteers(context ContextReview) Question {
 		q.Evidence = append(q.Evidence, Fact{"unknown", "nothing has been captured", true})
 	case hits == 0:
 		q.Evidence = append(q.Evidence, Fact{Label: "scan", Text: "no rule matched; only reading can answer this"})
-	case hits > factsShown:
-		q.Evidence = append(q.Evidence, Fact{Label: "and", Text: records.Count(hits-factsShown, "more hit")})
+	case hits > len(q.Evidence):
+		q.Evidence = append(q.Evidence, Fact{Label: "and", Text: records.Count(hits-len(q.Evidence), "more hit")})
 	}
 	if unread > 0 {
 		q.Evidence = append(q.Evidence, Fact{"unread", records.Count(unread, "text"), true})
