@@ -142,9 +142,9 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 			}
 		},
 		Then: func() {
-			row := captured.Overview().Row
+			row, progress := captured.Overview().Row, captured.Progress()
 			announce := func() {
-				host.Say(ui.Good, "Captured %s: %s, %s.", name, records.Count(row.ToolCount, "tool"), records.Count(row.OpenHits, "open hit"))
+				host.Say(ui.Good, "Captured %s: %s, %s.", name, records.Count(row.ToolCount, "tool"), records.Count(progress.Open+progress.OpenChecks, "open hit"))
 			}
 			// A reviewer who has gone on to another server is not pulled away from it.
 			if now := host.State().Review; now != nil && now.Server.Name != name && (from == nil || from.Server.Name != now.Server.Name) {
