@@ -68,6 +68,7 @@ func (a *app) groups() []group {
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var theme string
 	root := &cobra.Command{
 		Use:   "mcpadmit [COMMAND]",
 		Short: "A workbench for admitting MCP servers",
@@ -76,12 +77,13 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: "  mcpadmit demo\n  mcpadmit add docs --url https://docs.example.com/mcp\n  mcpadmit capture docs\n  mcpadmit review docs",
 		Version: programVersion(),
 		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, _ []string) error {
-			return a.review(ctx, w, "", reviewFlags{})
+			return a.review(ctx, w, "", reviewFlags{theme: theme})
 		}),
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
+	themeFlag(root, &theme)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.db, "db", "", "the database at `PATH` (else $MCPADMIT_DB, else one in your data directory)")
 	flags.StringVar(&a.as, "as", "", "act as `EMAIL` (else $MCPADMIT_AS, else git's user.email)")
