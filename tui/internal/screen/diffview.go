@@ -31,7 +31,13 @@ func (d *Diff) standing(width int) (rows []ui.Line) {
 		rows = append(rows, ui.Text(ui.Warn, " The server has reverted. This is the text that it showed.").Fit(width))
 	}
 	if outside := d.outsideText(); len(outside) > 0 && len(d.changes) > 0 {
-		rows = append(rows, ui.Text(ui.Warn, " Also: "+strings.Join(outside, "; ")).Fit(width))
+		also := ui.Hanging(ui.Text(ui.Warn, " Also: "), ui.Text(ui.Warn, strings.Join(outside, "; ")), width)
+		if last := d.state.Size.Height / 8; len(also) > last+1 {
+			also = append(also[:last], ui.Join(also[last:]...))
+		}
+		for _, row := range also {
+			rows = append(rows, row.Fit(width))
+		}
 	}
 	return rows
 }
