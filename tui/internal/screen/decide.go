@@ -216,7 +216,9 @@ func (d *Decide) advance() {
 	question := d.questions[d.at]
 	if !isOpen(question) {
 		if r := d.state.Review; r.Review.Status == records.StatusDraft && (len(r.Blockers) == 0 || !r.Blockers[0].NeedsCapture()) {
-			flow.NextStep(d.host)
+			if flow.NextStep(d.host); question.Number < 3 && r.ListsDiffer() {
+				d.host.Say(ui.Plain, "Lists differ by context. To skip one, leave it out under question 3 of Decide.")
+			}
 		}
 		return
 	}
