@@ -118,6 +118,9 @@ func renderGate(j *job) ([]byte, error) {
 		if len(e.Snapshots) > 1 || e.context.Label != records.DefaultContext {
 			flags = append(flags, "--context", e.context.Label)
 		}
+		if strings.Contains(e.ExecutionContext.Sandbox, "gate --sandbox") { // The owner was told so.
+			flags = append(flags, "--sandbox")
+		}
 		if j.options.Database != "" {
 			flags = append(flags, "--db", j.options.Database)
 		}
