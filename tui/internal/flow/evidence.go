@@ -52,7 +52,7 @@ func Observe(host ui.Host, check records.CheckID, needs string) {
 	}
 	host.Open(&dialog.Form{
 		Host: host, Title: "Evidence on " + string(check), Intro: dialog.Prose(needs),
-		Fields: []dialog.Field{state, {Label: "Source", Hint: "A URL or a document; by default, you"}, {Label: "Note", Hint: "What you saw, or the sentence that says so"}},
+		Fields: []dialog.Field{state, {Label: "Source", Required: true, Hint: "A URL, a document, or how you checked"}, {Label: "Note", Hint: "What you saw, or the sentence that says so"}},
 		Submit: func(values []string, retry func(error)) {
 			host.Do(ui.Task{Failed: retry, Run: func(w *review.Workbench) (*review.Case, error) {
 				return w.EnterObservation(name, records.Observation{Check: check, State: records.State(values[0]), Source: values[1], Note: values[2]})
