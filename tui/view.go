@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/spinner"
 
 	"mcpadmit/records"
+	"mcpadmit/review"
 	"mcpadmit/tui/internal/screen"
 	"mcpadmit/tui/internal/ui"
 )
@@ -131,6 +132,9 @@ func (r *root) status(width int) ui.Line {
 
 // totals is the same on every screen, and moves with each step.
 func totals(shown *ui.Review, wide bool) ui.Line {
+	if !slices.ContainsFunc(shown.Contexts, func(context review.ContextReview) bool { return context.Snapshot != nil }) {
+		return ui.Text(ui.Warn, "not captured yet")
+	}
 	p := shown.Progress
 	read, hits := ui.Textf(ui.Plain, "read %d/%d", p.Read, p.Texts), ui.Textf(ui.Plain, "%d open", p.Open+p.OpenChecks)
 	if p.Open+p.OpenChecks > 0 {
