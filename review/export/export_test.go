@@ -118,6 +118,15 @@ func TestShapes(t *testing.T) {
 	}
 }
 
+func TestTheGateIsConfinedIfTheRecordSaysSo(t *testing.T) {
+	for sandbox, want := range map[string]bool{"mcpadmit gate --sandbox": true, "a container": false} {
+		files := subject(t, "files", running("npx", "files@1.0.0"), func(r *records.Record) { r.ExecutionContext.Sandbox = sandbox })
+		if body := render(t, export.Gate, export.Options{}, files).Body; bytes.Contains(body, []byte(`"--sandbox"`)) != want {
+			t.Errorf("confined by %s:\n%s", sandbox, body)
+		}
+	}
+}
+
 func TestCodexIsTOMLThatKeepsTextAsText(t *testing.T) {
 	const odd = "a\"\\\n\u202e\U000E0041"
 	output := render(t, export.Codex, export.Options{},
