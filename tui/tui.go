@@ -83,11 +83,12 @@ func newRoot(ctx context.Context, options Options) (*root, error) {
 }
 
 func (r *root) run() (err error) {
-	_, err = tea.NewProgram(r, tea.WithAltScreen(), tea.WithContext(r.ctx)).Run()
+	// Signals end the context. Bubble Tea's own handler would race with that, and can then block for ever.
+	_, err = tea.NewProgram(r, tea.WithAltScreen(), tea.WithContext(r.ctx), tea.WithoutSignalHandler()).Run()
 	if errors.Is(err, tea.ErrProgramPanic) {
 		// Waiting for the task or job that panicked repeats a panic that has been printed.
 		defer func() { _ = recover() }()
-	} else if errors.Is(err, tea.ErrInterrupted) || r.ctx.Err() != nil {
+	} else if r.ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, r.finish())
