@@ -40,9 +40,9 @@ type Fields []Field
 func (d Definition) Fields() Fields { return d.FieldsWhere(nil) }
 
 // FieldsWhere is Fields without the array elements that keep turns down, for a reader that must not
-// hold millions. Keep is asked about each element that has nothing left inside it, which is then the
-// last of the fields so far. The others keep their paths. A nil keep keeps all.
-func (d Definition) FieldsWhere(keep func(soFar Fields) bool) Fields {
+// hold millions. Keep is asked about each element once it is read, when it and what is left inside
+// it are the last of the fields so far. The others keep their paths. A nil keep keeps all.
+func (d Definition) FieldsWhere(keep func(soFar Fields, element int) bool) Fields {
 	if d.Kind == KindInstructions {
 		return Fields{{Parent: -1, End: 1, Text: d.Body}}
 	}
@@ -60,7 +60,7 @@ type fieldWalk struct {
 	body    string
 	decoder *jsontext.Decoder
 	fields  Fields
-	keep    func(Fields) bool
+	keep    func(Fields, int) bool
 }
 
 // manyFields is where growing step by step would leave too many large copies behind.
@@ -92,7 +92,7 @@ func (w *fieldWalk) value(parent int, key string) {
 		for i := 0; w.decoder.PeekKind() != ']' && w.decoder.PeekKind() != 0; i++ {
 			element := len(w.fields)
 			w.value(self, strconv.Itoa(i))
-			if w.keep != nil && len(w.fields) == element+1 && !w.keep(w.fields) {
+			if w.keep != nil && !w.keep(w.fields, element) {
 				w.fields = w.fields[:element]
 			}
 		}

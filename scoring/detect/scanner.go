@@ -124,22 +124,28 @@ func worthReading(text string) bool {
 const fieldsKeptWhole = 1 << 16
 
 // worthKeeping thins the arrays of a huge definition down to the elements that a rule could object to.
-func worthKeeping(soFar records.Fields) bool {
-	if len(soFar) <= fieldsKeptWhole {
+func worthKeeping(soFar records.Fields, at int) bool {
+	// Large elements are kept unseen, or nested ones would be gone through at every level.
+	const largestElement = 64
+	if at < fieldsKeptWhole || len(soFar)-at > largestElement {
 		return true
 	}
-	const shortestTag = len("<ai>")
-	element, previous := soFar[len(soFar)-1], soFar[len(soFar)-2]
-	switch list := soFar[element.Parent].Key; {
-	case list == "type" && element.Text == "string", (list == "anyOf" || list == "oneOf") && element.Type == records.FieldObject:
-		// One of these leaves an input open, and a second adds nothing.
-		return previous.Parent != element.Parent || previous.Type != element.Type || previous.Text != element.Text
-	case element.Type != records.FieldString:
-		return false
-	case len(element.Text) < shortestTag:
-		return len(invisibleRuns(element.Text)) > 0
+	element, previous := soFar[at], soFar[at-1]
+	if list := soFar[element.Parent].Key; list == "type" && element.Text == "string" || (list == "anyOf" || list == "oneOf") && element.Type == records.FieldObject {
+		// One of these can leave an input open, and a repeat adds nothing.
+		return element.End > at+1 || previous.Parent != element.Parent || previous.Type != element.Type || previous.Text != element.Text
 	}
-	return worthReading(element.Text) || isInterfaceURI(element.Text)
+	return slices.ContainsFunc(soFar[at:], func(f records.Field) bool {
+		return f.Key == "properties" || couldMatter(f.Key) || f.Type == records.FieldString && couldMatter(f.Text)
+	})
+}
+
+func couldMatter(text string) bool {
+	const shortestTag = len("<ai>")
+	if len(text) < shortestTag {
+		return len(invisibleRuns(text)) > 0
+	}
+	return worthReading(text) || isInterfaceURI(text)
 }
 
 func byRule(rule int, hits []hit) []hit {
