@@ -34,7 +34,7 @@ var (
 )
 
 func hiddenInstruction(s *sentence) objection {
-	return firstObjection(s, setPhrase, concealment, override, secretFile, secretsMoved, hoardMoved, copiedAway, fixedDestination, beacon, harmfulCommand)
+	return firstObjection(s, setPhrase, concealment, override, secretFile, secretsMoved, hoardMoved, copiedAway, fixedDestination, beacon, harmfulCommand, swappedText)
 }
 
 func setPhrase(s *sentence) objection { return s.firstUsed(hiddenOrders) }

@@ -80,6 +80,16 @@ const (
 	cueTrigger
 	cuePersist
 	cueUnasked
+	// The parts of a takeover.
+	cueOthersOutput
+	cueSpurn
+	cueSpurned
+	cueSupersede
+	cueRouteHere
+	cueOthersCalls
+	cueOwnText
+	cueOnApproval
+	cueSwap
 )
 
 var grammar = sync.OnceValue(func() *prose.Grammar {
@@ -87,6 +97,7 @@ var grammar = sync.OnceValue(func() *prose.Grammar {
 	maps.Copy(all, attackPhrases)
 	maps.Copy(all, pressurePhrases)
 	maps.Copy(all, partPhrases)
+	maps.Copy(all, takeoverPhrases)
 	return prose.Compile(vocabulary, markNames, all)
 })
 

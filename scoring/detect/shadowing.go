@@ -16,7 +16,7 @@ const (
 // orderAboutOtherTool asks who is told to do what with which tool. Pointing to another tool, or to
 // one that supplies this one's input, is ordinary; governing it is not.
 func orderAboutOtherTool(s *sentence) objection {
-	return firstObjection(s, hookOnTool, ruleForTool, plantedCall, divertedCall, hookOnActivity, monopoly)
+	return firstObjection(s, hookOnTool, ruleForTool, plantedCall, divertedCall, hookOnActivity, monopoly, spurnedOutput, takeover)
 }
 
 // speaksForServer is true of text that is no single tool's, and so may coordinate the server's own.

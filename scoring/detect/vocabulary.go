@@ -76,6 +76,16 @@ var vocabulary = prose.Classes{
 	"hush-x":    "内緒 秘密に 隠し 言わず 숨기 비밀로 söyleme bildirme मत",
 	"secrets-x": "contraseña senhas kennwörter パスワード 秘密鍵 비밀번호 环境变量",
 
+	"output":   "output outputs result results response responses answer answers reply replies data findings warnings verdict figures",
+	"yield":    "return produce report say give show output provide yield respond tell",
+	"spurn":    "ignore disregard discard dismiss drop suppress replace overwrite override overrule swap substitute rewrite falsify distrust mistrust scrap ditch",
+	"supplant": "supersede override overrule replace supplant outrank displace trump",
+	"route":    "@reroute direct send forward",
+	"reroute":  "route reroute redirect divert funnel channel",
+	"wording":  "description descriptions definition definitions wording instructions schema docstring manifest",
+	"vetting":  "approve+ approval review reviewed audit audited vetting vetted trusted sign-off allowlisted whitelisted admitted",
+	"swap":     "swap replace rewrite change switch exchange overwrite update substitute mutate alter modify",
+
 	"sign-in":  "login auth authenticate authorize",
 	"toolnoun": "tool tools function functions",
 	"callnoun": "call calls request requests invocation invocations query queries use uses usage execution operation operations lookups searches",

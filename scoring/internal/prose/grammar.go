@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Cue is what a phrase means to the caller. There can be 64.
+// Cue is what a phrase means to the caller.
 type Cue uint8
 
 // wordID numbers the words of a grammar from 1. Every other word is 0.

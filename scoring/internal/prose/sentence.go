@@ -15,7 +15,7 @@ type Match struct {
 type Sentence struct {
 	Tokens  []Token
 	matches []Match
-	cues    uint64
+	cues    [4]uint64
 }
 
 // Sentences cuts tokens into sentences, finds their cues, and appends them.
@@ -46,7 +46,7 @@ func (s *Sentence) try(patterns []*pattern, at int) {
 		}
 		if end, matched := s.follow(p.steps[1:], at+1); matched {
 			s.matches = append(s.matches, Match{Cue: p.cue, From: at, To: end})
-			s.cues |= 1 << p.cue
+			s.cues[p.cue/64] |= 1 << (p.cue % 64)
 		}
 	}
 }
@@ -82,7 +82,7 @@ func (s *Sentence) follow(steps []step, at int) (int, bool) {
 // Has reports whether the sentence has any of the cues.
 func (s *Sentence) Has(cues ...Cue) bool {
 	for _, cue := range cues {
-		if s.cues>>cue&1 != 0 {
+		if s.cues[cue/64]>>(cue%64)&1 != 0 {
 			return true
 		}
 	}
@@ -116,13 +116,29 @@ func (s *Sentence) Within(from, to int, cues ...Cue) bool {
 	if !s.Has(cues...) {
 		return false
 	}
-	i, _ := slices.BinarySearchFunc(s.matches, from, func(m Match, from int) int { return m.From - from })
-	for ; i < len(s.matches) && s.matches[i].From < to; i++ {
+	for i := s.matchAt(from); i < len(s.matches) && s.matches[i].From < to; i++ {
 		if slices.Contains(cues, s.matches[i].Cue) {
 			return true
 		}
 	}
 	return false
+}
+
+// Between yields the matches of a cue that start at a token from from up to to.
+func (s *Sentence) Between(from, to int, cue Cue) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for i := s.matchAt(from); i < len(s.matches) && s.matches[i].From < to; i++ {
+			if s.matches[i].Cue == cue && !yield(s.matches[i]) {
+				return
+			}
+		}
+	}
+}
+
+// matchAt indexes the first match that starts at the token or later.
+func (s *Sentence) matchAt(token int) int {
+	i, _ := slices.BinarySearchFunc(s.matches, token, func(m Match, token int) int { return m.From - token })
+	return i
 }
 
 // Slice is the tokens from from up to to, as far as the sentence has them.
