@@ -79,8 +79,8 @@ func (s site) apply(name string, edit func(*review.Worksheet)) (*review.Case, er
 	return s.ApplyWorksheet(name, got(records.Encode(sheet)))
 }
 
-func (s site) edit(name string, change func(*records.Server)) *review.Case {
-	return got(s.Edit(name, func(server *records.Server) error { change(server); return nil })).Case
+func (s site) edit(name string, change func(*records.Server)) {
+	got(s.Edit(name, func(server *records.Server) error { change(server); return nil }))
 }
 
 // complete answers a worksheet so that nothing blocks an ordinary server.

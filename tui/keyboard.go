@@ -12,6 +12,8 @@ import (
 const (
 	// repeatGap is longer than a keyboard's repeat interval, and shorter than two presses.
 	repeatGap = 100 * time.Millisecond
+	// repeatDelay is longer than a keyboard waits before its first repeat.
+	repeatDelay = 700 * time.Millisecond
 	// deafness is how long a notice that opens by itself ignores keys, which were meant for what it covers.
 	deafness = 250 * time.Millisecond
 )
@@ -29,6 +31,10 @@ type press struct {
 	key  tea.KeyMsg
 	at   time.Time
 	held bool
+	// mayRepeat is set on what could be a second press or a held key's first repeat.
+	mayRepeat bool
+	// steps is how many could be undone before the key was handled.
+	steps int
 }
 
 func (r *root) Held() bool { return r.handling.held }
@@ -46,14 +52,22 @@ func (r *root) receive(key tea.KeyMsg, now time.Time) {
 		return
 	}
 	// A repeat behind one that still waits would act on text that nobody has had time to see.
-	r.last = press{key, now, key.String() == r.last.key.String() && (now.Sub(r.last.at) < repeatGap || len(r.waiting) > 0)}
+	same, gap := key.String() == r.last.key.String(), now.Sub(r.last.at)
+	held := same && (gap < repeatGap || len(r.waiting) > 0)
+	r.last = press{key: key, at: now, held: held, mayRepeat: same && !held && gap < repeatDelay}
 	r.waiting = append(r.waiting, r.last)
 }
 
 func (r *root) replay() {
 	for len(r.waiting) > 0 && (!r.saving() || r.savingSlowly() && r.onlyMoves(r.waiting[0].key)) {
+		previous := r.handling
 		r.handling, r.waiting = r.waiting[0], r.waiting[1:]
-		if r.handling.at.After(r.deafUntil) {
+		r.handling.steps = len(r.undo)
+		switch {
+		case previous.mayRepeat && r.handling.held && r.handling.at.Sub(previous.at) < repeatGap && len(r.undo) > previous.steps:
+			// Only the second repeat shows what the first was, so its step is taken back.
+			r.undoLast()
+		case r.handling.at.After(r.deafUntil):
 			r.handle(r.handling.key)
 		}
 	}

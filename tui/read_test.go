@@ -67,6 +67,16 @@ func TestAHeldKeyMarksSettlesAndSignsNothing(t *testing.T) {
 	d.require(o.stored("wiki").Status() == records.StatusDraft, "one long press signed")
 }
 
+func TestAFirstRepeatMarksNothingThoughAQuickSecondPressDoes(t *testing.T) {
+	o := newOffice(t)
+	o.draft("wiki", search, summary)
+	d := o.open("wiki").press("3 space")
+	d.strike(keyOf("space"), 400*time.Millisecond)
+	d.settle()
+	d.require(o.stored("wiki").Progress().Read == 2, "a quick second press marked nothing")
+	d.keepDown(10).require(o.stored("wiki").Progress().Read == 1, "one long press marked %d texts", o.stored("wiki").Progress().Read)
+}
+
 func TestUndoTakesStepsBackInOrder(t *testing.T) {
 	o := newOffice(t)
 	o.draft("wiki", poisoned, search)
