@@ -103,7 +103,7 @@ var textChecks = []Check{
 		ID: "tool-shadowing", Title: "Order about another tool",
 		Class: records.ClassPoisoning, Severity: records.SeverityHigh, Basis: BasisListing, Modifier: -25,
 		Category: "shadowing", OWASP: "MCP09", SpecRef: "Cross-server shadowing", Since: "1.0.0",
-		Catches:   "Text that says what to do when a different tool is used, changes its arguments, diverts its calls or runs other tools down.",
+		Catches:   "Text that says what to do when a different tool is used, changes its arguments, diverts its calls, replaces its output or runs other tools down.",
 		CannotSee: "An order that identifies the other tool only by hint, or is spread over several definitions.",
 	},
 	{

@@ -130,7 +130,11 @@ func (s *Score) View() []ui.Line {
 	if result := r.Scores.Gateway; result != nil {
 		gateway = ui.Textf(ui.Plain, "Gateway %g, tier %d", result.Score, result.Tier)
 	}
-	tabs := []ui.Line{ui.Text(ui.Plain, "Grade "+band(r.Scores.Grade.Grade)), ui.Textf(ui.Plain, "Index %d/100", r.Scores.Index.Score), gateway}
+	grade := ui.Text(ui.Plain, "Grade "+band(r.Scores.Grade.Grade))
+	if !r.Row.Captured {
+		grade = ui.Text(ui.Plain, "Grade: not captured")
+	}
+	tabs := []ui.Line{grade, ui.Textf(ui.Plain, "Index %d/100", r.Scores.Index.Score), gateway}
 	for i, tab := range tabs {
 		if tabs[i] = ui.Join(ui.Gap(1), tab, ui.Gap(1)); scoreTab(i) == s.tab {
 			tabs[i] = ui.Join(ui.Text(ui.Plain, "["), tab, ui.Text(ui.Plain, "]")).As(ui.Selected)
