@@ -84,7 +84,10 @@ func newRoot(ctx context.Context, options Options) (*root, error) {
 
 func (r *root) run() (err error) {
 	// Signals end the context. Bubble Tea's own handler would race with that, and can then block for ever.
-	_, err = tea.NewProgram(r, tea.WithAltScreen(), tea.WithContext(r.ctx), tea.WithoutSignalHandler()).Run()
+	program := tea.NewProgram(r, tea.WithAltScreen(), tea.WithoutSignalHandler())
+	// Given the context, it would take its end as a kill, and close its input while still reading it.
+	defer context.AfterFunc(r.ctx, program.Quit)()
+	_, err = program.Run()
 	if errors.Is(err, tea.ErrProgramPanic) {
 		// Waiting for the task or job that panicked repeats a panic that has been printed.
 		defer func() { _ = recover() }()
