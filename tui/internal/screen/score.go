@@ -150,6 +150,9 @@ func (s *Score) heading() (name, note ui.Line) {
 	scores := s.state.Review.Scores
 	switch s.tab {
 	case gradeTab:
+		if !s.state.Review.Row.Captured {
+			return title(scores.Grade.Algorithm), ui.Textf(ui.Plain, "%d not assessed", scores.Grade.NotAssessed)
+		}
 		return title(scores.Grade.Algorithm), ui.Textf(ui.Plain, "reviewed %s · %d not assessed", band(scores.Grade.Reviewed), scores.Grade.NotAssessed)
 	case indexTab:
 		index := scores.Index
