@@ -40,6 +40,9 @@ func (d *driver) send(message tea.Msg) {
 		d.pending = append(d.pending, command)
 	}
 	d.frame = d.View()
+	if err := d.crashed(); err != nil {
+		d.Fatal(err)
+	}
 }
 
 func (d *driver) step() {

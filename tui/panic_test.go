@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 	"golang.org/x/term"
@@ -28,7 +27,8 @@ type brokenScreen struct{ ui.Screen }
 func (brokenScreen) View() []ui.Line { panic("on purpose") }
 
 var faults = map[string]func(*root){
-	"screen": func(r *root) { r.screens[ui.Queue] = brokenScreen{r.screen()} },
+	"screen":  func(r *root) { r.screens[ui.Queue] = brokenScreen{r.screen()} },
+	"message": func(r *root) { r.Post(func() { panic("on purpose") }) },
 	"task": func(r *root) {
 		r.Do(ui.Task{Run: func(*review.Workbench) (*review.Case, error) { panic("on purpose") }})
 	},
@@ -41,8 +41,9 @@ const reported = "The panic came back as an error."
 
 func runWithFault(args []string) {
 	r := got(newWorkbench(context.Background(), got(review.Open(review.Options{Path: args[1], Actor: security})), Options{}))
-	if faults[args[0]](r); errors.Is(r.run(), tea.ErrProgramPanic) {
-		fmt.Println(reported)
+	faults[args[0]](r)
+	if err := r.run(); errors.Is(err, errCrashed) {
+		fmt.Println(reported, err)
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -35,8 +35,9 @@ type root struct {
 	session
 	work
 	keyboard
-	ctx  context.Context
-	stop context.CancelFunc
+	ctx   context.Context
+	stop  context.CancelFunc
+	crash atomic.Pointer[error]
 	// posted carries functions from other goroutines, and commands what Update returns next.
 	posted   chan func()
 	commands []tea.Cmd
@@ -46,6 +47,7 @@ type root struct {
 type apply func()
 
 func (r *root) Init() tea.Cmd {
+	defer r.rescue()
 	r.listen()
 	if r.workbench != nil {
 		r.poll()
@@ -53,7 +55,13 @@ func (r *root) Init() tea.Cmd {
 	return r.flush()
 }
 
-func (r *root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
+func (r *root) Update(message tea.Msg) (tea.Model, tea.Cmd) { return r, r.update(message) }
+
+func (r *root) update(message tea.Msg) tea.Cmd {
+	defer r.rescue()
+	if r.crashed() != nil {
+		return nil
+	}
 	switch message := message.(type) {
 	case tea.WindowSizeMsg:
 		r.state.Size = bodySize(ui.Size{Width: message.Width, Height: message.Height})
@@ -70,7 +78,7 @@ func (r *root) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	}
 	r.replay()
-	return r, r.flush()
+	return r.flush()
 }
 
 func (r *root) flush() tea.Cmd {
@@ -81,14 +89,8 @@ func (r *root) flush() tea.Cmd {
 
 // later runs work off the screen's goroutine, and then the function that it returns on it.
 func (r *root) later(work func() func()) {
-	r.commands = append(r.commands, func() (message tea.Msg) {
-		defer func() {
-			// Bubble Tea would print this goroutine's panic before it leaves the alternate screen.
-			if fault := recover(); fault != nil {
-				report := fmt.Sprintf("%s\n\n%s", safe.Block(fmt.Sprint(fault)), debug.Stack())
-				message = apply(func() { panic(report) })
-			}
-		}()
+	r.commands = append(r.commands, func() tea.Msg {
+		defer r.rescue()
 		return apply(work())
 	})
 }

@@ -82,16 +82,13 @@ func newRoot(ctx context.Context, options Options) (*root, error) {
 	return r, errors.Join(themeErr, keysErr)
 }
 
-func (r *root) run() (err error) {
+func (r *root) run() error {
 	// Signals end the context. Bubble Tea's own handler would race with that, and can then block for ever.
 	program := tea.NewProgram(r, tea.WithAltScreen(), tea.WithoutSignalHandler())
 	// Given the context, it would take its end as a kill, and close its input while still reading it.
 	defer context.AfterFunc(r.ctx, program.Quit)()
-	_, err = program.Run()
-	if errors.Is(err, tea.ErrProgramPanic) {
-		// Waiting for the task or job that panicked repeats a panic that has been printed.
-		defer func() { _ = recover() }()
-	} else if r.ctx.Err() != nil {
+	_, err := program.Run()
+	if r.ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, r.finish())

@@ -23,7 +23,8 @@ func bodySize(terminal ui.Size) ui.Size {
 }
 
 func (r *root) View() string {
-	if !r.sized {
+	defer r.rescue()
+	if !r.sized || r.crashed() != nil {
 		return "" // Rows that were drawn for a guessed size would count as seen.
 	}
 	width, height := r.state.Size.Width, r.state.Size.Height+chromeRows

@@ -59,6 +59,7 @@ func (r *root) Do(task ui.Task) { r.enqueue(task, false) }
 func (r *root) enqueue(task ui.Task, refresh bool) {
 	w := r.workbench
 	r.tasks = append(r.tasks, &queuedTask{task, refresh, sync.OnceValues(func() (*ui.Review, error) {
+		defer r.rescue()
 		c, err := task.Run(w)
 		if err != nil {
 			return nil, err
@@ -127,6 +128,7 @@ func (r *root) Start(job ui.Job) {
 	ctx, cancel := context.WithCancel(r.ctx)
 	running, w := &runningJob{title: job.Title, startedAt: time.Now(), cancel: cancel}, r.workbench
 	running.run = sync.OnceValue(func() error {
+		defer r.rescue()
 		defer cancel()
 		err := job.Run(ctx, w, func(text string) { running.progress.Store(&text) })
 		if err != nil && ctx.Err() != nil {
@@ -171,9 +173,9 @@ func (r *root) finish() error {
 			failures = append(failures, err)
 		}
 	}
-	if r.workbench != nil {
+	if r.workbench != nil && r.crashed() == nil {
 		// Losing the place is not worth an error, as on a read-only database.
 		_ = r.workbench.KeepBookmark(r.bookmark())
 	}
-	return errors.Join(failures...)
+	return errors.Join(append(failures, r.crashed())...)
 }
