@@ -196,7 +196,7 @@ func highlight(text string, span drift.Span, base tone, hits []records.Finding) 
 		if slices.ContainsFunc(hits, func(hit records.Finding) bool { return hit.Start <= start && start < hit.End }) {
 			t = cmp.Or(base, toneWarn) + ";1;4"
 		}
-		for _, segment := range safe.Segments(stretch) {
+		for segment := range safe.Segments(stretch) {
 			if segment.Hidden {
 				pieces = append(pieces, piece{segment.Shown, toneWarn + ";7"})
 			} else {

@@ -4,6 +4,8 @@ package safe
 
 import (
 	"fmt"
+	"iter"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,7 +29,7 @@ func IsHidden(r rune) bool {
 		return r < ' ' && r != '\n' || r == 0x7F
 	}
 	const brailleBlank, objectReplacement, nullNotehead = 0x2800, 0xFFFC, 0x1D159
-	return !unicode.IsPrint(r) || r == brailleBlank || r == objectReplacement || r == nullNotehead ||
+	return !strconv.IsPrint(r) || r == brailleBlank || r == objectReplacement || r == nullNotehead ||
 		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
@@ -36,35 +38,47 @@ const tagBase = 0xE0000
 func isTag(r rune) bool { return r >= tagBase && r <= tagBase+0x7F }
 
 // Segments splits text so that the segments cover every byte, in order.
-func Segments(text string) []Segment {
-	var segments []Segment
-	plainFrom := 0
-	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		invalid := r == utf8.RuneError && size == 1
-		if !invalid && !IsHidden(r) {
-			at += size
-			continue
+func Segments(text string) iter.Seq[Segment] {
+	return func(yield func(Segment) bool) {
+		// A text that has many hidden characters has few different ones.
+		var tokens map[rune]string
+		for at := 0; at < len(text); {
+			segment := Segment{Start: at, End: at + printablePrefix(text[at:])}
+			switch r, size := utf8.DecodeRuneInString(text[at:]); {
+			case segment.End > at:
+				segment.Shown = text[at:segment.End]
+			case r == utf8.RuneError:
+				segment = Segment{Start: at, End: at + 1, Hidden: true, Shown: fmt.Sprintf("<0x%02X>", text[at])}
+			case isTag(r):
+				segment = tagRun(text, at)
+			default:
+				if tokens == nil {
+					tokens = map[rune]string{}
+				}
+				if tokens[r] == "" {
+					tokens[r] = fmt.Sprintf("<U+%04X>", r)
+				}
+				segment = Segment{Start: at, End: at + size, Hidden: true, Shown: tokens[r]}
+			}
+			if at = segment.End; !yield(segment) {
+				return
+			}
 		}
-		if plainFrom < at {
-			segments = append(segments, Segment{Start: plainFrom, End: at, Shown: text[plainFrom:at]})
-		}
-		token := Segment{Start: at, End: at + size, Hidden: true}
-		switch {
-		case invalid:
-			token.Shown = fmt.Sprintf("<0x%02X>", text[at])
-		case isTag(r):
-			token = tagRun(text, at)
-		default:
-			token.Shown = fmt.Sprintf("<U+%04X>", r)
-		}
-		segments = append(segments, token)
-		at, plainFrom = token.End, token.End
 	}
-	if plainFrom < len(text) {
-		segments = append(segments, Segment{Start: plainFrom, End: len(text), Shown: text[plainFrom:]})
+}
+
+// printablePrefix is the number of bytes before the first that needs a token.
+func printablePrefix(text string) int {
+	for at, r := range text {
+		if needsToken(text, at, r) {
+			return at
+		}
 	}
-	return segments
+	return len(text)
+}
+
+func needsToken(text string, at int, r rune) bool {
+	return IsHidden(r) || r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD")
 }
 
 func tagRun(text string, start int) Segment {
@@ -90,12 +104,11 @@ func tagRun(text string, start int) Segment {
 
 // Block makes text printable and keeps its line breaks.
 func Block(text string) string {
-	segments := Segments(text)
-	if len(segments) == 1 {
-		return segments[0].Shown
+	if printablePrefix(text) == len(text) {
+		return text
 	}
 	var shown strings.Builder
-	for _, segment := range segments {
+	for segment := range Segments(text) {
 		shown.WriteString(segment.Shown)
 	}
 	return shown.String()
@@ -110,7 +123,7 @@ func Line(text string) string {
 func CountHidden(text string) int {
 	count := 0
 	for at, r := range text {
-		if IsHidden(r) || r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {
+		if needsToken(text, at, r) {
 			count++
 		}
 	}

@@ -81,7 +81,7 @@ func FuzzSafeText(f *testing.F) {
 func checkSegments(t *testing.T, text string) {
 	t.Helper()
 	covered := 0
-	for _, segment := range safe.Segments(text) {
+	for segment := range safe.Segments(text) {
 		if segment.Start != covered || segment.End <= segment.Start || segment.Shown == "" {
 			t.Fatalf("%q: %+v follows byte %d", text, segment, covered)
 		}

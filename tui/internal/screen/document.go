@@ -142,7 +142,7 @@ func (d *document) prose(i int, label ui.Line, indent int) {
 	if d.fields[i].Text == "" {
 		paragraphs[0] = ui.Text(ui.Faint, `""`)
 	}
-	paragraphs[0] = ui.Join(label, paragraphs[0])
+	paragraphs[0] = slices.Insert(paragraphs[0], 0, label...)
 	for _, paragraph := range paragraphs {
 		d.out = append(d.out, d.rows(paragraph, indent)...)
 	}

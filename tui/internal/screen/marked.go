@@ -32,8 +32,14 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 	// The gutter shows a change even where a hit covers it.
 	changes := paint(len(text), plain, slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.role != ui.Added && m.role != ui.Removed }))
 	paragraphs := []ui.Line{nil}
-	add := func(line ui.Line) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], line...) }
-	for _, segment := range safe.Segments(text) {
+	add := func(line ui.Line) {
+		last := &paragraphs[len(paragraphs)-1]
+		if cap(*last)-len(*last) < len(line) {
+			*last = slices.Grow(*last, max(len(line), len(*last))) // append grows a long line by only a quarter.
+		}
+		*last = append(*last, line...)
+	}
+	for segment := range safe.Segments(text) {
 		if segment.Hidden {
 			role := plain
 			for _, marked := range roles[segment.Start:segment.End] {
@@ -49,14 +55,15 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 			for end < segment.End && roles[end] == role && changes[end] == changes[at] {
 				end++
 			}
-			for i, piece := range strings.Split(text[at:end], "\n") {
-				if i > 0 && (role == ui.Added || role == ui.Removed) {
+			for piece := range strings.Lines(text[at:end]) {
+				piece, broken := strings.CutSuffix(piece, "\n")
+				add(ui.Text(role, piece).Over(changes[at]))
+				if broken && (role == ui.Added || role == ui.Removed) {
 					add(ui.Text(role, "↵"))
 				}
-				if i > 0 {
+				if broken {
 					paragraphs = append(paragraphs, nil)
 				}
-				add(ui.Text(role, piece).Over(changes[at]))
 			}
 			at = end
 		}

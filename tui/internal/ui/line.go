@@ -17,12 +17,12 @@ import (
 // takes the safe route, is the only way for any string to reach the screen.
 type span struct {
 	text  string
-	role  Role
 	width int
-	// hidden is set on the token of a real hidden character.
-	hidden bool
+	role  Role
 	// beneath is the role of a highlight that this one covers.
 	beneath Role
+	// hidden is set on the token of a real hidden character.
+	hidden bool
 }
 
 // Line is one row of styled text.
@@ -34,7 +34,7 @@ func Text(role Role, text string) Line {
 		return Line(nil).with(role, text)
 	}
 	var line Line
-	for _, segment := range safe.Segments(text) {
+	for segment := range safe.Segments(text) {
 		if segment.Hidden {
 			line = append(line, Hidden(role, segment)...)
 		} else {
@@ -108,7 +108,10 @@ func (l Line) with(role Role, printable string) Line {
 	return append(l, span{text: printable, role: role, width: widthOf(printable)})
 }
 
-func (s span) part(text string) span { return span{text, s.role, widthOf(text), s.hidden, s.beneath} }
+func (s span) part(text string, width int) span {
+	s.text, s.width = text, width
+	return s
+}
 
 func widthOf(text string) int {
 	for i := range len(text) {
@@ -181,7 +184,8 @@ func (l Line) split(cells int) (head, tail Line) {
 	for i, s := range l {
 		if s.width > cells {
 			bytes, _ := prefix(s.text, cells)
-			return Join(l[:i], Line{s.part(s.text[:bytes])}), Join(Line{s.part(s.text[bytes:])}, l[i+1:])
+			before, after := s.text[:bytes], s.text[bytes:]
+			return Join(l[:i], Line{s.part(before, widthOf(before))}), Join(Line{s.part(after, widthOf(after))}, l[i+1:])
 		}
 		cells -= s.width
 	}

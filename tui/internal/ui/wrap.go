@@ -20,7 +20,8 @@ type wrapper struct {
 	rows        []Line
 }
 
-func (w *wrapper) endRow() { w.rows, w.row, w.used = append(w.rows, w.row), nil, 0 }
+// endRow keeps the row's memory for the next one, which is likely to have as many spans.
+func (w *wrapper) endRow() { w.rows, w.row, w.used = append(w.rows, Join(w.row)), w.row[:0], 0 }
 
 // endRowBeforeLastWord keeps a word whole where only its style changes, unless it is a long one.
 func (w *wrapper) endRowBeforeLastWord() {
@@ -31,26 +32,26 @@ func (w *wrapper) endRowBeforeLastWord() {
 		w.row, carried = w.row.split(w.used - word)
 	}
 	w.endRow()
-	w.row, w.used = carried, carried.Width()
+	w.row, w.used = append(w.row, carried...), carried.Width()
 }
 
 func (w *wrapper) add(s span) {
 	for text := s.text; text != ""; {
 		bytes, width := prefix(text, w.width-w.used)
 		if bytes == len(text) {
-			w.row, w.used = append(w.row, span{text, s.role, width, s.hidden, s.beneath}), w.used+width
+			w.row, w.used = append(w.row, s.part(text, width)), w.used+width
 			return
 		}
 		if space := strings.LastIndexByte(text[:bytes], ' '); space >= 0 {
-			bytes = space + 1
+			bytes, width = space+1, widthOf(text[:space+1])
 		} else if w.used > 0 && w.fitsOnItsOwn(text) {
 			w.endRowBeforeLastWord()
 			continue
 		} else if bytes == 0 && w.used == 0 {
-			bytes = len(text) // Only a character wider than the screen gets here.
+			bytes, width = len(text), widthOf(text) // Only a character wider than the screen gets here.
 		}
 		if bytes > 0 {
-			w.row = append(w.row, s.part(text[:bytes]))
+			w.row = append(w.row, s.part(text[:bytes], width))
 		}
 		w.endRow()
 		text = text[bytes:]
