@@ -152,7 +152,7 @@ func (c *Case) summary() summary {
 				Name: c.Server.Name, Status: c.Status(), ReviewStatus: c.Review.Status, NextStep: c.reviewStep(),
 				Exposed: c.Exposed(), Frozen: c.standing.Freeze != nil, LastCheck: c.lastCheck, Launch: c.Server.Launch.String(),
 				Operator: c.Server.Operator, Captured: len(c.captured()) > 0, ToolCount: len(listingOf(c.captured()).Hashes(records.KindTool)),
-				UnreadWords: progress.UnreadWords, OpenHits: progress.Open,
+				UnreadWords: progress.UnreadWords, OpenHits: progress.Open + progress.OpenChecks,
 			},
 			Rules: summaryRules, CatchAll: c.catchAll(),
 		},
@@ -217,7 +217,7 @@ const expiryWarning = 14 * day
 func isExpiring(expiresAt, now time.Time) bool { return expiresAt.Sub(now) <= expiryWarning }
 
 // summaryRules changes whenever the same facts can give another summary.
-const summaryRules = "2/" + detect.RulesVersion
+const summaryRules = "3/" + detect.RulesVersion
 
 // at completes the row for a time before HoldsUntil. What depends on the clock alone is worked
 // out here, so that a quiet fleet never needs its summaries rebuilt.

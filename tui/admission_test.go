@@ -97,6 +97,23 @@ func TestALocalServerStartsOnlyAfterConsentAndIsAdmitted(t *testing.T) {
 	d.require(record != nil && slices.Equal(record.Launch.Command, command), "the record is %+v", record)
 }
 
+func TestSomeoneUnnamedIsAskedWhoTheyAreAndGoesOn(t *testing.T) {
+	o := newOffice(t)
+	o.draft("wiki", search)
+	o.complete("wiki", "gate")
+	unnamed := func() *driver {
+		r := o.root("wiki")
+		r.options.Identities, r.state.Actor = nil, ""
+		return drive(t, r, 140, 44)
+	}
+	unnamed().choose("Sign as security").fill("").shows("who is at the keyboard").fill("first@example.com").shows("You sign as first@").fill("wiki")
+	unnamed().press("space space").choose("Approve").fill("second@example.com").fill("wiki")
+	d := unnamed().choose("Revoke").fill("third@example.com").fill("Breach")
+	record := o.stored("wiki").Record
+	by := []string{record.Approvals[0].By, record.Approvals[1].By, record.Revocation.By}
+	d.require(slices.Equal(by, []string{"first@example.com", "second@example.com", "third@example.com"}), "decided by %v", by)
+}
+
 func TestTheOwnerAsksForChangesOrDeclines(t *testing.T) {
 	for choice, want := range map[string]records.Status{"Ask for changes": records.StatusDraft, "Decline": records.StatusRejected} {
 		t.Run(choice, func(t *testing.T) {
@@ -178,10 +195,29 @@ func TestEachBlockerJumpsToItsCure(t *testing.T) {
 		cause func(office)
 		cure  func(*driver)
 	}{
-		review.BlockerRejected:     {func(o office) { got(o.Reject("wiki", "No.")) }, keys("")},
-		review.BlockerNoSnapshot:   {edit(func(_ office, s *records.Server) { review.SetContext(s, records.Context{Label: "admin"}) }), keys("")},
-		review.BlockerOtherLaunch:  {edit(func(_ office, s *records.Server) { s.Launch.URL += "/v2" }), keys("")},
-		review.BlockerNoContext:    {func(o office) { got(o.Admit("wiki", "default", false)) }, choose("Admit context")},
+		review.BlockerRejected:    {func(o office) { got(o.Reject("wiki", "No.")) }, keys("")},
+		review.BlockerNoSnapshot:  {edit(func(_ office, s *records.Server) { review.SetContext(s, records.Context{Label: "admin"}) }), keys("")},
+		review.BlockerOtherLaunch: {edit(func(_ office, s *records.Server) { s.Launch.URL += "/v2" }), keys("")},
+		review.BlockerNoContext:   {func(o office) { got(o.Admit("wiki", "default", false)) }, choose("Admit context")},
+		review.BlockerStaleSnapshot: {func(o office) {
+			got(o.Sign("wiki", review.Signing{Role: records.RoleSecurity}))
+			got(o.As(owner).Sign("wiki", review.Signing{Role: records.RoleOwner}))
+			got(o.Reopen("wiki"))
+		}, keys("")},
+		review.BlockerSubmittedHash: {func(o office) {
+			submitted := map[string]records.Hash{"default": o.stored("wiki").Contexts[0].Snapshot.Listing.SetSHA256()}
+			list(summary)(o)
+			edit(func(_ office, s *records.Server) { s.SubmittedSHA256 = submitted })(o)
+		}, keys("")},
+		review.BlockerUnanswered: {func(o office) {
+			sheet := o.stored("wiki").Worksheet()
+			sheet.Answers.UndeclaredBehavior = nil
+			got(o.ApplyWorksheet("wiki", got(records.Encode(sheet))))
+		}, choose("No")},
+		review.BlockerPublicCache: {func(o office) {
+			public := strings.NewReader(`{"tools": [` + string(summary) + `], "cacheScope": "public"}`)
+			got(o.Capture(o.tb.Context(), "wiki", review.Capture{Context: records.Context{Label: "admin"}, Files: []string{"-"}, Stdin: public}))
+		}, keys("r")},
 		review.BlockerNotEnforced:  {answer(1, false), choose("Yes")},
 		review.BlockerMissingInput: {enter(review.InputOutbound, ""), typed("none")},
 		review.BlockerWrongAnswer:  {confirm, choose("serve only")},

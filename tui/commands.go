@@ -49,7 +49,7 @@ func (r *root) lastCommands() []ui.Command {
 	if r.workbench == nil {
 		return commands
 	}
-	identity := ui.Command{Action: ui.SwitchIdentity, Help: "let another person take the keyboard", Do: r.SwitchIdentity}
+	identity := ui.Command{Action: ui.SwitchIdentity, Help: "let another person take the keyboard", Do: r.switchIdentity}
 	if r.current == ui.Sign || len(r.options.Identities) > 1 && r.state.Size.Wide() {
 		identity.Short = "switch person"
 	}

@@ -35,6 +35,15 @@ func TestTheQueueIsMostUrgentFirstAndCanBeSearched(t *testing.T) {
 	d.tick().shows("a-moved").require(cursorOn("c-fresh").MatchString(d.text()), "another process moved the cursor")
 }
 
+func TestTheQueueCountsOpenHitsAsTheFooterDoes(t *testing.T) {
+	o := newOffice(t)
+	o.draft("wiki", poisoned, records.RawJSON(`{"name":"run_shell","description":"Runs a shell command.",
+		"inputSchema":{"type":"object","properties":{"command":{"type":"string"}}}}`))
+	progress := o.stored("wiki").Progress()
+	open := fmt.Sprintf(" %d open", progress.Open+progress.OpenChecks)
+	o.open("").require(progress.OpenChecks > 0, "no check is open").shows(open + " hits").press("enter").shows(open)
+}
+
 func TestImportTakesOnlyTheServersThatAreTicked(t *testing.T) {
 	o := newOffice(t)
 	address := o.serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a server was contacted") }))
@@ -58,6 +67,7 @@ func TestASlowCaptureLeavesTheScreenAliveAndCanBeCancelled(t *testing.T) {
 	d.pending = nil
 	go func() { ended <- capture() }()
 	<-asked
+	d.press("1 enter").isOn(ui.Decide).shows("still running")
 	d.press("5").isOn(ui.Score).shows("capturing slow").press("esc")
 	d.send(<-ended)
 	d.settle().isOn(ui.Score).shows("cancelled").require(!o.stored("slow").Overview().Captured, "something was stored")

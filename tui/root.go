@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -140,6 +141,10 @@ func (r *root) Say(role ui.Role, format string, args ...any) {
 }
 
 func (r *root) Fail(err error) {
+	if errors.Is(err, errBusy) {
+		r.Say(ui.Warn, "%v.", err)
+		return
+	}
 	r.Open(&dialog.Notice{Host: r, Title: "That did not work", Alarm: true, Body: dialog.Prose(err.Error()), Copyable: err.Error()})
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review"
-	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/screen"
 	"mcpadmit/tui/internal/ui"
@@ -214,25 +213,4 @@ func (r *root) undoLast() {
 		Run:  func(w *review.Workbench) (*review.Case, error) { return w.Undo(last.before, last.after) },
 		Then: func() { r.Say(ui.Good, "Undone: %s.", last.name) },
 	})
-}
-
-func (r *root) SwitchIdentity() {
-	if identities := r.options.Identities; len(identities) > 1 {
-		r.actAs(identities[(slices.Index(identities, r.state.Actor)+1)%len(identities)], "")
-		return
-	}
-	r.Open(&dialog.Form{
-		Host: r, Title: "Who is at the keyboard?", Verb: "go on",
-		Fields: []dialog.Field{
-			{Label: "Email", Value: r.state.Actor, Proposed: true, Hint: "Every action is logged under this address"},
-			{Label: "SSH key", Hint: "The path of a key to sign with. Without one a sign-off is labelled unverified"},
-		},
-		Submit: func(values []string, _ func(error)) { r.actAs(values[0], flow.Path(values[1])) },
-	})
-}
-
-func (r *root) actAs(actor, keyPath string) {
-	r.state.Actor, r.options.KeyPath, r.workbench = actor, keyPath, r.workbench.As(actor)
-	r.Say(ui.Good, "You are now %s.", actor)
-	r.show()
 }

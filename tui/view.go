@@ -101,9 +101,13 @@ func (r *root) subject(width int) ui.Line {
 	return ui.Spread(ui.Join(ui.Gap(1), ui.Separated(dot, parts...)), snapshot, width)
 }
 
-// footer is the status and the keys. A long message takes the keys' row too, until the next key.
+// footer is the status and the keys. A message that is long, or comes during a job, takes the
+// keys' row until the next key.
 func (r *root) footer(width int) []ui.Line {
-	if r.job == nil && r.message.Width() >= width {
+	switch {
+	case r.job != nil && r.message != nil:
+		return []ui.Line{r.status(width), ui.Join(ui.Gap(1), r.message).Fit(width)}
+	case r.message.Width() >= width:
 		rows := ui.Hanging(ui.Gap(1), r.message, width)
 		return []ui.Line{rows[0].Fit(width), ui.Join(rows[1:]...).Fit(width)}
 	}

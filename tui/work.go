@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,8 @@ const (
 	slowSave      = 150 * time.Millisecond
 	spinnerPeriod = 100 * time.Millisecond
 )
+
+var errBusy = errors.New("is still running")
 
 // work runs tasks one after another, and one job beside them.
 type work struct {
@@ -121,7 +124,7 @@ func (r *root) conclude(err error, then func(), failed func(error)) {
 
 func (r *root) Start(job ui.Job) {
 	if r.job != nil {
-		busy := errors.New(r.job.title + " is still running; wait for it, or cancel it with " + r.keys.Name(ui.Back))
+		busy := fmt.Errorf("%s %w; wait for it, or cancel it with %s", r.job.title, errBusy, r.keys.Name(ui.Back))
 		r.conclude(busy, nil, job.Failed)
 		return
 	}

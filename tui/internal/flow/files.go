@@ -31,7 +31,7 @@ func paths(typed string) []string {
 }
 
 func showNotes(host ui.Host, title string, alarm bool, notes []string) {
-	host.Open(&dialog.Notice{Host: host, Title: title, Alarm: alarm, Body: func(width int) (rows []ui.Line) {
+	host.Open(&dialog.Notice{Host: host, Title: title, Alarm: alarm, Copyable: strings.Join(notes, "\n"), Body: func(width int) (rows []ui.Line) {
 		for _, note := range notes {
 			rows = append(rows, ui.Hanging(ui.Text(ui.Faint, "· "), ui.Text(ui.Plain, note), width)...)
 		}

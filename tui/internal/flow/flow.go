@@ -118,7 +118,7 @@ func undoLabel(input review.Input) string {
 
 // Reasoned asks for a reason, and gives it to a use case.
 func Reasoned(host ui.Host, title, intro, verb string, use func(w *review.Workbench, reason string) (*review.Case, error), next func()) {
-	host.Open(&dialog.Form{
+	form := &dialog.Form{
 		Host: host, Title: title, Intro: dialog.Prose(intro), Verb: verb, Fields: []dialog.Field{{Label: "Reason"}},
 		Submit: func(values []string, retry func(error)) {
 			if values[0] == "" {
@@ -127,7 +127,8 @@ func Reasoned(host ui.Host, title, intro, verb string, use func(w *review.Workbe
 			}
 			host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return use(w, values[0]) }, Then: next, Failed: retry})
 		},
-	})
+	}
+	host.Identify(func() { host.Open(form) })
 }
 
 // Reject ends the open review.

@@ -89,10 +89,6 @@ func (s *Sign) securityChoices() (items []ui.Item) {
 		statement += "\n\nNo purpose is stated, and the domain owner is asked whether it is needed. Adding one later voids this sign-off."
 	}
 	sign := s.choice("sign", ui.Good, "Sign as security", "you will type the server's name", func() {
-		if s.state.Actor == "" {
-			s.host.SwitchIdentity()
-			return
-		}
 		s.confirm("Sign "+r.Server.Name+" as security", statement, r.Server.Name, func(retry func(error)) {
 			s.sign(review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}, retry)
 		})
@@ -119,7 +115,7 @@ func (s *Sign) sign(signing review.Signing, retry func(error)) {
 func (s *Sign) recordChoices() []ui.Item {
 	items := []ui.Item{s.choice("export", ui.Accent, "→ Export", "the record, or a point's settings", func() { flow.Export(s.host) }), s.toolsChoice(s.state.Review.Summary)}
 	if s.state.Review.Status() == records.StatusApproved {
-		items = append(items, s.choice("rollout", ui.Plain, "Record the rollout", "staging, then production", s.rollOut))
+		items = append(items, s.choice("rollout", ui.Plain, "Record the rollout", "staging, then production", func() { s.host.Identify(s.rollOut) }))
 	}
 	return append(items, s.choice("renew", ui.Plain, "Start a new review", "the record stays as it is", func() { flow.Reopen(s.host) }))
 }

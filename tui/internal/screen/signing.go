@@ -108,34 +108,37 @@ func (s *signing) toolsChoice(summary export.Summary) ui.Item {
 
 // confirm asks for the server's name, so that no stray or held key can sign.
 func (s *signing) confirm(title, statement, server string, sign func(retry func(error))) {
-	word := path.Base(server)
-	if s.state.Actor != "" {
-		statement += "\n\nYou sign as " + s.state.Actor + "."
-	}
-	s.host.Open(&dialog.Form{
-		Host: s.host, Title: title, Verb: "sign", Intro: dialog.Prose(statement),
-		Fields: []dialog.Field{{Label: "Type " + word}},
-		Submit: func(values []string, retry func(error)) {
-			if !strings.EqualFold(values[0], word) {
-				retry(records.Invalidf("type %s to sign, or press esc", word))
-				return
-			}
-			sign(retry)
-		},
+	s.host.Identify(func() {
+		word, intro := path.Base(server), statement
+		if s.state.Actor != "" {
+			intro += "\n\nYou sign as " + s.state.Actor + "."
+		}
+		s.host.Open(&dialog.Form{
+			Host: s.host, Title: title, Verb: "sign", Intro: dialog.Prose(intro),
+			Fields: []dialog.Field{{Label: "Type " + word}},
+			Submit: func(values []string, retry func(error)) {
+				if !strings.EqualFold(values[0], word) {
+					retry(records.Invalidf("type %s to sign, or press esc", word))
+					return
+				}
+				sign(retry)
+			},
+		})
 	})
 }
 
 // ownerChoices never start on a decision.
 func (s *signing) ownerChoices(summary export.Summary, server string, decide func(review.Signing, func(error))) []ui.Item {
-	signing := review.Signing{Role: records.RoleOwner, KeyPath: s.host.KeyPath()}
+	signing := func(decision records.Decision, note string) review.Signing {
+		return review.Signing{Role: records.RoleOwner, KeyPath: s.host.KeyPath(), Decision: decision, Note: note}
+	}
 	reasoned := func(decision records.Decision, title, hint string) func() {
 		return func() {
-			s.host.Open(&dialog.Form{
-				Host: s.host, Title: title, Verb: "send", Fields: []dialog.Field{{Label: "Reason", Hint: hint}},
-				Submit: func(values []string, retry func(error)) {
-					signing.Decision, signing.Note = decision, values[0]
-					decide(signing, retry)
-				},
+			s.host.Identify(func() {
+				s.host.Open(&dialog.Form{
+					Host: s.host, Title: title, Verb: "send", Fields: []dialog.Field{{Label: "Reason", Hint: hint}},
+					Submit: func(values []string, retry func(error)) { decide(signing(decision, values[0]), retry) },
+				})
 			})
 		}
 	}
@@ -146,7 +149,7 @@ func (s *signing) ownerChoices(summary export.Summary, server string, decide fun
 				s.host.Say(ui.Warn, "There is more of the summary. Read on, then choose again.")
 				return
 			}
-			s.confirm("Approve "+server, summary.OwnerStatement, server, func(retry func(error)) { decide(signing, retry) })
+			s.confirm("Approve "+server, summary.OwnerStatement, server, func(retry func(error)) { decide(signing(records.DecisionApprove, ""), retry) })
 		}),
 		s.choice("changes", ui.Plain, "( ) Ask for changes", "it returns to security", reasoned(records.DecisionChanges, "Ask for changes", "Such as fewer tools, or a shorter term")),
 		s.choice("decline", ui.Plain, "( ) Decline", "the server is not admitted", reasoned(records.DecisionDecline, "Decline "+server, "Why your team should not have it")),

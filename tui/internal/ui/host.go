@@ -106,8 +106,8 @@ type Host interface {
 	// KeyPath is the SSH key to sign with, or "".
 	KeyPath() string
 	State() State
-	// SwitchIdentity lets another person take the keyboard.
-	SwitchIdentity()
+	// Identify asks who is at the keyboard, if nobody is named yet, and then goes on.
+	Identify(then func())
 	// Held reports whether the key being handled is repeating because it is held down.
 	Held() bool
 	Do(Task)
