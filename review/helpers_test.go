@@ -20,7 +20,8 @@ const childFlag = "-as-child"
 
 // children are the parts that this test program can play in a process of its own.
 var children = map[string]func(args []string){
-	"admit": admitForEver,
+	"admit":  admitForEver,
+	"import": importEach,
 	"sample": func(args []string) {
 		_ = got(sample.Load(args[0])).ServeStdio(os.Stdin, os.Stdout, os.Getenv("SAMPLE_TOKEN"))
 	},

@@ -159,8 +159,8 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// maxDocumentBytes leaves room for a record that holds several listings of the largest size.
-const maxDocumentBytes = 8 * records.MaxListingBytes
+// maxDocumentBytes leaves room for a scanner's report that quotes a listing of the largest size.
+const maxDocumentBytes = 4 * records.MaxListingBytes
 
 // readFile reads a text file that the user named, as UTF-8. "-" is stdin.
 func (a *app) readFile(path string) ([]byte, error) {
