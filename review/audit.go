@@ -111,7 +111,7 @@ func (w *Workbench) whyNotGate(tx *store.Tx, entry clientconfig.Gate, signers []
 
 // whyNotRecordFile believes a file if local, which may be nil, knows its record, or if the signers signed it.
 func whyNotRecordFile(entry clientconfig.Gate, signers []records.Signer, local func(records.Record) (records.Status, bool), now time.Time) string {
-	data, err := readFile(entry.Record)
+	data, err := ReadFile(entry.Record)
 	if err != nil {
 		return err.Error()
 	}

@@ -223,12 +223,11 @@ var provenanceCollectors = []records.Collector{records.CollectorRegistry, record
 // relied on must answer. One that it did not rely on is only tried.
 func (w *Workbench) refreshProvenance(ctx context.Context, c *Case, found *sightings, timeout time.Duration, collectors ...records.Collector) error {
 	terms := c.Record.Terms
-	// Evidence on an edited launch belongs to its review, and must not be replaced.
-	if terms.Provenance.Package == nil && terms.RegistryName == "" || terms.Launch.ID() != c.Server.Launch.ID() {
+	if terms.Provenance.Package == nil && terms.RegistryName == "" {
 		return nil
 	}
 	server := c.Server
-	server.RegistryName, server.RegistryVersion = terms.RegistryName, terms.RegistryVersion
+	server.Launch, server.RegistryName, server.RegistryVersion = c.approvedLaunch(), terms.RegistryName, terms.RegistryVersion
 	collection, err := w.collect(ctx, server, Collecting{Timeout: timeout}, collectors...)
 	found.collection = &collection
 	for _, run := range collection.Runs {

@@ -26,11 +26,7 @@ func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error)
 			return fmt.Errorf("a new record of %s was approved during the check; run it again", a.name)
 		}
 		if found.collection != nil {
-			a.addCollection(*found.collection)
-			for _, change := range a.before.ownerSinceLastLook(*found.collection) {
-				a.raise(records.Trigger{Change: change})
-				result.Changes = append(result.Changes, change)
-			}
+			result.Changes = a.takeProvenance(*found.collection)
 		}
 		for _, listed := range found.listings {
 			result.Changes = append(result.Changes, a.takeRelisting(listed)...)
@@ -49,6 +45,9 @@ func (w *Workbench) recordCheck(checked *Case, found sightings) (Checked, error)
 		facts := *a.before
 		if collection, stored := store.Collections.Get(a.tx, a.name, ""); stored {
 			facts.collected = &collection
+		}
+		if found.collection != nil && found.collection.LaunchID != a.server.Launch.ID() {
+			facts.collected = nil // takeProvenance has listed its changes.
 		}
 		result.Changes = append(result.Changes, facts.changesOutsideText(w.analyses)...)
 		result.Result = resultOf(result)
@@ -118,6 +117,22 @@ func (a *action) putCheckRun(result Checked) {
 		run.Result, run.Error, run.Failures, run.LastGoodAt = records.CheckFailed, result.Error, last.Failures+1, last.LastGoodAt
 	}
 	store.Checks.Put(a.tx, a.name, "", run)
+}
+
+// takeProvenance takes in what the registries say of the approved launch, and returns the changes
+// that the stored evidence will not show.
+func (a *action) takeProvenance(collection records.Collection) []records.Change {
+	changes := a.before.ownerSinceLastLook(collection)
+	if collection.LaunchID == a.server.Launch.ID() {
+		a.addCollection(collection)
+	} else {
+		// The stored evidence belongs to the review of an edited launch. Agents still use the approved one.
+		changes = append(changes, provenanceChanges(a.before.Record.Terms, &collection)...)
+	}
+	for _, change := range changes {
+		a.raise(records.Trigger{Change: change})
+	}
+	return changes
 }
 
 // takeRelisting returns how the context differs from the record, and keeps the evidence.

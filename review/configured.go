@@ -69,7 +69,7 @@ func readConfigured(paths []string) (Configured, error) {
 	var failures []error
 	alike := map[records.Hash][]int{}
 	for _, path := range paths {
-		data, err := readFile(path)
+		data, err := ReadFile(path)
 		var file clientconfig.File
 		if err == nil {
 			file, err = clientconfig.Parse(path, data)

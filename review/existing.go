@@ -2,8 +2,6 @@ package review
 
 import (
 	"errors"
-	"io"
-	"os"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
@@ -28,24 +26,4 @@ func readIfExists(options Options, use func(*Workbench, *store.Tx) error) error 
 		return err
 	}
 	return errors.Join(w.store.Read(func(tx *store.Tx) error { return use(w, tx) }), w.Close())
-}
-
-// largestFile leaves room for a record of several listings, each at the limit.
-const largestFile = 256 << 20
-
-// readFile reads a file that a person named.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, records.Invalidf("%w; check the path", err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	switch {
-	case err != nil:
-		return nil, records.Invalidf("%w; name a file", err)
-	case len(data) > largestFile:
-		return nil, records.Invalidf("%s is over the limit of %d MiB; check the path", path, largestFile>>20)
-	}
-	return data, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -118,34 +117,4 @@ func (c *Case) DenyEntry() string {
 		return export.DenyEntry(*c.Record)
 	}
 	return export.DenyEntry(c.underReview())
-}
-
-// WriteFile replaces a file in one step, so that no reader meets half of it. A file that exists
-// keeps its permissions, and a link keeps pointing at it.
-func WriteFile(path string, body []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := os.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); mode.IsDir() {
-			return records.Invalidf("%s is a folder; name a file in it", path)
-		} else if !mode.IsRegular() {
-			// A device or a pipe must not be replaced.
-			return os.WriteFile(path, body, mode.Perm())
-		}
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".mcpadmit-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; check that its folder exists and is yours to write", path, errors.Unwrap(err))
-	}
-	_, err = file.Write(body)
-	if err = errors.Join(err, file.Chmod(mode.Perm()), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-		return fmt.Errorf("cannot write %s: %w; it was left as it was", path, err)
-	}
-	return nil
 }

@@ -58,7 +58,7 @@ func (*recordFile) Observed(context.Context, string, records.Snapshot) error { r
 func (*recordFile) Unpinnable(context.Context, string, error) error          { return nil }
 
 func (f *recordFile) load() error {
-	data, err := readFile(f.gating.RecordFile)
+	data, err := ReadFile(f.gating.RecordFile)
 	if err != nil {
 		return err
 	}

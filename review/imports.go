@@ -25,7 +25,7 @@ func IsConfig(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return true // A pipe can be read only once.
 	}
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	return err != nil || exchange.Sniff(data) == exchange.TypeOther
 }
 
@@ -55,7 +55,7 @@ func (w *Workbench) ImportFiles(paths []string, options Importing) (notes []stri
 	for _, path := range paths {
 		var list []records.Record
 		var more []string
-		data, failure := readFile(path)
+		data, failure := ReadFile(path)
 		if failure == nil && exchange.Sniff(data) == exchange.TypeReply {
 			more, failure = w.importReply(data, signers)
 		} else if failure == nil {

@@ -31,7 +31,7 @@ type Answered struct {
 
 // OpenRequest reads a request, and refuses one that was altered.
 func OpenRequest(path string) (*Request, error) {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

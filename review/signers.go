@@ -41,7 +41,7 @@ func readSigners(path string) (signers []records.Signer, skipped []string, err e
 	if path == "" {
 		return nil, nil, nil
 	}
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +91,7 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 		return added, records.Invalidf("no key is given; name a .pub file, or give its text")
 	}
 	if ifExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
-		data, err := readFile(key)
+		data, err := ReadFile(key)
 		if err != nil {
 			return added, err
 		}

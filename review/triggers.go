@@ -15,7 +15,7 @@ import (
 // changesOutsideText is the one way in for every reason to review again that is not a listing.
 // A new kind of trigger is one more function in this list.
 func (c *Case) changesOutsideText(analyses *analyses) []records.Change {
-	return slices.Concat(c.registrationChanges(), c.provenanceChanges(), c.newFindings(analyses), c.expiry())
+	return slices.Concat(c.registrationChanges(), c.openIncidents(), provenanceChanges(c.Record.Terms, c.collected), c.newFindings(analyses), c.expiry())
 }
 
 // findTriggers holds the stored facts against the record in force.
@@ -141,16 +141,19 @@ func launchChanges(before, after records.Launch) []records.Change {
 	return changes
 }
 
-// provenanceChanges compares what outside registries say now with what they said at approval.
-func (c *Case) provenanceChanges() (changes []records.Change) {
-	terms := c.Record.Terms
+func (c *Case) openIncidents() (changes []records.Change) {
 	for _, incident := range c.incidents {
-		if incident.EndedAt.IsZero() && !slices.Contains(terms.Provenance.Advisories, incident.ID) {
+		if incident.EndedAt.IsZero() && !slices.Contains(c.Record.Provenance.Advisories, incident.ID) {
 			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: incident.ID, Detail: "open incident " + incident.ID + ": " + incident.Summary})
 		}
 	}
-	if c.collected == nil || c.collected.LaunchID != terms.Launch.ID() {
-		return changes
+	return changes
+}
+
+// provenanceChanges compares what outside registries say now with what they said at approval.
+func provenanceChanges(terms records.Terms, collected *records.Collection) (changes []records.Change) {
+	if collected == nil || collected.LaunchID != terms.Launch.ID() {
+		return nil
 	}
 	was := terms.Provenance
 	ifKnown := func(kind records.ChangeKind, what, before, after string) {
@@ -158,21 +161,21 @@ func (c *Case) provenanceChanges() (changes []records.Change) {
 			changes = append(changes, changed(kind, what, before, after)...)
 		}
 	}
-	if entry := c.collected.Registry; entry != nil {
+	if entry := collected.Registry; entry != nil {
 		ifKnown(records.RegistryVersionChanged, "the registry's latest version", cmp.Or(was.RegistryLatest, terms.RegistryVersion), entry.LatestVersion)
 		ifKnown(records.NamespaceOwnerChanged, "the namespace's owner", was.NamespaceOwner, entry.Owner)
 		if entry.Status == "deleted" && was.RegistryStatus != entry.Status {
 			changes = append(changes, records.Change{Kind: records.RegistryDeleted, Detail: "the registry marks version " + entry.Version + " as deleted"})
 		}
 	}
-	if release := c.collected.Release; release != nil {
+	if release := collected.Release; release != nil {
 		digest := was.PackageDigest
 		if typed := terms.ExecutionContext.PackageDigest; digest == "" && sameDigestKind(typed, release.Digest) {
 			digest = typed
 		}
 		ifKnown(records.PackageDigestChanged, "the package digest", digest, release.Digest)
 	}
-	for _, advisory := range c.collected.Advisories {
+	for _, advisory := range collected.Advisories {
 		if advisory.Affects && !slices.Contains(was.Advisories, advisory.ID) {
 			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: advisory.ID, Detail: advisory.ID + " affects this release: " + advisory.Summary})
 		}
@@ -182,7 +185,7 @@ func (c *Case) provenanceChanges() (changes []records.Change) {
 
 // ownerSinceLastLook serves a record that was approved without the registry's entry, and so names no owner.
 func (c *Case) ownerSinceLastLook(newer records.Collection) []records.Change {
-	if c.Record.Provenance.NamespaceOwner != "" || c.collected == nil || c.collected.Registry == nil || newer.Registry == nil {
+	if c.Record.Provenance.NamespaceOwner != "" || c.collected == nil || c.collected.LaunchID != newer.LaunchID || c.collected.Registry == nil || newer.Registry == nil {
 		return nil
 	}
 	before := cmp.Or(c.collected.Registry.Owner, newer.Registry.Owner)

@@ -138,7 +138,7 @@ func signedRecords(tx *store.Tx, name string, now time.Time) (list []records.Rec
 }
 
 func (v *verification) file(options Options, path string) error {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err == nil && !v.demandsKeys {
 		v.signers, err = signersFor(options, "")
 	}

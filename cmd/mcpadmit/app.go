@@ -159,9 +159,6 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// maxDocumentBytes leaves room for a scanner's report that quotes a listing of the largest size.
-const maxDocumentBytes = 4 * records.MaxListingBytes
-
 // readFile reads a text file that the user named, as UTF-8. "-" is stdin.
 func (a *app) readFile(path string) ([]byte, error) {
 	file, err := a.open(path)
@@ -169,12 +166,9 @@ func (a *app) readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxDocumentBytes+1))
+	data, err := review.ReadDocument(path, file)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	if len(data) > maxDocumentBytes {
-		return nil, records.Invalidf("%s is over the limit of %d MiB; check that it is the right file", path, maxDocumentBytes>>20)
+		return nil, err
 	}
 	return records.DecodeText(data)
 }

@@ -3,7 +3,6 @@ package flow
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
@@ -75,7 +74,7 @@ func ImportReport(host ui.Host) {
 			var scan records.Evidence
 			host.Do(ui.Task{
 				Run: func(w *review.Workbench) (c *review.Case, err error) {
-					document, err := os.ReadFile(Path(values[0]))
+					document, err := review.ReadFile(Path(values[0]))
 					if err == nil {
 						c, scan, err = w.ImportReport(name, review.ScannerReport{Document: document, Version: values[1], Server: values[2]})
 					}
@@ -107,7 +106,7 @@ func AssessGateway(host ui.Host, proposed string) {
 			host.Do(ui.Task{Failed: retry, Run: func(w *review.Workbench) (_ *review.Case, err error) {
 				var report []byte
 				if values[1] != "" {
-					if report, err = os.ReadFile(Path(values[1])); err != nil {
+					if report, err = review.ReadFile(Path(values[1])); err != nil {
 						return nil, err
 					}
 				}
