@@ -76,6 +76,8 @@ func (w *Workbench) subject(tx *store.Tx, name string, format export.Format, dra
 		return export.Subject{Record: *c.Pending, Previous: c.previous()}, nil
 	case draft && c.Review.Status != records.StatusApproved:
 		return w.draftSubject(tx, c)
+	case c.Status() == records.StatusRejected && format.HasDenyList():
+		return export.Subject{Record: c.underReview()}, nil
 	case c.Record == nil && format.Point != "":
 		return export.Subject{}, records.Refusedf("%s is not approved (its status is %s); `mcpadmit show %[1]s` says what is left to do", name, c.Status())
 	case c.Record == nil:

@@ -122,6 +122,11 @@ func (j *job) sift(check func(entry) obstacle) (allowed, denied []entry) {
 	return allowed, denied
 }
 
+// HasDenyList reports whether the format names the servers that must not run.
+func (f Format) HasDenyList() bool {
+	return slices.Contains([]Name{ClaudeCode, Copilot, Gemini, Codex}, f.Name)
+}
+
 // servesStoredText is false for a cached catalog, which lists the live server when it is applied.
 func (f Format) servesStoredText() bool { return f.Name == Gate || f.Name == AgentCoreStatic }
 
