@@ -66,6 +66,17 @@ type Finding struct {
 	Scanner string `json:"scanner,omitzero"`
 }
 
+// The checks for what others have published about a release.
+const (
+	CheckKnownAdvisory    CheckID = "x-known-advisory"
+	CheckWithdrawnRelease CheckID = "x-withdrawn-release"
+)
+
+// Published reports whether the finding is of an advisory, an incident or a withdrawal.
+func (f Finding) Published() bool {
+	return f.Check == CheckKnownAdvisory || f.Check == CheckWithdrawnRelease
+}
+
 // Ref names the definition that the finding is in.
 func (f Finding) Ref() Ref { return Ref{Kind: f.Kind, Name: f.Name} }
 

@@ -89,6 +89,8 @@ type Examination struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// LaunchID is Launch.ID of the launch that was examined.
 	LaunchID Hash `json:"launchId"`
+	// PackageDigest is that of the code that a source review read, if it was known.
+	PackageDigest string `json:"packageDigest,omitzero"`
 }
 
 // Policy holds the organisation's settings.

@@ -232,29 +232,29 @@ func (c *Case) confirmedBlockers(found *blockers, context ContextReview) {
 			continue
 		}
 		blocker := Blocker{Code: BlockerConfirmed, Context: context.Label, Text: text.Ref, Finding: text.Findings[at].ID}
-		if profile.ServesReviewedText {
-			found.add(blocker, "leave out or rewrite %s%s, or reject the server: its %s is confirmed", text.Label(), c.inContext(context), text.Findings[at].Check)
-		} else {
+		switch finding := text.Findings[at]; {
+		case profile.ServesReviewedText && InDescription(finding.Finding):
+			found.add(blocker, "leave out or rewrite %s%s, or reject the server: its %s is confirmed", text.Label(), c.inContext(context), finding.Check)
+		case profile.ServesReviewedText:
+			found.add(blocker, "leave out %s%s, or reject the server: its %s is confirmed, in a field that no rewrite replaces", text.Label(), c.inContext(context), finding.Check)
+		default:
 			blocker.Question, blocker.Input = 1, InputPoint
 			found.add(blocker, "reject the server, or enforce at a point that serves reviewed text: agents would still read the confirmed %s in %s%s",
-				text.Findings[at].Check, text.Label(), c.inContext(context))
+				finding.Check, text.Label(), c.inContext(context))
 		}
 	}
 }
 
 // removes reports whether what is served lacks the text of the finding.
 func (t Text) removes(finding records.Finding) bool {
-	if t.Excluded || t.Rewrite == nil {
+	if t.Excluded || t.Rewrite == nil || !InDescription(finding) {
 		return t.Excluded
 	}
-	if finding.Scanner != "" && finding.Path == "" {
-		return true // An outside scanner names the tool and no place in it.
+	if finding.Path != t.DescriptionPath() {
+		return true
 	}
 	original := t.Description()
-	if finding.Path != t.DescriptionPath() || finding.InKey || finding.End > len(original) {
-		return false
-	}
-	return finding.Start == finding.End || !strings.Contains(*t.Rewrite, original[finding.Start:finding.End])
+	return finding.End <= len(original) && (finding.Start == finding.End || !strings.Contains(*t.Rewrite, original[finding.Start:finding.End]))
 }
 
 func (c *Case) gapBlockers(found *blockers) {

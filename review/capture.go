@@ -177,6 +177,7 @@ func (a *action) addSnapshot(snapshot records.Snapshot, current bool) {
 	id := a.tx.AddSnapshot(a.name, snapshot)
 	if current {
 		store.CurrentSnapshots.Put(a.tx, a.name, snapshot.Context, id)
+		a.carryRewrites(snapshot)
 	}
 	a.note("snapshot %d of %s (%s): %s, set %s", id, snapshot.Context, snapshot.Source,
 		records.Count(len(snapshot.Listing.Of(records.KindTool)), "tool"), snapshot.Listing.SetSHA256())

@@ -186,9 +186,11 @@ func recordStatus(revoked, triggered bool, expiresAt, now time.Time) records.Sta
 type Progress struct {
 	Read, Texts, UnreadWords int
 	// Hits counts the findings that need a verdict each, and Open those that lack one.
-	Hits, Open, Confirmed, FalsePositive, Accepted int
+	Hits, Open int
 	// OpenChecks counts the checks that wait to be acknowledged.
 	OpenChecks int
+	// The verdicts count an acknowledged check once.
+	Confirmed, FalsePositive, Accepted int
 }
 
 // Progress says how far the review has come.
@@ -209,16 +211,20 @@ func (c *Case) Progress() Progress {
 			}
 		}
 	}
-	verdicts, openChecks := map[records.Verdict]int{}, map[records.CheckID]bool{}
+	verdicts, checks := map[records.Verdict]int{}, map[records.CheckID]records.Verdict{}
 	for _, finding := range c.admittedFindings() {
 		if !SettledByCheck(finding.Finding) {
 			p.Hits++
 			verdicts[finding.Verdict]++
-		} else if IsOpen(finding) {
-			openChecks[finding.Check] = true
+		} else if _, counted := checks[finding.Check]; IsOpen(finding) || !counted && finding.Verdict != "" {
+			checks[finding.Check] = finding.Verdict
 		}
 	}
-	p.Open, p.Confirmed, p.OpenChecks = verdicts[""], verdicts[records.VerdictConfirmed], len(openChecks)
+	p.Open = verdicts[""]
+	for _, verdict := range checks {
+		verdicts[verdict]++
+	}
+	p.OpenChecks, p.Confirmed = verdicts[""]-p.Open, verdicts[records.VerdictConfirmed]
 	p.FalsePositive, p.Accepted = verdicts[records.VerdictFalsePositive], verdicts[records.VerdictAccepted]
 	return p
 }

@@ -67,10 +67,15 @@ func TestAGatewayThatListsLivePassesDriftOn(t *testing.T) {
 
 func TestAWrongPrefixIsNoTrigger(t *testing.T) {
 	s := newCompany(t).newSite()
-	s.admitBehindGateway(records.PointAgentCoreDefault)
-	_, err := s.Check(t.Context(), "docs", review.Checking{Catalog: records.Catalog{Prefix: "wiki___"}})
+	server, _ := s.admitBehindGateway(records.PointAgentCoreDefault)
+	wrong := review.Checking{Catalog: records.Catalog{Prefix: "wiki___"}}
+	_, err := s.Check(t.Context(), "docs", wrong)
 	failsWith(t, err, records.ErrInvalid, "--gateway-prefix")
 	s.hasTriggers("docs")
+
+	server.Replace(driftSpec)
+	failsWith(t, got(s.Check(t.Context(), "docs", wrong)).Err, records.ErrInvalid, "--gateway-prefix")
+	s.hasTriggers("docs", records.DescriptionChanged)
 }
 
 func TestASavedTargetIsReconciled(t *testing.T) {

@@ -67,6 +67,21 @@ type relisting struct {
 	err      error
 }
 
+func (r relisting) differs() bool {
+	return isUnpinnable(r.err) || r.unstable || r.err == nil && len(changesSince(r.approved, r.snapshot)) > 0
+}
+
+// unsavedText warns when saved replies may have lost a list only because it was not saved.
+func (r relisting) unsavedText() []string {
+	lacks := func(kind records.Kind) bool {
+		return len(r.approved.Definitions.Of(kind)) > 0 && len(r.snapshot.Listing.Of(kind)) == 0
+	}
+	if r.snapshot.Source != records.SourceFile || !lacks(records.KindInstructions) && !lacks(records.KindPrompt) {
+		return nil
+	}
+	return []string{"what the saved replies leave out counts as removed; save every list, with the reply to initialize or server/discover"}
+}
+
 // Monitored lists the servers that have a record which was not revoked.
 func (w *Workbench) Monitored() (names []string, err error) {
 	summaries, err := w.summaries(false)
@@ -124,9 +139,7 @@ func (w *Workbench) Check(ctx context.Context, name string, checking Checking) (
 		group.Go(func() error { return w.refreshProvenance(ctx, c, &found, checking.Timeout, provenanceCollectors...) })
 	}
 	group.Go(func() error {
-		if found.catalog = w.readCatalog(ctx, c, checking); found.catalog != nil && checking.Catalog != (records.Catalog{}) && errors.Is(found.catalog.err, records.ErrInvalid) {
-			return found.catalog.err
-		}
+		found.catalog = w.readCatalog(ctx, c, checking)
 		return nil
 	})
 	for _, approved := range contexts {
@@ -138,6 +151,11 @@ func (w *Workbench) Check(ctx context.Context, name string, checking Checking) (
 	if failure := found.listings[0].err; len(checking.Files) > 0 && failure != nil && !isUnpinnable(failure) {
 		return Checked{}, failure
 	}
+	// A wrong flag is no failure of the server's, but it must not cost drift that was seen.
+	if checking.Catalog != (records.Catalog{}) && found.catalog != nil && errors.Is(found.catalog.err, records.ErrInvalid) && !slices.ContainsFunc(found.listings, relisting.differs) {
+		return Checked{}, found.catalog.err
+	}
+	found.notes = append(found.notes, found.listings[0].unsavedText()...)
 	found.complete = len(contexts) == len(c.Record.Snapshots)
 	return w.recordCheck(c, found)
 }

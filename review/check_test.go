@@ -160,6 +160,15 @@ func TestOrderPagingSpacingAndDataAreNotDrift(t *testing.T) {
 	}
 }
 
+func TestSavedRepliesThatLackTheInstructionsAreWarnedOf(t *testing.T) {
+	s := newCompany(t).newSite()
+	s.admitHosted("docs", sample.Spec{Tools: wikiSpec.Tools, Instructions: "A wiki."})
+	checked := got(s.Check(t.Context(), "docs", review.Checking{Files: []string{s.write(got(records.Encode(wikiSpec.Tools)))}}))
+	if checked.Result != records.CheckChanged || !strings.Contains(strings.Join(checked.Notes, " "), "counts as removed") {
+		t.Errorf("the check gave %+v", checked)
+	}
+}
+
 func TestCheckSaysWhenAServerIsUnstable(t *testing.T) {
 	s := newCompany(t).newSite()
 	server := s.admitHosted("docs", wikiSpec)

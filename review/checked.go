@@ -76,7 +76,7 @@ func (c *Case) expiryNotes() []string {
 // nothing reports whether every context was listed as it was approved, and no more was looked at.
 func (s sightings) nothing() bool {
 	return s.complete && s.collection == nil && s.catalog == nil && !slices.ContainsFunc(s.listings, func(listed relisting) bool {
-		return listed.err != nil || listed.unstable || len(changesSince(listed.approved, listed.snapshot)) > 0
+		return listed.err != nil || listed.differs()
 	})
 }
 
@@ -122,7 +122,7 @@ func (a *action) putCheckRun(result Checked) {
 // takeProvenance takes in what the registries say of the approved launch, and returns the changes
 // that the stored evidence will not show.
 func (a *action) takeProvenance(collection records.Collection) []records.Change {
-	changes := a.before.ownerSinceLastLook(collection)
+	changes := a.before.changesSinceLastLook(collection)
 	if collection.LaunchID == a.server.Launch.ID() {
 		a.addCollection(collection)
 	} else {

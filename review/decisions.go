@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/records/safe"
 )
 
 const (
@@ -228,42 +227,6 @@ func checkExcludable(server string, listing records.Listing, ref records.Ref) er
 		return records.Invalidf("%s has no %s %q to leave out; `mcpadmit show %[1]s --text` lists what it has", server, ref.Kind, ref.Name)
 	}
 	return nil
-}
-
-// Rewrite replaces the description of the definition with a hash. The original text undoes it.
-func (w *Workbench) Rewrite(name string, hash records.Hash, description string) (*Case, error) {
-	return w.decide(name, "rewrite", func(a *action, decisions *records.Decisions) error {
-		definition, err := a.before.definition(hash)
-		if err != nil {
-			return err
-		}
-		a.note("%s", definition.Label())
-		return rewriteIn(decisions, definition, description)
-	})
-}
-
-func rewriteIn(decisions *records.Decisions, definition records.Definition, description string) error {
-	if description == definition.Description() {
-		delete(decisions.Rewrites, definition.SHA256)
-		return nil
-	}
-	if !definition.Pinned() {
-		return records.Invalidf("%s is not pinned, so a rewrite would not hold; leave it out instead", definition.Label())
-	}
-	if safe.Block(description) != description {
-		return records.Invalidf("the new text of %s holds hidden characters; remove them", definition.Label())
-	}
-	decisions.Rewrites[definition.SHA256] = description
-	_, err := definition.WithDescription(description)
-	return err
-}
-
-func (c *Case) definition(hash records.Hash) (records.Definition, error) {
-	listing := listingOf(c.captured())
-	if at := slices.IndexFunc(listing, func(definition records.Definition) bool { return definition.SHA256 == hash }); at >= 0 {
-		return listing[at], nil
-	}
-	return records.Definition{}, records.Invalidf("no text under review has the hash %s; the server has changed, so load it again", hash.Short())
 }
 
 // Reclass gives a tool the next effect: read, change, delete, and round again.

@@ -48,6 +48,8 @@ func WriteFile(path string, body []byte) error {
 		} else if !mode.IsRegular() {
 			// A device or a pipe must not be replaced.
 			return os.WriteFile(path, body, mode.Perm())
+		} else if isDatabase(path) {
+			return records.Invalidf("%s is a database, and would be lost; name another file", path)
 		}
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".mcpadmit-*")
@@ -63,4 +65,15 @@ func WriteFile(path string, body []byte) error {
 		return fmt.Errorf("cannot write %s: %w; it was left as it was", path, err)
 	}
 	return nil
+}
+
+func isDatabase(path string) bool {
+	const magic = "SQLite format 3\x00"
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	return string(start) == magic
 }

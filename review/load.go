@@ -121,7 +121,7 @@ func (c *Case) gatherFindings(detected []records.Finding) {
 			}
 		}
 	}
-	findings := slices.Concat(detected, grade.Findings(c.gradeFacts()))
+	findings := slices.Concat(detected, grade.Findings(c.gradeFacts()), c.publishedFindings())
 	launch := c.Server.Launch.ID()
 	for _, examination := range c.examinations {
 		for _, finding := range examination.Findings {

@@ -111,9 +111,9 @@ func (c *Case) ExclusionEffect() string {
 	case profile.ServesReviewedText:
 		return "agents never read or call a tool that is left out"
 	case profile.NarrowsTools:
-		return fmt.Sprintf("%s stops calls to a tool that is left out, but is not trusted to keep its text from agents", profile.Point)
+		return fmt.Sprintf("the point (%s) stops calls to a tool that is left out, but is not trusted to keep its text from agents", profile.Point)
 	default:
-		return fmt.Sprintf("%s cannot stop single tools: agents still read and call one that is left out", profile.Point)
+		return fmt.Sprintf("the point (%s) cannot stop single tools: agents still read and call one that is left out", profile.Point)
 	}
 }
 
@@ -263,7 +263,7 @@ func (c *Case) askUndeclared(context ContextReview) Question {
 	q.Outcome = outcome(q.Answer, "tools narrowed", "approve with an expiry")
 	var checks []records.CheckID
 	for _, finding := range c.admittedFindings() {
-		if SettledByCheck(finding.Finding) && finding.Class != records.ClassHygiene && !slices.Contains(checks, finding.Check) {
+		if SettledByCheck(finding.Finding) && finding.Class != records.ClassHygiene && (finding.Published() || !slices.Contains(checks, finding.Check)) {
 			checks = append(checks, finding.Check)
 			q.Evidence = append(q.Evidence, findingFact(finding))
 		}
@@ -275,11 +275,6 @@ func (c *Case) askUndeclared(context ContextReview) Question {
 	if c.Collection == nil {
 		q.Evidence = append(q.Evidence, Fact{Label: "unknown", Text: "no evidence has been collected, and the built-in scan sees only text"})
 		return q
-	}
-	for _, advisory := range c.Collection.Advisories {
-		if advisory.Affects {
-			q.Evidence = append(q.Evidence, Fact{"advisory", advisory.ID + ": " + advisory.Summary, true})
-		}
 	}
 	q.Evidence = append(q.Evidence, Fact{Label: "collected", Text: minute(c.Collection.CollectedAt)})
 	return q

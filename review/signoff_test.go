@@ -112,7 +112,7 @@ func TestTwoPeopleSign(t *testing.T) {
 		_, err := s.As(same).Sign("docs", asOwner)
 		failsWith(t, err, records.ErrRefused, "different person")
 	}
-	for _, nobody := range []string{"", "security\u200b@example.com"} {
+	for _, nobody := range []string{"", "security\u200b@example.com", "Sec <" + securityAddress + ">", securityAddress + ".", "not an address"} {
 		_, err := s.As(nobody).Sign("docs", asOwner)
 		failsWith(t, err, records.ErrInvalid, "")
 	}

@@ -143,7 +143,7 @@ func (c *Case) Evidence() (evidence []records.Evidence) {
 	}
 	evidence = append(evidence, c.readingEvidence()...)
 	for _, examination := range c.examinations {
-		if examination.LaunchID == c.Server.Launch.ID() {
+		if c.covers(examination) {
 			evidence = append(evidence, examination.Evidence)
 		}
 	}
@@ -179,9 +179,15 @@ func (c *Case) readingEvidence() (evidence []records.Evidence) {
 	return evidence
 }
 
+// covers reports whether an examination was of the launch, and the code, that is under review.
+func (c *Case) covers(examination records.Examination) bool {
+	read := examination.PackageDigest
+	return examination.LaunchID == c.Server.Launch.ID() && (read == "" || read == cmp.Or(c.prefilledExecution().PackageDigest, read))
+}
+
 func (c *Case) sourceReview() (newest *records.Evidence) {
 	for _, examination := range c.examinations {
-		if examination.Evidence.Type == records.EvidenceSourceReview && examination.LaunchID == c.Server.Launch.ID() {
+		if examination.Evidence.Type == records.EvidenceSourceReview && c.covers(examination) {
 			newest = &examination.Evidence
 		}
 	}

@@ -157,9 +157,7 @@ func provenanceChanges(terms records.Terms, collected *records.Collection) (chan
 	}
 	was := terms.Provenance
 	ifKnown := func(kind records.ChangeKind, what, before, after string) {
-		if before != "" && after != "" {
-			changes = append(changes, changed(kind, what, before, after)...)
-		}
+		changes = append(changes, changedIfKnown(kind, what, before, after)...)
 	}
 	if entry := collected.Registry; entry != nil {
 		ifKnown(records.RegistryVersionChanged, "the registry's latest version", cmp.Or(was.RegistryLatest, terms.RegistryVersion), entry.LatestVersion)
@@ -183,13 +181,27 @@ func provenanceChanges(terms records.Terms, collected *records.Collection) (chan
 	return changes
 }
 
-// ownerSinceLastLook serves a record that was approved without the registry's entry, and so names no owner.
-func (c *Case) ownerSinceLastLook(newer records.Collection) []records.Change {
-	if c.Record.Provenance.NamespaceOwner != "" || c.collected == nil || c.collected.LaunchID != newer.LaunchID || c.collected.Registry == nil || newer.Registry == nil {
+// changesSinceLastLook serves a record that was approved before the registries were asked, and so
+// names no owner or digest.
+func (c *Case) changesSinceLastLook(newer records.Collection) (changes []records.Change) {
+	last, was := c.collected, c.Record.Provenance
+	if last == nil || last.LaunchID != newer.LaunchID {
 		return nil
 	}
-	before := cmp.Or(c.collected.Registry.Owner, newer.Registry.Owner)
-	return changed(records.NamespaceOwnerChanged, "the namespace's owner", before, cmp.Or(newer.Registry.Owner, before))
+	if was.NamespaceOwner == "" && last.Registry != nil && newer.Registry != nil {
+		changes = changedIfKnown(records.NamespaceOwnerChanged, "the namespace's owner", last.Registry.Owner, newer.Registry.Owner)
+	}
+	if was.PackageDigest == "" && last.Release != nil && newer.Release != nil && last.Release.Version == newer.Release.Version {
+		changes = append(changes, changedIfKnown(records.PackageDigestChanged, "the package digest", last.Release.Digest, newer.Release.Digest)...)
+	}
+	return changes
+}
+
+func changedIfKnown(kind records.ChangeKind, what, before, after string) []records.Change {
+	if before == "" || after == "" {
+		return nil
+	}
+	return changed(kind, what, before, after)
 }
 
 // sameDigestKind reports whether two digests are spelt alike, so that a difference means other bytes.

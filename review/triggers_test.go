@@ -141,6 +141,16 @@ func TestANewOwnerIsNoticedAlthoughTheRecordNamesNone(t *testing.T) {
 	s.checkFinds("docs", records.CheckChanged, records.NamespaceOwnerChanged)
 }
 
+func TestANewDigestIsNoticedAlthoughTheRecordNamesNone(t *testing.T) {
+	outside, s := playRegistries(t), newCompany(t).newSite()
+	s.register("docs", records.Launch{Command: []string{"npx", "-y", "docs-mcp@1.0.0"}})
+	s.captureTools("docs", "", wikiSpec.Tools...)
+	s.approve("docs")
+	s.checkFinds("docs", records.CheckFailed)
+	outside.set(func(r *registries) { r.integrity = "Q" })
+	s.checkFinds("docs", records.CheckChanged, records.PackageDigestChanged)
+}
+
 func TestARegistryOutageIsAFailureAndAnUpgradeATrigger(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
 	s.admitPackage("docs")

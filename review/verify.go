@@ -164,8 +164,14 @@ func (v *verification) file(options Options, path string) error {
 		v.problemf("%v", err)
 		return nil
 	}
+	if len(list) == 0 && v.Subject == "record" {
+		v.problemf("%s holds no record", path)
+	}
 	for _, record := range list {
 		v.record(record, statusInFile(record, time.Now()), false)
+		if v.demandsKeys && v.Subject == "record" && len(record.Approvals) == 1 {
+			v.problemf("record %s of %s: the domain owner has not signed", record.Digest.Short(), record.Server)
+		}
 	}
 	return nil
 }

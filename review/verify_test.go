@@ -83,6 +83,19 @@ var updateKept = flag.Bool("update-kept", false, "write testdata/v1 again; never
 
 const keptFolder = "../testdata/v1"
 
+func TestVerifyPassesNoFileThatApprovesNothing(t *testing.T) {
+	s := newCompany(t).trustingSite()
+	s.draft("docs")
+	s.signForSecurity("docs")
+	halfSigned := got(s.Export([]string{"docs"}, review.Exporting{Draft: true})).Body
+	for words, file := range map[string][]byte{"holds no record": got(s.Export(nil, review.Exporting{})).Body, "owner has not signed": halfSigned} {
+		verified := got(review.Verify(review.Options{Path: s.Path()}, review.Verifying{Path: s.write(file), SignersFile: s.signersFile}))
+		if verified.OK || !strings.Contains(verified.Problems[0], words) {
+			t.Errorf("the problems are %q, want %q", verified.Problems, words)
+		}
+	}
+}
+
 func kept(name string) string { return filepath.Join(keptFolder, name) }
 
 func writeKeptFiles(company *company) {

@@ -129,6 +129,8 @@ func checkIdentity(actor string) error {
 		return records.Invalidf("nobody is named as the one who decides; pass --as EMAIL, or set MCPADMIT_AS or git's user.email")
 	case safe.Line(actor) != actor:
 		return records.Invalidf("the identity %s holds hidden characters; type it again", actor)
+	case strings.ContainsAny(strings.TrimSpace(actor), " <>,") || strings.HasSuffix(actor, "."):
+		return records.Invalidf("%q is not an address; give it alone, as in name@example.com", actor)
 	}
 	return nil
 }

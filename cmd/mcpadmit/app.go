@@ -110,6 +110,20 @@ func (a *app) withWorkbench(run func(ctx context.Context, w *review.Workbench, a
 	}
 }
 
+// monitoring is withWorkbench for a command that runs unattended, where a mistyped path would
+// otherwise look like a quiet fleet.
+func (a *app) monitoring(run func(ctx context.Context, w *review.Workbench, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		existed := review.Exists(a.db)
+		return a.withWorkbench(func(ctx context.Context, w *review.Workbench, args []string) error {
+			if !existed {
+				a.log.warn("there was no database at %s, so it is empty; name yours with --db", w.Path())
+			}
+			return run(ctx, w, args)
+		})(command, args)
+	}
+}
+
 // canAsk reports whether a person can be shown a question and answer it.
 func (a *app) canAsk() bool { return a.log.terminal && term.IsTerminal(int(os.Stdin.Fd())) }
 

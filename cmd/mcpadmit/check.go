@@ -28,10 +28,10 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: "List each approved server again in every admitted context, and compare it with its record. Registries, advisories and a gateway's catalog " +
 			"are looked at too, where the server has them. With no name, every server that has a record is checked. No tool is called, and no gateway is synchronized.\n\n" +
 			"The exit code is 1 if a server needs a re-review, and otherwise 3 if one could not be checked.",
-		Example: "  mcpadmit check\n  mcpadmit check docs --context admin --file tools.json\n" +
+		Example: "  mcpadmit check\n  mcpadmit check docs --context admin --file replies/\n" +
 			"  mcpadmit check docs --gateway-listing list.json --gateway-target target.json",
 		ValidArgsFunction: a.serverNames,
-		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, names []string) error {
+		RunE: a.monitoring(func(ctx context.Context, w *review.Workbench, names []string) error {
 			return a.check(ctx, w, names, checking, dial)
 		}),
 	}

@@ -69,6 +69,11 @@ func (a *app) collect(ctx context.Context, w *review.Workbench, name string, col
 				fields = append(fields, field{string(run.Collector), "failed: " + safe.Line(run.Error), toneWarn})
 			}
 		}
+		for _, finding := range c.Findings {
+			if finding.Published() {
+				fields = append(fields, field{"problem", safe.Line(finding.Message), toneBad})
+			}
+		}
 		if len(runs) == 0 {
 			fields = append(fields, field{label: "collectors", text: "none applies: there is no endpoint, package, registry entry or --docs page"})
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -113,6 +114,9 @@ func (a *app) prepare(command *cobra.Command) {
 	command.Flags().SortFlags, command.DisableFlagsInUseLine = false, true
 	if run := command.RunE; run != nil {
 		command.RunE = func(command *cobra.Command, args []string) error {
+			if err := refuseEmptyTrust(command); err != nil {
+				return err
+			}
 			a.started = true
 			return run(command, args)
 		}
@@ -120,4 +124,14 @@ func (a *app) prepare(command *cobra.Command) {
 	for _, child := range command.Commands() {
 		a.prepare(child)
 	}
+}
+
+// refuseEmptyTrust keeps a script's unset variable from quietly turning a demand off.
+func refuseEmptyTrust(command *cobra.Command) error {
+	for _, name := range []string{"signers", "digest", "head", "key", "record", "db"} {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
 }

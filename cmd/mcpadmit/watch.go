@@ -23,7 +23,7 @@ func (a *app) watchCommand() *cobra.Command {
 			"A signal stops it, with exit code 0.",
 		Example:           "  mcpadmit watch\n  MCPADMIT_WEBHOOK=https://hooks.example.com/alerts mcpadmit watch docs wiki",
 		ValidArgsFunction: a.serverNames,
-		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, names []string) error {
+		RunE: a.monitoring(func(ctx context.Context, w *review.Workbench, names []string) error {
 			if watching.Listeners < 0 {
 				return records.Invalidf("--listeners cannot be negative; give 0 to listen to no server")
 			}

@@ -31,6 +31,9 @@ func changesSince(before, after records.Terms) []string {
 	if before.Launch.String() == after.Launch.String() && before.Launch.ID() != after.Launch.ID() {
 		sentences = append(sentences, "The settings or credentials that it is started with have changed.")
 	}
+	if old := before.ExecutionContext.PackageDigest; before.Launch.String() == after.Launch.String() && old != after.ExecutionContext.PackageDigest {
+		sentences = append(sentences, "The code behind the same command has changed.")
+	}
 	for _, context := range after.Snapshots {
 		if old, known := before.Context(context.Label); known && records.HashValue(old.Credential) != records.HashValue(context.Credential) {
 			sentences = append(sentences, fmt.Sprintf("The credential for %s has changed.", context.Label))
@@ -39,6 +42,7 @@ func changesSince(before, after records.Terms) []string {
 	onlyIn("New: ", access(after), access(before))
 	onlyIn("No longer: ", access(before), access(after))
 	sentences = append(sentences, toolChanges(callable(before), callable(after))...)
+	onlyIn("Newly known problem: ", knownProblems(after), knownProblems(before))
 	onlyIn("Newly accepted risk: ", acceptedRisks(after), acceptedRisks(before))
 	onlyIn("Newly unknown: ", unknowns(after), unknowns(before))
 	replaced("The enforcement point", string(before.Enforcement.Point), string(after.Enforcement.Point))

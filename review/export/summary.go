@@ -49,7 +49,7 @@ func Summarize(record records.Record, previous *records.Terms) Summary {
 		OwnerStatement: fmt.Sprintf("I confirm that my team needs %s, with the access above, until %s. "+
 			"I do not vouch for the text of its tools: the security reviewer judged that.", terms.Server, endDate(terms)),
 		SecurityStatement: fmt.Sprintf("I have read all the text of %s that this record pins and ruled on its findings. "+
-			"I approve these terms until %s.", terms.Server, endDate(terms)),
+			"I agree with what each tool is classed as doing, and approve these terms until %s.", terms.Server, endDate(terms)),
 	}
 	add := func(label string, text ...string) {
 		if len(text) > 0 {
@@ -64,6 +64,7 @@ func Summarize(record records.Record, previous *records.Terms) Summary {
 	add("Access", orElse(access(terms), notStated)...)
 	add("Agents may", abilities(terms, summary.Tools))
 	add("Left out", orElse(leftOut(terms), "Nothing.")...)
+	add("Known problem", knownProblems(terms)...)
 	add("Accepted risk", acceptedRisks(terms)...)
 	add("If it changes", ifItChanges(terms))
 	add("Still unknown", unknowns(terms)...)
@@ -238,11 +239,36 @@ func leftOut(terms records.Terms) []string {
 	if len(sentences) > 0 && !stopsCalls(terms) {
 		sentences = append(sentences, "Nothing stops agents from calling these tools all the same, so they are counted above.")
 	}
-	for _, rewrite := range terms.Rewrites {
-		sentences = append(sentences, fmt.Sprintf("The server's own wording of %s: agents read the reviewer's.", rewrite.Served.Label()))
+	for _, label := range reworded(terms) {
+		sentences = append(sentences, fmt.Sprintf("The server's own wording of %s: agents read the reviewer's.", label))
 	}
 	for _, label := range terms.LeftOutContexts {
 		sentences = append(sentences, fmt.Sprintf("Use as %s, which needs an approval of its own.", label))
+	}
+	return sentences
+}
+
+// reworded labels the texts that some context serves in the reviewer's wording.
+func reworded(terms records.Terms) (labels []string) {
+	for _, rewrite := range terms.Rewrites {
+		ref := rewrite.Served.Ref
+		served := slices.ContainsFunc(terms.Snapshots, func(context records.AdmittedContext) bool {
+			original, _ := context.Definitions.Find(ref)
+			return original.SHA256 == rewrite.OriginalSHA256 && !context.Excludes(ref)
+		})
+		if served && !slices.Contains(labels, ref.Label()) {
+			labels = append(labels, ref.Label())
+		}
+	}
+	return labels
+}
+
+// knownProblems are the published faults of the release that security did not dismiss.
+func knownProblems(terms records.Terms) (sentences []string) {
+	for _, finding := range terms.Findings {
+		if finding.Published() && finding.Verdict != records.VerdictFalsePositive {
+			sentences = append(sentences, sentence(finding.Message))
+		}
 	}
 	return sentences
 }

@@ -307,4 +307,18 @@ var ownChecks = []Check{
 		Catches:   "A tool with exactly the name of one on another server in the database.",
 		CannotSee: "Servers that are not in the database.",
 	},
+	{
+		ID: records.CheckKnownAdvisory, Title: "Known advisory or open incident",
+		Class: records.ClassPosture, Severity: records.SeverityHigh, Basis: BasisRelease,
+		Category: "supply-chain", OWASP: "MCP04", SpecRef: "Durin MCP Security Index: MCP-MNT-002",
+		Catches:   "A collected advisory that affects the release, or an incident that has not ended.",
+		CannotSee: "Advisories on the package's dependencies, and incidents that nobody entered.",
+	},
+	{
+		ID: records.CheckWithdrawnRelease, Title: "Withdrawn release",
+		Class: records.ClassPosture, Severity: records.SeverityMedium, Basis: BasisRelease,
+		Category: "supply-chain", OWASP: "MCP04", SpecRef: "MCP Registry: status",
+		Catches:   "A release that its registry marks as deleted, deprecated, yanked or unlisted.",
+		CannotSee: "Why it was withdrawn, unless the registry says.",
+	},
 }

@@ -1,0 +1,40 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+
+	"mcpadmit/records"
+	"mcpadmit/scoring/grade"
+)
+
+// publishedFindings makes a person rule on what would stop the server had it come after approval.
+func (c *Case) publishedFindings() (findings []records.Finding) {
+	// The summary can be edited at its source, so the verdict holds for the subject alone.
+	add := func(id records.CheckID, subject, summary string) {
+		check, _ := grade.Lookup(id)
+		finding := check.Finding(subject).In(records.Definition{})
+		finding.Message = fmt.Sprintf("%s: %s", subject, cmp.Or(summary, "no details are given"))
+		findings = append(findings, finding)
+	}
+	for _, incident := range c.incidents {
+		if incident.EndedAt.IsZero() {
+			add(records.CheckKnownAdvisory, "Incident "+incident.ID+" is open", incident.Summary)
+		}
+	}
+	if c.Collection == nil {
+		return findings
+	}
+	for _, advisory := range c.Collection.Advisories {
+		if advisory.Affects {
+			add(records.CheckKnownAdvisory, "Advisory "+advisory.ID+" affects this release", advisory.Summary)
+		}
+	}
+	if entry := c.Collection.Registry; entry != nil && (entry.Status == "deleted" || entry.Status == "deprecated") {
+		add(records.CheckWithdrawnRelease, "The MCP Registry has withdrawn version "+entry.Version, "it is marked "+entry.Status)
+	}
+	if release := c.Collection.Release; release != nil && release.Withdrawn != "" {
+		add(records.CheckWithdrawnRelease, "The package's registry has withdrawn version "+release.Version, release.Withdrawn)
+	}
+	return findings
+}
