@@ -133,7 +133,19 @@ func TestSecurityRejectsAndTheReviewCanBeReopened(t *testing.T) {
 	d := o.open("wiki").press("X").fill("Poisoned").isOn(ui.Queue)
 	rejection := o.stored("wiki").Review.Rejection
 	d.require(rejection != nil && rejection.Reason == "Poisoned", "the rejection is %v", rejection)
-	d.press("enter").isOn(ui.Sign).press("enter").isOn(ui.Decide).require(o.stored("wiki").Status() == records.StatusDraft, "it is still rejected")
+	d.press("enter").isOn(ui.Sign).press("enter y").isOn(ui.Decide).require(o.stored("wiki").Status() == records.StatusDraft, "it is still rejected")
+}
+
+func TestNoSingleKeyVoidsASignOff(t *testing.T) {
+	o := newOffice(t)
+	o.draft("wiki", search, summary)
+	o.complete("wiki", "gate")
+	signed := func() bool { return o.stored("wiki").Status() == records.StatusAwaitingSignOff }
+	d := o.open("wiki").press("3 x 6").signAsSecurity("wiki").press("u").shows("nothing to undo")
+	for _, key := range []string{"m", "x"} {
+		d.press("3 "+key).shows("voids that sign-off").press("esc").require(signed(), "%s voided it", key)
+	}
+	d.press("m y").shows("draft again").require(!signed(), "the change was not made")
 }
 
 func TestRolloutAndRevocation(t *testing.T) {
@@ -195,7 +207,7 @@ func TestEachBlockerJumpsToItsCure(t *testing.T) {
 		cause func(office)
 		cure  func(*driver)
 	}{
-		review.BlockerRejected:    {func(o office) { got(o.Reject("wiki", "No.")) }, keys("")},
+		review.BlockerRejected:    {func(o office) { got(o.Reject("wiki", "No.")) }, keys("y")},
 		review.BlockerNoSnapshot:  {edit(func(_ office, s *records.Server) { review.SetContext(s, records.Context{Label: "admin"}) }), keys("")},
 		review.BlockerOtherLaunch: {edit(func(_ office, s *records.Server) { s.Launch.URL += "/v2" }), keys("")},
 		review.BlockerNoContext:   {func(o office) { got(o.Admit("wiki", "default", false)) }, choose("Admit context")},

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,7 +28,8 @@ func TestDriftIsFoundFrozenSettledOnceAndApprovedAgain(t *testing.T) {
 	d.press("r").shows("1 changed", "exposed").press("enter").isOn(ui.Diff).shows("exposed", "idempotentHint", "14 tools")
 
 	d.press("b").shows(o.stored("wiki").Server.Launch.URL).press("esc").require(o.stored("wiki").Freeze() == nil, "looking at the entry froze it")
-	d.press("b y").shows("frozen").require(o.stored("wiki").Freeze() != nil, "no freeze is recorded")
+	d.press("b y esc").require(o.stored("wiki").Freeze() == nil, "the key that copies elsewhere froze it")
+	d.press("b y enter").shows("frozen").require(o.stored("wiki").Freeze() != nil, "no freeze is recorded")
 
 	d.press("space").require(len(o.stored("wiki").Blockers) == 0, "one decision left %v", o.stored("wiki").Blockers)
 	d.press("space").signAsSecurity("wiki").press("I").approve("wiki")
@@ -92,4 +94,17 @@ func TestEvidenceIsCollectedOnAKey(t *testing.T) {
 	o.draft("wiki", search)
 	d := o.open("wiki").press("5 r")
 	d.require(o.stored("wiki").Collection != nil && strings.Contains(d.text(), "Collectors"), "nothing was collected")
+}
+
+func TestAChangeCanBeFoundAndCopied(t *testing.T) {
+	o := newOffice(t)
+	o.drifted("wiki", []records.RawJSON{search, summary}, []records.RawJSON{tool("search_pages", "Searches the tracker."), tool("page_summary", "Gives the gist.")})
+	d := o.open("wiki").isOn(ui.Diff)
+	for _, word := range []string{"tracker", "gist"} {
+		d.clipboard = new(strings.Builder)
+		d.press("/").fill(word).press("y")
+		encoded := strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(d.clipboard), "\x1b]52;c;"), "\a")
+		d.require(strings.Contains(string(got(base64.StdEncoding.DecodeString(encoded))), word), "another change was copied")
+	}
+	d.press("/").fill("absent").shows("no changed text")
 }

@@ -79,7 +79,7 @@ func (r *root) onlyMoves(key tea.KeyMsg) bool {
 
 // deafOnOpen spares forms and pick lists, where a stray key decides nothing.
 func (r *root) deafOnOpen() bool {
-	notice, isNotice := r.dialogs[len(r.dialogs)-1].(*dialog.Notice)
+	notice, isNotice := r.topDialog().(*dialog.Notice)
 	return isNotice && notice.Agreed != nil
 }
 
@@ -87,8 +87,8 @@ func (k *keyboard) deafen(now time.Time) { k.deafUntil = now.Add(deafness) }
 
 func (r *root) handle(key tea.KeyMsg) {
 	r.message = nil
-	if len(r.dialogs) > 0 {
-		if top := r.dialogs[len(r.dialogs)-1]; top.Key(key) {
+	if top := r.topDialog(); top != nil {
+		if top.Key(key) {
 			r.Close(top)
 		}
 		return

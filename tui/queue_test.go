@@ -82,6 +82,18 @@ func TestAFormKeepsWhatWasTypedAfterAnError(t *testing.T) {
 	d.press("6").choose("Expir").fill("whenever").shows("whenever").require(len(d.dialogs) == 1, "the form closed")
 }
 
+func TestAFailureInTheBackgroundWaitsForTheFormBeingTyped(t *testing.T) {
+	o := newOffice(t)
+	got(o.Add(records.Server{Name: "locked", Launch: records.Launch{URL: o.serve(sample.New(sample.Spec{RequireToken: true}))}}))
+	d := o.open("").press("2")
+	d.strike(keyOf("r"), time.Second)
+	capture := d.pending
+	d.pending = nil
+	d.press("1 a m y")
+	d.pending = capture
+	d.settle().press("n a m e").shows("myname").lacks("authorization").press("esc").shows("authorization")
+}
+
 func TestAFailedCaptureSaysWhy(t *testing.T) {
 	o := newOffice(t)
 	o.open("").press("a").fill("locked", o.serve(sample.New(sample.Spec{RequireToken: true}))).shows("authorization").press("esc").isOn(ui.Queue).shows("locked")

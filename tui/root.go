@@ -73,8 +73,11 @@ func (r *root) update(message tea.Msg) tea.Cmd {
 	case tea.KeyMsg:
 		r.receive(message, time.Now())
 	case apply:
-		dialogs := len(r.dialogs)
-		if message(); len(r.dialogs) > dialogs && r.deafOnOpen() {
+		covered := r.topDialog()
+		message()
+		if _, typing := covered.(*dialog.Form); typing && slices.Contains(r.dialogs, covered) {
+			r.Open(covered) // What opened by itself waits beneath it.
+		} else if r.topDialog() != covered && r.deafOnOpen() {
 			r.deafen(time.Now())
 		}
 	}
@@ -125,6 +128,14 @@ func (r *root) Post(posted func()) {
 	case r.posted <- posted:
 	case <-r.ctx.Done():
 	}
+}
+
+// topDialog has the keyboard. It is nil when the screen has.
+func (r *root) topDialog() ui.Dialog {
+	if len(r.dialogs) == 0 {
+		return nil
+	}
+	return r.dialogs[len(r.dialogs)-1]
 }
 
 func (r *root) Open(opened ui.Dialog) {

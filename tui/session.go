@@ -30,6 +30,7 @@ type session struct {
 	resumed     ui.Target
 }
 
+// step has no cases if it cannot be undone.
 type step struct {
 	name          string
 	before, after *review.Case
@@ -132,8 +133,13 @@ func (r *root) take(result *ui.Review, task *queuedTask) {
 		return
 	case !same:
 		r.undo, r.state.Context = nil, ""
-	case task.Undo != "":
+	case shown.Review.Status != result.Review.Status:
+		r.undo = nil // Undo reaches back past no sign-off or rejection.
+	}
+	if same && task.Undo != "" {
 		r.undo = append(r.undo, step{task.Undo, shown.Case, result.Case})
+	} else if task.Final != "" {
+		r.undo = append(r.undo, step{name: task.Final})
 	}
 	r.newer = nil
 	if reading := r.current == ui.Read || r.current == ui.Diff || r.current == ui.Sign; same && reading && shown.Basis() != result.Basis() {
@@ -143,6 +149,12 @@ func (r *root) take(result *ui.Review, task *queuedTask) {
 	r.state.Review = result
 	r.chooseContext(r.state.Context)
 	r.show()
+}
+
+func (r *root) announceReopening(before, after *ui.Review) {
+	if was := before.Review.Status; before.Server.Name == after.Server.Name && was != records.StatusDraft && after.Review.Status == records.StatusDraft {
+		r.Say(ui.Warn, "The review was %s. It is a draft again, and needs both sign-offs.", was)
+	}
 }
 
 // loadNewer shows the text that was held back.
@@ -203,12 +215,15 @@ func (r *root) nextContext() {
 }
 
 func (r *root) undoLast() {
-	if len(r.undo) == 0 || r.state.Review.Review.Status == records.StatusApproved {
+	if len(r.undo) == 0 {
 		r.Say(ui.Plain, "There is nothing to undo.")
 		return
 	}
 	last := r.undo[len(r.undo)-1]
-	r.undo = r.undo[:len(r.undo)-1]
+	if r.undo = r.undo[:len(r.undo)-1]; last.before == nil {
+		r.Say(ui.Warn, "Undo does not take back %s.", last.name)
+		return
+	}
 	r.Do(ui.Task{
 		Run:  func(w *review.Workbench) (*review.Case, error) { return w.Undo(last.before, last.after) },
 		Then: func() { r.Say(ui.Good, "Undone: %s.", last.name) },

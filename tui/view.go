@@ -32,8 +32,8 @@ func (r *root) View() string {
 		return r.theme.Render(tooSmall(width, height))
 	}
 	rows := slices.Concat([]ui.Line{r.tabs(width), r.subject(width)}, r.screen().View(), r.footer(width))
-	if len(r.dialogs) > 0 {
-		rows = ui.Overlay(rows, r.dialogs[len(r.dialogs)-1].View(ui.Size{Width: width, Height: height}))
+	if top := r.topDialog(); top != nil {
+		rows = ui.Overlay(rows, top.View(ui.Size{Width: width, Height: height}))
 	}
 	return r.theme.Render(rows)
 }
@@ -77,7 +77,7 @@ func (r *root) subject(width int) ui.Line {
 	case r.current == ui.Queue:
 		return ui.Join(ui.Gap(1), screen.Tally(r.state.Rows)).Fit(width)
 	case r.newer != nil:
-		return ui.Textf(ui.Banner, " The server's text has changed. You are reading the earlier one; %s shows the new.", r.keys.Name(ui.LoadNew)).Fit(width).As(ui.Banner)
+		return ui.Textf(ui.Banner, " The server's text has changed. This is the earlier one; %s shows the new.", r.keys.Name(ui.LoadNew)).Fit(width).As(ui.Banner)
 	}
 	parts := []ui.Line{ui.Text(ui.Strong, shown.Server.Name), screen.StatusWord(shown.Status())}
 	var snapshot ui.Line

@@ -97,10 +97,13 @@ func (r *root) runNext() {
 			if r.tasks = r.tasks[1:]; len(r.tasks) > 0 {
 				r.runNext()
 			}
+			shown := r.state.Review
 			if result != nil {
 				r.take(result, task)
 			}
-			r.conclude(err, task.Then, task.Failed)
+			if r.conclude(err, task.Then, task.Failed); task.Undo != "" && result != nil {
+				r.announceReopening(shown, result)
+			}
 			// After a failure, a screen may have drawn a step that was not saved.
 			if !task.refresh && (r.current == ui.Queue || err != nil) {
 				r.refresh()

@@ -24,6 +24,10 @@ func Collect(host ui.Host) {
 			return err
 		},
 		Then: func() {
+			if len(runs) == 0 {
+				host.Say(ui.Plain, "There is nothing to collect: no endpoint, package, registry entry or docs page.")
+				return
+			}
 			var failures []string
 			for _, run := range runs {
 				if run.Error != "" {
@@ -53,9 +57,11 @@ func Observe(host ui.Host, check records.CheckID, needs string) {
 		Host: host, Title: "Evidence on " + string(check), Intro: dialog.Prose(needs),
 		Fields: []dialog.Field{state, {Label: "Source", Required: true, Hint: "A URL, a document, or how you checked"}, {Label: "Note", Hint: "What you saw, or the sentence that says so"}},
 		Submit: func(values []string, retry func(error)) {
-			host.Do(ui.Task{Failed: retry, Run: func(w *review.Workbench) (*review.Case, error) {
-				return w.EnterObservation(name, records.Observation{Check: check, State: records.State(values[0]), Source: values[1], Note: values[2]})
-			}})
+			entered := records.Observation{Check: check, State: records.State(values[0]), Source: values[1], Note: values[2]}
+			host.Do(ui.Task{
+				Run:    func(w *review.Workbench) (*review.Case, error) { return w.EnterObservation(name, entered) },
+				Failed: retry, Final: "evidence; enter it again to change it",
+			})
 		},
 	})
 }

@@ -34,7 +34,7 @@ func Cure(host ui.Host, blocker review.Blocker) {
 	case blocker.NeedsCapture():
 		Capture(host, r.Server.Name, review.Capture{Context: records.Context{Label: blocker.Context}})
 	case blocker.Code == review.BlockerRejected:
-		Reopen(host)
+		Amend(host, func() { Reopen(host) })
 	case blocker.Finding != "" && blocker.Question == 0:
 		host.Go(ui.Target{Screen: ui.Read, Context: contextWith(r.Case, blocker), Finding: blocker.Finding})
 	case blocker.Code == review.BlockerUnread:
@@ -77,6 +77,20 @@ func TextItem(ref records.Ref) string { return string(ref.Kind) + " " + ref.Name
 // QuestionItem is the decision tree's name for a question, or for one of its inputs.
 func QuestionItem(question int, input review.InputID) string {
 	return strconv.Itoa(question) + " " + string(input)
+}
+
+// Amend takes a one-key step, and asks first if that would undo what people have decided.
+func Amend(host ui.Host, step func()) {
+	cost := map[records.Status]string{
+		records.StatusAwaitingSignOff: "Security has signed. A change voids that sign-off, and any request that was sent.",
+		records.StatusApproved:        "The review is approved. A change opens a new one, which needs a fresh snapshot and both sign-offs. The record stays as it is until then.",
+		records.StatusRejected:        "The server is rejected. A change opens its review again, and takes it off the deny lists.",
+	}[host.State().Review.Review.Status]
+	if cost == "" {
+		step()
+		return
+	}
+	host.Open(&dialog.Notice{Host: host, Title: "Change this review?", Alarm: true, Body: dialog.Prose(cost), Agree: "change it", Agreed: step})
 }
 
 // Enter asks for the value of an input, saves it, and then calls next, which may be nil.
@@ -158,12 +172,22 @@ func Freeze(host ui.Host) {
 	entry := r.DenyEntry()
 	host.Open(&dialog.Notice{
 		Host: host, Title: "Freeze " + r.Server.Name, Copyable: entry, Agree: "I have applied it",
-		Body: dialog.Prose("Apply this at " + string(r.Record.Enforcement.Point) + ". mcpadmit changes nothing there, and only records that you did.\n\n" + entry),
-		Agreed: func() {
+		Body:   dialog.Prose("Apply this at " + string(r.Record.Enforcement.Point) + ". mcpadmit changes nothing there, and only records that you did.\n\n" + entry),
+		Agreed: func() { recordFreeze(host, r.Server.Name) },
+	})
+}
+
+// recordFreeze takes a second key, because a freeze ends the alarm and cannot be undone.
+func recordFreeze(host ui.Host, name string) {
+	form := &dialog.Form{
+		Host: host, Title: "Record the freeze of " + name, Verb: "record", Intro: dialog.Prose("The queue will no longer list it as exposed."),
+		Fields: []dialog.Field{{Label: "Note", Hint: "Where you applied the entry, or a ticket"}},
+		Submit: func(values []string, retry func(error)) {
 			host.Do(ui.Task{
-				Run:  func(w *review.Workbench) (*review.Case, error) { return w.RecordFreeze(r.Server.Name, "") },
-				Then: func() { host.Say(ui.Good, "The freeze is recorded.") },
+				Run:  func(w *review.Workbench) (*review.Case, error) { return w.RecordFreeze(name, values[0]) },
+				Then: func() { host.Say(ui.Good, "The freeze is recorded.") }, Failed: retry,
 			})
 		},
-	})
+	}
+	host.Identify(func() { host.Open(form) })
 }

@@ -108,7 +108,7 @@ func (d *Decide) areas() (path, question, detail ui.Size) {
 func (d *Decide) layOut() {
 	_, size, _ := d.areas()
 	inside := size.Inside()
-	for spacing := withHeadings; spacing <= tight; spacing++ {
+	for spacing := withHeadings; spacing <= answersFirst; spacing++ {
 		if d.menu.Set(d.items(inside.Width, spacing), inside.Height); d.menu.Rows() <= inside.Height {
 			return
 		}
@@ -122,6 +122,8 @@ const (
 	withHeadings spacing = iota
 	withGaps
 	tight
+	// answersFirst scrolls, so the question and its answers come before the evidence.
+	answersFirst
 )
 
 func (d *Decide) items(width int, spacing spacing) []ui.Item {
@@ -135,8 +137,13 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 		}
 		items = append(items, more...)
 	}
-	section("Evidence", ui.Item{Rows: dialog.FactRows(question.Evidence, width)})
-	section("Answer", d.optionItems(question, width)...)
+	evidence := ui.Item{Rows: dialog.FactRows(question.Evidence, width)}
+	if spacing != answersFirst {
+		section("Evidence", evidence)
+	}
+	if section("Answer", d.optionItems(question, width)...); spacing == answersFirst {
+		section("Evidence", evidence)
+	}
 	var details, blockers []ui.Item
 	for _, input := range question.Inputs {
 		details = append(details, inputItem(input, width, func() { flow.Enter(d.host, input, d.advance) }))

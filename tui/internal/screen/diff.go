@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
@@ -30,6 +31,7 @@ type Diff struct {
 	drawn   string
 	inList  bool
 	unified bool
+	query   string
 }
 
 type comparisonKey struct {
@@ -169,7 +171,9 @@ func (d *Diff) Commands() []ui.Command {
 			{Action: ui.NextHit, Help: "next hit", Do: func() { d.hits.step(1); d.revealHit() }},
 			{Action: ui.PreviousHit, Help: "previous hit", Do: func() { d.hits.step(-1); d.revealHit() }},
 			{Action: ui.Select, Help: "open the whole text in the reader", Do: d.openInReader},
-			{Action: ui.Pane, Help: "switch between the list and the text", Do: func() { d.inList = !d.inList }},
+			{Action: ui.Find, Help: "go to the next change whose text has some words", Do: d.find},
+			{Action: ui.Copy, Help: "copy the old and the new text, with hidden characters as tokens", Do: d.copyChange},
+			{Action: ui.Pane, Help: "switch between the list and the text", Do: func() { d.inList = !d.inList; d.layOut() }},
 			{Action: ui.Right, Help: "next change", Do: func() { d.open(d.at + 1) }},
 			{Action: ui.Left, Help: "previous change", Do: func() { d.open(d.at - 1) }},
 		}, moves)
@@ -206,6 +210,30 @@ func (d *Diff) openInReader() {
 	}
 }
 
+func (d *Diff) find() {
+	has := func(entry drift.Entry) bool { return hasText(entry.Old, d.query) || hasText(entry.New, d.query) }
+	d.host.Open(&dialog.Form{
+		Host: d.host, Title: "Find", Verb: "find", Fields: []dialog.Field{{Label: "Text", Value: d.query, Proposed: true}},
+		Submit: func(values []string, _ func(error)) {
+			d.query = strings.ToLower(values[0])
+			for step := 1; step <= len(d.changes); step++ {
+				if at := (d.at + step) % len(d.changes); slices.ContainsFunc(d.changes[at].Entries, has) {
+					d.open(at)
+					return
+				}
+			}
+			d.host.Say(ui.Plain, "No changed text has %q.", d.query)
+		},
+	})
+}
+
+func (d *Diff) copyChange() {
+	if len(d.changes) > 0 {
+		entry := d.changes[d.at].Entries[0]
+		d.host.Copy("- " + entry.Old.Body + "\n+ " + entry.New.Body)
+	}
+}
+
 func (d *Diff) readOn() {
 	switch {
 	case len(d.changes) > 0 && d.pager.PageOn():
@@ -215,7 +243,7 @@ func (d *Diff) readOn() {
 		d.open(d.at + 1)
 	case len(d.changes) > 0 && d.comparison.Reviewable && !d.state.Review.ChangeSettled(d.changes[d.at].Group):
 		comparison, group := d.comparison, d.changes[d.at].Group
-		d.save("the change to "+group.Subject, func(w *review.Workbench, name string) (*review.Case, error) {
+		d.mark("the change to "+group.Subject, func(w *review.Workbench, name string) (*review.Case, error) {
 			return w.SettleChange(name, comparison, group)
 		}, func() {
 			if !d.openNext() {

@@ -53,11 +53,21 @@ func (d *Diff) outsideText() (details []string) {
 	return details
 }
 
+// roomy is the height from which the lists of changes and hits show more than the present one.
+const roomy = 24
+
 func (d *Diff) areas() (list, text, hitList ui.Size) {
 	size := d.state.Size
 	size.Height -= len(d.standing(size.Width))
-	text, list = stack(size, 2+min(len(d.changes), max(2, size.Height/6)))
-	text, hitList = stack(text, min(d.hits.height(d.state.Size), text.Height/2))
+	listed, forHits := max(2, size.Height/6), d.hits.height(d.state.Size)
+	if size.Height < roomy { // The text needs the rows more.
+		listed, forHits = 1, min(forHits, 3+d.hits.detailRows(d.state.Size))
+	}
+	if d.inList {
+		listed = max(listed, size.Height/3)
+	}
+	text, list = stack(size, 2+min(len(d.changes), listed))
+	text, hitList = stack(text, min(forHits, text.Height/2))
 	return list, text, hitList
 }
 
@@ -72,7 +82,7 @@ func (d *Diff) layOut() {
 	entry := c.Entries[0]
 	d.hits.set(slices.DeleteFunc(d.newHits(c), func(finding records.RuledFinding) bool { return finding.SHA256 != entry.New.SHA256 }))
 	_, size, _ := d.areas()
-	wanted := fmt.Sprint(c.ID, size.Width, d.sideBySide(), d.hits.appearance())
+	wanted := fmt.Sprint(c.ID, size.Width, d.sideBySide(), d.hits.appearance(), d.rewritten(entry))
 	if wanted != d.drawn {
 		if !strings.HasPrefix(d.drawn, string(c.ID)) {
 			d.pager.Reset()
@@ -80,6 +90,11 @@ func (d *Diff) layOut() {
 		d.drawn, d.rows = wanted, d.draw(c, size.Inside().Width)
 	}
 	d.pager.Set(d.rows, size.Inside().Height)
+}
+
+func (d *Diff) rewritten(entry drift.Entry) bool {
+	_, rewritten := d.state.Review.Review.Decisions.Rewrites[entry.New.SHA256]
+	return rewritten
 }
 
 func highlightsIn(findings []records.Finding, definition records.Definition) (highlights []highlight) {
@@ -99,6 +114,9 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 			names[i] = other.Label()
 		}
 		rows = ui.Hanging(ui.Text(ui.Faint, "The same change is in "), ui.Text(ui.Plain, strings.Join(names, ", ")), width)
+	}
+	if d.rewritten(entry) {
+		rows = append(rows, ui.Paragraphs(ui.Good, "The reviewer's rewrite is served in place of the description of "+entry.Label()+".", width)...)
 	}
 	oldHits := highlightsIn(d.comparison.Old.Findings, entry.Old)
 	newHits := append(highlightsIn(d.comparison.New.Findings, entry.New), d.hits.highlights()...)

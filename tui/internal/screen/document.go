@@ -93,20 +93,21 @@ func (d *document) marks(i int, inKey bool) (marks []mark) {
 	if inKey {
 		text = field.Key
 	}
-	// Lower-casing changes the length of a few letters, and then the offsets would be wrong.
-	if lower := strings.ToLower(text); d.query != "" && len(lower) == len(text) {
-		const mostMatches = 200
-		for at := 0; len(marks) < mostMatches && strings.Contains(lower[at:], d.query); {
-			at += strings.Index(lower[at:], d.query) + len(d.query)
-			marks = append(marks, mark{at - len(d.query), at, ui.Match})
-		}
-	}
 	for _, h := range d.highlights[i] {
 		// A hit on a whole value shows on its key.
 		if whole := h.Start == h.End; whole && inKey {
 			marks = append(marks, mark{0, len(text), h.role})
 		} else if !whole && h.InKey == inKey {
 			marks = append(marks, mark{h.Start, h.End, h.role})
+		}
+	}
+	// Matches come last, to show inside a hit.
+	// Lower-casing changes the length of a few letters, and then the offsets would be wrong.
+	if lower := strings.ToLower(text); d.query != "" && len(lower) == len(text) {
+		const mostMatches = 200
+		for at, hits := 0, len(marks); len(marks) < hits+mostMatches && strings.Contains(lower[at:], d.query); {
+			at += strings.Index(lower[at:], d.query) + len(d.query)
+			marks = append(marks, mark{at - len(d.query), at, ui.Match})
 		}
 	}
 	return marks

@@ -9,6 +9,7 @@ import (
 	"mcpadmit/review"
 	"mcpadmit/scoring/grade"
 	"mcpadmit/tui/internal/dialog"
+	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
 )
 
@@ -195,7 +196,7 @@ func rule(b *base, findings []records.RuledFinding, verdict records.Verdict, the
 		})
 	}
 	if verdict != records.VerdictAccepted {
-		save(stockReasons[verdict], nil)
+		flow.Amend(b.host, func() { save(stockReasons[verdict], nil) })
 		return
 	}
 	b.host.Open(&dialog.Form{
@@ -206,10 +207,12 @@ func rule(b *base, findings []records.RuledFinding, verdict records.Verdict, the
 }
 
 func announceVerdict(b *base, finding records.Finding, verdict records.Verdict) {
-	alike := b.state.Review.Alike(finding)
+	alike, poisoned := b.state.Review.Alike(finding), verdict == records.VerdictConfirmed && finding.Class == records.ClassPoisoning
 	switch open := len(slices.DeleteFunc(slices.Clone(alike), func(f records.RuledFinding) bool { return !review.IsOpen(f) })); {
-	case verdict == records.VerdictConfirmed && finding.Class == records.ClassPoisoning:
+	case poisoned && review.InDescription(finding):
 		b.host.Say(ui.Warn, "Confirmed. Leave it out (%s), rewrite it (%s), or reject the server (%s).", b.key(ui.Exclude), b.key(ui.Rewrite), b.key(ui.Reject))
+	case poisoned:
+		b.host.Say(ui.Warn, "Confirmed. No rewrite reaches it: leave it out (%s), or reject the server (%s).", b.key(ui.Exclude), b.key(ui.Reject))
 	case open > 0:
 		b.host.Say(ui.Plain, "%s still open; %s, %s or %s settles them together.", records.Count(open, "identical hit"), b.key(ui.ConfirmAlike), b.key(ui.DismissAlike), b.key(ui.AcceptAlike))
 	case review.SettledByCheck(finding) && len(alike) > 1:

@@ -167,7 +167,7 @@ func (r *Read) Commands() []ui.Command {
 			{Action: ui.Exclude, Short: "leave out", Help: "leave it out, or put it back", Do: func() { r.exclude(r.texts[r.at]) }},
 			{Action: ui.Pane, Short: "pane", Help: "switch between the list and the text", Do: func() { r.inList = !r.inList }},
 			{Action: ui.Rewrite, Short: "rewrite", Help: "rewrite its description", Do: func() { r.rewrite(r.texts[r.at]) }},
-			{Action: ui.Reclass, Help: "class what the tool does: read, change or delete", Do: r.reclass},
+			{Action: ui.Reclass, Short: "class", Help: "class what the tool does: read, change or delete", Do: r.reclass},
 			{Action: ui.OtherView, Short: "JSON", Help: "show the JSON that was hashed, or the fields", Do: func() { r.asJSON = !r.asJSON; r.layOut() }},
 			{Action: ui.Find, Short: "find", Help: "search names and text", Do: r.find},
 			{Action: ui.Copy, Help: "copy it, with hidden characters as tokens", Do: func() { r.host.Copy(r.texts[r.at].Body) }},
@@ -197,7 +197,7 @@ func (r *Read) readOn() {
 		r.host.Say(ui.Warn, "A held key marks nothing. Press it once for each text.")
 		return
 	case unread:
-		r.save("the read mark of "+text.Label(), func(w *review.Workbench, name string) (*review.Case, error) {
+		r.mark("the read mark of "+text.Label(), func(w *review.Workbench, name string) (*review.Case, error) {
 			return w.MarkRead(name, text.Definition)
 		}, r.announceEnd)
 		// The next text is shown at once; the save redraws the list when it is done.
@@ -257,11 +257,19 @@ func (r *Read) find() {
 	})
 }
 
-func (r *Read) matches(text review.Text) bool {
-	return strings.Contains(strings.ToLower(text.Body), r.query)
+func (r *Read) matches(text review.Text) bool { return hasText(text.Definition, r.query) }
+
+// hasText searches a definition as it is shown, in fields or as JSON. The query is in lower case.
+func hasText(definition records.Definition, query string) bool {
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), query) }
+	return has(definition.Body) || strings.ContainsAny(query, `"\`) &&
+		slices.ContainsFunc(definition.Fields(), func(field records.Field) bool { return has(field.Text) })
 }
 
 func (r *Read) nextMatch(direction int) {
+	if r.pager.RevealBeyond(ui.Match, direction) {
+		return
+	}
 	next, found := r.nextWhere(direction, r.matches)
 	if !found {
 		r.host.Say(ui.Plain, "No text has %q.", r.query)

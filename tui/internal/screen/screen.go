@@ -31,10 +31,15 @@ func Begin(host ui.Host) {
 	flow.NextStep(host)
 }
 
-// save runs a use case on the open server, as a step that can be undone.
-func (b *base) save(undo string, use func(w *review.Workbench, name string) (*review.Case, error), then func()) {
+// mark runs a use case on the open server, as a step that can be undone.
+func (b *base) mark(undo string, use func(w *review.Workbench, name string) (*review.Case, error), then func()) {
 	name := b.state.Review.Server.Name
 	b.host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return use(w, name) }, Then: then, Undo: undo})
+}
+
+// save is mark for a step that changes a decision.
+func (b *base) save(undo string, use func(w *review.Workbench, name string) (*review.Case, error), then func()) {
+	flow.Amend(b.host, func() { b.mark(undo, use, then) })
 }
 
 // context is the one being looked at. It is the zero value before the first capture.

@@ -81,6 +81,9 @@ func (s *Sign) securityChoices() (items []ui.Item) {
 	for _, input := range r.TermInputs() {
 		items = append(items, inputItem(input, s.choiceWidth(), func() { flow.Enter(s.host, input, nil) }))
 	}
+	if len(r.Summary.Tools) > 0 {
+		items = append(items, s.toolsChoice(r.Summary))
+	}
 	if s.state.Size.Wide() {
 		items = append(items, blankItem)
 	}

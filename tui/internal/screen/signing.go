@@ -101,7 +101,7 @@ func (s *signing) toolsChoice(summary export.Summary) ui.Item {
 			for _, list := range summary.Tools {
 				rows = append(append(rows, ui.Text(ui.Heading, list.Title)), ui.Hanging(ui.Gap(2), ui.Text(ui.Plain, strings.Join(list.Names, ", ")), width)...)
 			}
-			return append(rows, ui.Text(ui.Faint, "The security reviewer classed them, not the server."))
+			return append(rows, ui.Paragraphs(ui.Faint, "Each class was proposed from the tool's name, inputs and hints. Security corrects it, and confirms it by signing.", width)...)
 		}})
 	})
 }

@@ -89,6 +89,8 @@ type Task struct {
 	Failed func(error)
 	// Undo names a step that can be taken back.
 	Undo string
+	// Final names a step that cannot, so that undo says so and does not take an earlier one for it.
+	Final string
 }
 
 // Job is slow work that can be cancelled. One runs at a time, beside the tasks.

@@ -41,6 +41,22 @@ func (p *Pager) Reveal(role Role) {
 	}
 }
 
+// RevealBeyond scrolls to the nearest row with a role that lies past the window in a direction,
+// and reports whether there is one.
+func (p *Pager) RevealBeyond(role Role, direction int) bool {
+	row := p.top - 1
+	if direction > 0 {
+		row = p.top + p.height
+	}
+	for ; row >= 0 && row < len(p.rows); row += direction {
+		if p.rows[row].Has(role) {
+			p.Scroll(row - p.height/2 - p.top)
+			return true
+		}
+	}
+	return false
+}
+
 // Top is the first row in the window.
 func (p *Pager) Top() int { return p.top }
 
