@@ -27,7 +27,7 @@ func TestAPublishedFaultMustBeAcknowledgedAndReachesTheOwner(t *testing.T) {
 	} {
 		t.Run(words, func(t *testing.T) {
 			outside, s := playRegistries(t), newCompany(t).newSite()
-			s.admitPackage("docs")
+			s.admitPackage()
 			s.ownerReads("Known problem", false)
 			outside.set(func(r *registries) { publish(s, r) })
 			got(s.Check(t.Context(), "docs", review.Checking{}))
@@ -44,7 +44,7 @@ func TestAPublishedFaultMustBeAcknowledgedAndReachesTheOwner(t *testing.T) {
 
 func TestASourceReviewHoldsForOneDigest(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
-	s.admitPackage("docs")
+	s.admitPackage()
 	got(s.EnterReview("docs", records.EvidenceSourceReview, "src/ at 1.0.0", "Nothing found."))
 	s.captureTools("docs", "", wikiSpec.Tools...)
 	s.approve("docs", func(sheet *review.Worksheet) { sheet.Gaps.SourceReview = "" })

@@ -99,7 +99,8 @@ func playRegistries(t *testing.T) *registries {
 }
 
 // admitPackage approves a package from saved replies. Nobody agrees to its command, so it never runs.
-func (s site) admitPackage(name string) {
+func (s site) admitPackage() {
+	const name = "docs"
 	got(s.Add(records.Server{
 		Name: name, Operator: "Docs team", Launch: records.Launch{Command: []string{"npx", "-y", "docs-mcp@1.0.0"}},
 		RegistryName: "com.example/docs", RegistryVersion: "1.0.0",
@@ -120,7 +121,7 @@ func TestRegistriesTriggerAReReview(t *testing.T) {
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			outside, s := playRegistries(t), newCompany(t).newSite()
-			s.admitPackage("docs")
+			s.admitPackage()
 			s.checkFinds("docs", records.CheckFailed)
 			outside.set(change)
 			s.checkFinds("docs", records.CheckChanged, kind)
@@ -153,7 +154,7 @@ func TestANewDigestIsNoticedAlthoughTheRecordNamesNone(t *testing.T) {
 
 func TestARegistryOutageIsAFailureAndAnUpgradeATrigger(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
-	s.admitPackage("docs")
+	s.admitPackage()
 	outside.set(func(r *registries) { r.down = true })
 	if cause := s.checkFinds("docs", records.CheckFailed).Error; !strings.Contains(cause, "registry:") || !strings.Contains(cause, "advisories:") {
 		t.Errorf("the check failed with %q", cause)
@@ -164,7 +165,7 @@ func TestARegistryOutageIsAFailureAndAnUpgradeATrigger(t *testing.T) {
 
 func TestTheApprovedReleaseIsWatchedWhileTheNextIsUnderReview(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
-	s.admitPackage("docs")
+	s.admitPackage()
 	s.edit("docs", func(server *records.Server) { server.Launch.Command[2] = "docs-mcp@1.0.1" })
 	next, _, err := s.Collect(t.Context(), "docs", review.Collecting{})
 	must(err)

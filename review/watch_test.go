@@ -166,7 +166,7 @@ func TestWatchAnnouncesExpiry(t *testing.T) {
 
 func TestWatchRefreshesAdvisoriesHourly(t *testing.T) {
 	outside, s := playRegistries(t), newCompany(t).newSite()
-	s.admitPackage("docs")
+	s.admitPackage()
 	got(s.Check(t.Context(), "docs", review.Checking{Files: []string{s.write(got(records.Encode(wikiSpec.Tools)))}}))
 	m := s.watch(review.Watching{Listeners: 1})
 	outside.set(func(r *registries) { r.advisories = packageAdvisory })
