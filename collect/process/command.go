@@ -37,10 +37,7 @@ func resolve(launch records.Launch, withWrapper bool) (*command, error) {
 	if !launch.Local() {
 		return c, records.Invalidf("the server has no command; give one with mcpadmit edit NAME -- COMMAND")
 	}
-	installed, packaged := launch.Package()
-	c.container = installed.Ecosystem == records.EcosystemOCI ||
-		slices.Contains([]string{"docker", "podman", "nerdctl"}, toolName(launch.Command[0]))
-	c.runner = packaged && !c.container
+	c.runner, c.container = installs(launch.Command)
 	c.inherit()
 
 	var unset error
@@ -68,6 +65,14 @@ func resolve(launch records.Launch, withWrapper bool) (*command, error) {
 		return c, records.Invalidf("the working directory %q does not exist; create it or edit the server", launch.Dir)
 	}
 	return c, c.findPrograms()
+}
+
+// installs reports whether a command is a package runner or a container client.
+func installs(words []string) (runner, container bool) {
+	installed, packaged := records.Launch{Command: words}.Package()
+	container = installed.Ecosystem == records.EcosystemOCI ||
+		slices.Contains([]string{"docker", "podman", "nerdctl"}, toolName(words[0]))
+	return packaged && !container, container
 }
 
 func (c *command) findPrograms() error {

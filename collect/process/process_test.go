@@ -12,6 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kballard/go-shellquote"
+
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/records"
 )
@@ -180,9 +182,9 @@ func fakeTools(t *testing.T, names ...string) {
 }
 
 func TestProgramSHA256(t *testing.T) {
-	fakeTools(t, "node", "python3", "uv", "npx", "docker", "server")
+	fakeTools(t, "node", "python3", "uv", "npx", "docker", "server", "env", "sh", "bash", "timeout")
 	dir := t.TempDir()
-	for _, name := range []string{"main.js", "preload.js", "pkg/__main__.py", "sub/run.py"} {
+	for _, name := range []string{"start.sh", "main.js", "preload.js", "pkg/__main__.py", "sub/run.py"} {
 		write(filepath.Join(dir, name), name)
 	}
 	for command, hashed := range map[string]string{
@@ -193,12 +195,33 @@ func TestProgramSHA256(t *testing.T) {
 		"server main.js":                    "server",
 		"npx -y server@1.0.0":               "",
 		"docker run -i image":               "",
+		"python3 -m installed":              "",
+
+		"env A=1 node main.js":                  "main.js",
+		"env -u B -C sub -- A=1 python3 run.py": "sub/run.py",
+		"env A=1 server main.js":                "server",
+		"env A=1 npx server@1.0.0":              "",
+		"env PATH=/nowhere server":              "",
+		"env -S 'node main.js'":                 "",
+		"env A=1":                               "",
+		"timeout 9 node main.js":                "",
+
+		"sh -c 'node main.js preload.js'":                "main.js",
+		"bash -o pipefail -ec 'A=1 exec env B=2 server'": "server",
+		"sh -c 'cd sub && python3 \"run.py\"'":           "sub/run.py",
+		"bash -e start.sh -c other":                      "start.sh",
+		"sh -c 'node preload.js; node main.js'":          "",
+		"sh -c 'node preload.js && node main.js'":        "",
+		"sh -c 'node $MAIN preload.js'":                  "",
+		"sh -c 'docker run -i image'":                    "",
+		"sh -c '. start.sh'":                             "",
+		"sh":                                             "",
 	} {
 		want := records.HashOf([]byte(hashed))
 		if hashed == "" {
 			want = ""
 		}
-		if got, err := ProgramSHA256(records.Launch{Command: strings.Fields(command), Dir: dir}); got != want || err != nil {
+		if got, err := ProgramSHA256(records.Launch{Command: must(shellquote.Split(command)), Dir: dir}); got != want || err != nil {
 			t.Errorf("%s: got %q (%v), want the hash of %q", command, got, err, hashed)
 		}
 	}

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -15,7 +14,8 @@ import (
 )
 
 // ProgramSHA256 hashes the script that a launch gives to an interpreter, or else its program's
-// file. It is "" for a launch that installs a package. It starts nothing.
+// file, looking through env and sh -c. It is "" for a launch that installs a package, or whose
+// code cannot be found. It starts nothing.
 func ProgramSHA256(launch records.Launch) (records.Hash, error) {
 	command, err := resolve(launch, false)
 	if err != nil {
@@ -25,8 +25,8 @@ func ProgramSHA256(launch records.Launch) (records.Hash, error) {
 }
 
 func (c *command) programSHA256() (records.Hash, error) {
-	path := cmp.Or(c.script(), c.program)
-	if c.runner || c.container || path == "" {
+	path := c.codeFile()
+	if path == "" {
 		return "", nil
 	}
 	digest := sha256.New()
@@ -41,8 +41,26 @@ func (c *command) programSHA256() (records.Hash, error) {
 	return records.Hash(hex.EncodeToString(digest.Sum(nil))), nil
 }
 
+// codeFile is the file that holds the server's code, or "". It is never one that only starts that
+// code, whose hash would stay the same whatever became of the server.
+func (c *command) codeFile() string {
+	inner := c.innermost()
+	if inner == nil || inner.runner || inner.container {
+		return ""
+	}
+	tool := toolName(inner.program)
+	interpreted := slices.Contains(interpreters, tool)
+	switch script := inner.script(); {
+	case script == "" && interpreted && len(inner.args) > 1 && slices.Contains(codeFlags, inner.args[1]):
+		return inner.program // The code itself is part of the launch.
+	case interpreted, slices.Contains(shells, tool):
+		return script
+	}
+	return inner.program
+}
+
 var (
-	interpreters     = strings.Fields("node nodejs bun deno tsx ts-node python py uv ruby perl php java dotnet sh bash pwsh")
+	interpreters     = strings.Fields("node nodejs bun deno tsx ts-node python py uv ruby perl php java dotnet pwsh")
 	scriptExtensions = strings.Fields(".js .mjs .cjs .ts .mts .py .rb .pl .php .jar .dll .sh .ps1")
 	// fileFlags take a file that is not the script.
 	fileFlags = strings.Fields("-r --require --import --loader --env-file --config --with-requirements")
@@ -56,6 +74,11 @@ func isScriptName(path string) bool {
 
 // script is the file that an interpreter is told to run, or "".
 func (c *command) script() string {
+	if slices.Contains(shells, toolName(c.program)) {
+		if name, inline := c.shellLine(); !inline && isFile(c.absolute(name)) {
+			return c.absolute(name)
+		}
+	}
 	if !slices.Contains(interpreters, toolName(c.program)) {
 		return ""
 	}
