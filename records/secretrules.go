@@ -8,6 +8,9 @@ type secretSpan struct {
 	name       string
 }
 
+// pathSecret names a part of a URL's path, which is as likely to choose a tenant as to be a key.
+const pathSecret = "url token"
+
 var (
 	// The prefixes that issuers publish so that their tokens can be recognised.
 	knownToken = lazily(`\b(gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|sk-(ant|proj|or|live|test)-[\w-]{12,}|` +
@@ -17,17 +20,23 @@ var (
 	schemeAndToken = lazily(`(?i)\b(?:bearer|authorization["']?\s*[:=]\s*["']?(?:basic|token))\s+([^\s"'\\]+)`)
 	scheme         = lazily(`(?i)^(bearer|basic|token|bot|api-?key|key)\s+`)
 	namedValue     = lazily(`([A-Za-z][\w.-]*)(?:\\?["']\s*:\s*|\s*=\s*|:\s+)`)
-	flagValue      = lazily(`(?:^|\s)--?([A-Za-z][\w-]*)\s+`)
-	valueText      = lazily(`^(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^{}"]*)\}|([^\s;&"'{\[-][^\s;&"']*))`)
+	flagValue      = lazily(`\B--?([A-Za-z][\w-]*)\s+`)
+	valueText      = lazily(`^(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^{}"]*)\}|([^\s;&"'{\[][^\s;&"']*))`)
 	driverLogin    = lazily(`^[\w.-]+:(\S+)@(?:tcp|unix)\(`)
+	oracleLogin    = lazily(`(?i)jdbc:oracle:\w+:[^\s/@]+/(\S+)@|(?:^|[\s=])\w+/([^\s/]+)@(?://)?[\w.-]+:\d{2,5}[/:]`)
+	// A secret can start with a dash too, but is seldom spelt like an option.
+	optionName = lazily(`^(--?|-[A-Za-z]|-[DX][a-z].*|(--[a-z][\w.-]*|-[a-z][a-z-]*)(=.*)?)$`)
 
 	address      = lazily(`[A-Za-z][\w+.-]*://[^\s"']+`)
 	wholeAddress = lazily(`^[A-Za-z][\w+.:-]*://\S+$`)
 	// The password runs to the last @ before a host, because people leave /, # and @ in it unescaped.
-	userinfo   = lazily(`^[^/]*//(?:([^:/@?#\[]*):(.*)|([^:/@?#]+))@[\w.\x00\[\]:,%-]*(?:[/?#;]|$)`)
-	portFirst  = lazily(`^[\d\x00]+[/?#]`)
-	parameter  = lazily(`[?&#;]([\w.%\[\]-]+)=([^&#;]*)`)
-	pathPart   = lazily(`^[^/]*//[^/?#]*([^?#]*)`)
+	userinfo  = lazily(`^[^/]*//(?:([^:/@?#\[]*):(.*)|([^:/@?#]+))@[\w.\x00\[\]:,%-]*(?:[/?#;]|$)`)
+	portFirst = lazily(`^[\d\x00]+[/?#]`)
+	parameter = lazily(`[?&#;]([\w.%\[\]-]+)=([^&#;]*)`)
+	pathPart  = lazily(`^[^/]*//[^/?#]*([^?#]*)`)
+	// A webhook's address is its credential, so there a key need not look random.
+	webhook    = lazily(`(?i:hooks?)[./]|/T[A-Z0-9]+/B[A-Z0-9]+/`)
+	webhookKey = lazily(`^[A-Za-z0-9]{16,}$`)
 	sourceCode = lazily(`^git\+|\.(git|tgz|gz|zip|whl|[cm]?js|ts|py)([@#?]|$)`)
 
 	digest     = lazily(`^sha\d+[=-]`)
@@ -89,7 +98,7 @@ func secretsInArgument(before []string, word string) []secretSpan {
 	switch option := longOption().FindStringSubmatch(word); {
 	case header != nil && (header[1] != "" || isHeaderFlag(flag)):
 		return shifted(secretsInValue(header[2], word[len(header[0]):]), len(header[0]))
-	case strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && !strings.HasPrefix(word, "-") && namesSecret(flag):
+	case strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && !optionName.MatchString(word) && namesSecret(flag):
 		return secretsInOption(flag, word)
 	case assigned != nil && (assigned[1] != "" || flag == "-e" || flag == "--env" || isEnvAssignment(assigned[2], word)):
 		return shifted(secretsInValue(assigned[2], word[len(assigned[0]):]), len(assigned[0]))
@@ -137,6 +146,9 @@ func secretsInText(text string) []secretSpan {
 	if at := driverLogin().FindStringSubmatchIndex(text); at != nil {
 		spans = append(spans, secretSpan{at[2], at[3], "password"})
 	}
+	for _, at := range oracleLogin().FindAllStringSubmatchIndex(text, -1) {
+		spans = append(spans, secretSpan{max(at[2], at[4]), max(at[3], at[5]), "password"})
+	}
 	for _, at := range knownToken().FindAllStringIndex(text, -1) {
 		spans = append(spans, secretSpan{at[0], at[1], "token"})
 	}
@@ -152,6 +164,9 @@ func secretAtStart(name, text string) (spans []secretSpan, end int) {
 			continue
 		}
 		value := text[skipped+at[group] : skipped+at[group+1]]
+		if at[group] == 0 && optionName.MatchString(value) {
+			return nil, 0
+		}
 		// A harmless value such as true ends at a comma, and a secret may follow it.
 		first, _, _ := strings.Cut(value, ",")
 		if !isSecretOf(name, strings.TrimRight(first, "}")) || strings.HasPrefix(value, "=") {
@@ -192,10 +207,10 @@ func secretsInURL(url string) []secretSpan {
 		}
 	}
 	if at := pathPart().FindStringSubmatchIndex(url); at != nil && !isSource {
-		start := at[2]
+		start, isWebhook := at[2], webhook.MatchString(url)
 		for segment := range strings.SplitSeq(url[at[2]:at[3]], "/") {
-			if looksLikeKey(segment) {
-				spans = append(spans, secretSpan{start, start + len(segment), "url token"})
+			if looksLikeKey(segment) || isWebhook && webhookKey.MatchString(segment) {
+				spans = append(spans, secretSpan{start, start + len(segment), pathSecret})
 			}
 			start += len(segment) + 1
 		}

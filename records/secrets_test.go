@@ -24,6 +24,10 @@ func TestSecretsInArgumentsBecomeReferences(t *testing.T) {
 	for command, want := range map[string]string{
 		"run|--token|hunter2":                                "run|--token|${MCPADMIT_DOCS_TOKEN}",
 		"run|--api-key=hunter2|--apiKey|other":               "run|--api-key=${MCPADMIT_DOCS_API_KEY}|--apiKey|${MCPADMIT_DOCS_API_KEY_2}",
+		"run|--password|-Hunter2|--token|--verbose":          "run|--password|${MCPADMIT_DOCS_PASSWORD}|--token|--verbose",
+		"sh|-c|run --auth --password -Hunter2 -v":            "sh|-c|run --auth --password ${MCPADMIT_DOCS_PASSWORD} -v",
+		"run|jdbc:oracle:thin:scott/hun@ter2@db:1521/x":      "run|jdbc:oracle:thin:scott/${MCPADMIT_DOCS_PASSWORD}@db:1521/x",
+		"run|--db=scott/hunter2@//db:1521/x":                 "run|--db=scott/${MCPADMIT_DOCS_PASSWORD}@//db:1521/x",
 		"run|--password|123456":                              "run|--password|${MCPADMIT_DOCS_PASSWORD}",
 		"run|--secret|/K7MDENG/bPxRfi":                       "run|--secret|${MCPADMIT_DOCS_SECRET}",
 		"docker|run|-e|ODD=hunter2|-e|PORT=80|image":         "docker|run|-e|ODD=${MCPADMIT_DOCS_ODD}|-e|PORT=80|image",
@@ -67,6 +71,7 @@ func TestHarmlessArgumentsStayAsTheyAre(t *testing.T) {
 		"uvx|git+ssh://git@example.com/a/b.git", "run|--commit|" + commitHash,
 		"run|--token-file|tok|--key|./client.pem|--max-tokens|4000|--auth|oauth|--token-env|MY_TOKEN",
 		"run|--token|${TOKEN}|--header|Authorization: Bearer ${TOKEN}|postgres://${USER}:${PASSWORD}@db/shop",
+		"run|--auth|-v|--auth|-verbose|--auth|--port=80|--auth|-Xmx1g|--auth|--", "run|jdbc:oracle:thin:@//db:1521/x|owner/repo@v1",
 		"sh|-c|run --token $TOKEN", "run|postgresql://app@localhost:5432/shop", "run|http://localhost:8080/@scope/name",
 		"java|-jar|ModelContextProtocolServerApplication|getUserProfileByIdV2Handler",
 	} {
@@ -92,6 +97,21 @@ func TestSecretsInURLsBecomeReferences(t *testing.T) {
 	} {
 		if cleaned, _ := (records.Launch{URL: url}).WithoutSecrets("docs"); cleaned.URL != want {
 			t.Errorf("%s\n got %s\nwant %s", url, cleaned.URL, want)
+		}
+	}
+}
+
+func TestEveryWebhookKeyIsTakenOut(t *testing.T) {
+	const hook, alphabet = "https://hooks.example.com/services/T0AB12CD3/B0AB12CD3/", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		key := make([]byte, 24)
+		for i := range key {
+			key[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		cleaned, _ := records.Launch{Env: map[string]records.Template{"SLACK_WEBHOOK_URL": hook + records.Template(key)}}.WithoutSecrets("docs")
+		if got := cleaned.Env["SLACK_WEBHOOK_URL"]; got != hook+"${MCPADMIT_DOCS_URL_TOKEN}" {
+			t.Fatalf("got %s", got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -146,7 +147,7 @@ func normalize(server *records.Server) (secrets []records.SecretReference, err e
 		return nil, err
 	}
 	server.Launch, secrets = server.Launch.WithoutSecrets(server.Name)
-	if err := checkLaunch(server.Launch); err != nil {
+	if err := cmp.Or(checkNames(server.Launch), checkLaunch(server.Launch)); err != nil {
 		return nil, err
 	}
 	server.Contexts = slices.Clone(server.Contexts)
@@ -232,7 +233,7 @@ func checkLaunch(launch records.Launch) error {
 }
 
 func checkContext(context records.Context) error {
-	if err := checkLabel("context label", context.Label); err != nil {
+	if err := cmp.Or(checkLabel("context label", context.Label), checkNames(records.Launch{}.For(context))); err != nil {
 		return err
 	}
 	oauth := context.OAuth
@@ -253,10 +254,20 @@ func holdsSecret(word string) bool {
 	return len(secrets) > 0
 }
 
-// checkVariable does not repeat a bad name, which is likely to be the secret itself.
+// errSecretAsName does not repeat the name, which is likely to be the secret itself.
+var errSecretAsName = records.Invalidf("a credential is given by the name of an environment variable, never by its value; export it, and pass the name, such as DOCS_TOKEN")
+
 func checkVariable(name string) error {
 	if name != "" && (!variableName.MatchString(name) || holdsSecret(name)) {
-		return records.Invalidf("a credential is given by the name of an environment variable, never by its value; export it, and pass the name, such as DOCS_TOKEN")
+		return errSecretAsName
+	}
+	return nil
+}
+
+// checkNames refuses a token that was pasted where the name of a variable belongs.
+func checkNames(launch records.Launch) error {
+	if slices.ContainsFunc(slices.AppendSeq(launch.Variables(), maps.Keys(launch.Env)), holdsSecret) {
+		return errSecretAsName
 	}
 	return nil
 }
