@@ -80,8 +80,10 @@ func secretsInOption(name, value string) []secretSpan {
 	return secretsInText(value)
 }
 
-func isSecretOf(name, value string) bool {
-	return namesSecret(name) && !choice.MatchString(value) && !filePath.MatchString(value) && !packageSpec.MatchString(value)
+func isSecretOf(name, value string) bool { return namesSecret(name) && couldBeSecret(value) }
+
+func couldBeSecret(value string) bool {
+	return !choice.MatchString(value) && !filePath.MatchString(value) && !packageSpec.MatchString(value)
 }
 
 // secretsInArgument judges one word of a command by the words before it.

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -16,6 +15,8 @@ import (
 	"mcpadmit/collect/process"
 	"mcpadmit/records"
 )
+
+const accessTokenShown = "(access token)"
 
 // endpoint is a remote launch with its variables filled in.
 type endpoint struct {
@@ -84,7 +85,7 @@ func (e *endpoint) token(ctx context.Context) (string, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.secrets[token], e.bearer, e.scopes = "(access token)", token, scopes
+	e.secrets[token], e.bearer, e.scopes = accessTokenShown, token, scopes
 	return token, nil
 }
 
@@ -122,12 +123,14 @@ func (e *endpoint) describe(snapshot *records.Snapshot) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	snapshot.GrantedScopes = e.scopes
-	// A shorter token could be a word that the listing has by chance.
-	const unmistakable = 20
-	for _, reply := range snapshot.Replies {
-		if len(e.bearer) >= unmistakable && bytes.Contains(reply.Result, []byte(e.bearer)) {
-			return records.Refusedf("the reply to %s holds the bearer token, which must not be stored; ask the server's operator to take it out", reply.Method)
-		}
-	}
 	return nil
+}
+
+func (e *endpoint) accessToken() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.tokens == nil {
+		return ""
+	}
+	return e.bearer
 }

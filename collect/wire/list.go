@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -35,6 +36,11 @@ func (s *Session) list(ctx context.Context) (records.Snapshot, error) {
 	}
 	pinned, err := records.NewSnapshot(replies)
 	if err != nil {
+		return records.Snapshot{}, err
+	}
+	given := credentials{s.link.accessToken(): accessTokenShown}
+	maps.Copy(given, s.credentials)
+	if err := given.refuseEcho(pinned); err != nil {
 		return records.Snapshot{}, err
 	}
 	snapshot := s.facts

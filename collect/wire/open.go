@@ -43,6 +43,7 @@ func Open(ctx context.Context, launch records.Launch, as records.Context, opts O
 			Context: cmp.Or(as.Label, records.DefaultContext), Source: records.SourceLive, LaunchID: launch.IDFor(as),
 			Transport: transport, ClientCapabilities: opts.Capabilities,
 		}
+		s.credentials = credentialsOf(launch.For(as), as.BearerEnv)
 		return s, s.start(launch.For(as), as.BearerEnv, how)
 	}
 	how := probeThenGreet

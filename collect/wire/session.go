@@ -32,8 +32,9 @@ type Session struct {
 	life context.Context
 	end  context.CancelCauseFunc
 	// facts is the part of a snapshot that is known before any list is read.
-	facts    records.Snapshot
-	greeting records.Reply
+	facts       records.Snapshot
+	greeting    records.Reply
+	credentials credentials
 	// listed is set once the greeting has gone into a snapshot.
 	listed atomic.Bool
 
@@ -51,6 +52,8 @@ type link interface {
 	send(ctx context.Context, message rpc.Message, header http.Header) error
 	// describe adds what the transport knows to a snapshot.
 	describe(snapshot *records.Snapshot) error
+	// accessToken is the OAuth token in use, or "".
+	accessToken() string
 	// clue is what to add to a timeout.
 	clue() string
 	redact(text string) string

@@ -154,6 +154,8 @@ func (l *stdioLink) clue() string {
 	return ""
 }
 
+func (*stdioLink) accessToken() string { return "" }
+
 func (l *stdioLink) redact(text string) string { return l.server.Redact(text) }
 
 func (l *stdioLink) close() { _ = l.server.Close() }
