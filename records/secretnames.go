@@ -24,7 +24,7 @@ var (
 	// A flag that starts like this is a switch, and what follows it is not its value.
 	switchWord = lazily(`^(no|use|with|without|skip|disable|enable|allow|require|ignore|show|ask|prompt)$`)
 	// The last word of a setting that chooses, names or locates something.
-	harmlessWord = lazily(`^(level|env|environment|mode|region|zone|host|hostname|domain|port|name|user|username|email|` +
+	harmlessWord = lazily(`^(level|env|environment|mode|region|zone|hosts?|hostname|domains?|origins?|port|pg(host|database|user|sslmode)|name|user|username|email|` +
 		`format|type|method|provider|lang|language|locale|all|tz|timezone|encoding|toolsets?|tools|features|scopes?|model|` +
 		`transport|profile|version|options|opts|args|flags|debug|timeout|limit|size|accept|agent|browser|term|shell|` +
 		`project|org|organization|owner|repo|branch|team|workspace|namespace|database|db|schema|bucket|` +

@@ -33,13 +33,20 @@ func SecretVariable(serverName, what string) string {
 // a variable's default that is one. A value in the environment or a header counts as secret unless
 // it is plainly harmless. The same launch gives the same names, and a second pass changes nothing.
 func (l Launch) WithoutSecrets(serverName string) (Launch, []SecretReference) {
+	cleaned, references, _ := l.SplitSecrets(serverName)
+	return cleaned, references
+}
+
+// SplitSecrets is WithoutSecrets, and also gives the hash of the text that each variable replaced.
+// The hashes are for comparing in memory. A weak password could be guessed from one that is stored.
+func (l Launch) SplitSecrets(serverName string) (Launch, []SecretReference, map[string]Hash) {
 	remover := newSecretRemover(serverName, l)
 	l.Command = remover.command("argument", l.Command)
 	l.Sandbox.Wrapper = remover.command("wrapper argument", l.Sandbox.Wrapper)
 	l.URL = remover.text("URL", l.URL, secretsInAddress)
 	l.Env = remover.values("environment variable", l.Env)
 	l.Headers = remover.values("header", l.Headers)
-	return l, remover.references
+	return l, remover.references, remover.removed
 }
 
 // WithoutSecrets does for a context what it does for a Launch. The names include the context's label.
@@ -55,10 +62,11 @@ type secretRemover struct {
 	// taken counts how often each variable's name has been wanted.
 	taken      map[string]int
 	references []SecretReference
+	removed    map[string]Hash
 }
 
 func newSecretRemover(owner string, launch Launch) *secretRemover {
-	remover := secretRemover{owner: owner, taken: map[string]int{}}
+	remover := secretRemover{owner: owner, taken: map[string]int{}, removed: map[string]Hash{}}
 	for _, name := range launch.Variables() {
 		remover.taken[name] = 1
 	}
@@ -107,7 +115,9 @@ func (r *secretRemover) replace(place, text string, find func(string) []secretSp
 			continue
 		}
 		cleaned.WriteString(text[copied:span.start])
-		cleaned.WriteString(string(Variable(r.newVariable(place, span.name))))
+		name := r.newVariable(place, span.name)
+		r.removed[name] = HashOf([]byte(text[span.start:span.end]))
+		cleaned.WriteString(string(Variable(name)))
 		copied = span.end
 	}
 	return cleaned.String() + text[copied:]
@@ -141,6 +151,7 @@ func (r *secretRemover) dropDefaults(place, text string, find func(string) []sec
 		if secret && holdsLiteral(fallback) {
 			cleaned.WriteString(text[copied:at[4]])
 			copied = at[5]
+			r.removed[name] = HashOf([]byte(fallback))
 			r.references = append(r.references, SecretReference{name, place})
 		}
 	}

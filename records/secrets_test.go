@@ -131,6 +131,7 @@ func TestValuesAreSecretUnlessPlainlyHarmless(t *testing.T) {
 		{"EXTRA_HEADERS", `{"X-Odd":"hunter2"}`, "${MCPADMIT_DOCS_EXTRA_HEADERS}"},
 		{"NODE_OPTIONS", "--require /tmp/hook.js", same}, {"LD_PRELOAD", "/usr/lib/hook.so", same},
 		{"PATH", "bin:/usr/bin", same}, {"GOOGLE_APPLICATION_CREDENTIALS", "/home/me/key.json", same},
+		{"PGHOST", "dev.corp", same}, {"PGDATABASE", "shop", same}, {"ALLOWED_HOSTS", "wiki.corp,*.example.com", same},
 		{"AWS_REGION", "eu-west-1", same}, {"ODD", "true", same}, {"ODD", "8080", same}, {"API_KEY", "", same},
 		{"API_BASE", "https://example.com/v1", same}, {"Content-Type", "application/json", same},
 		{"Authorization", "Bearer ${T}", same}, {"CACHE", "${HOME}/cache", same}, {"LOG_LEVEL", "${L:-info}", same},

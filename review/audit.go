@@ -2,7 +2,7 @@ package review
 
 import (
 	"fmt"
-	"os"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +10,6 @@ import (
 	"mcpadmit/collect/clientconfig"
 	"mcpadmit/records"
 	"mcpadmit/records/store"
-	"mcpadmit/review/signature"
 )
 
 const notImported = "it is not in the database"
@@ -27,124 +26,135 @@ func AuditConfigured(options Options, paths []string, signersFile string) (Confi
 		return found, err
 	}
 	for i, server := range found.Servers {
-		if server.Gated && server.entry.Gate.Record != "" {
-			found.Servers[i].judge(whyNotRecordFile(*server.entry.Gate, signers, nil, time.Now()))
+		if server.Gated && server.entry().Gate.Record != "" {
+			found.Servers[i].judge(verdict{reason: server.whyNotRecordFile(signers, nil, time.Now())})
 		}
 	}
 	return found, readIfExists(options, func(w *Workbench, tx *store.Tx) error { return w.judgeConfigured(tx, found.Servers, signers) })
 }
 
-func (s *ConfiguredServer) judge(reason string) { s.Approved, s.Reason = reason == "", reason }
+// verdict passes an entry unless it has a reason. Uncompared is what a pass takes on trust.
+type verdict struct {
+	reason     string
+	uncompared []string
+}
+
+func (v verdict) isCertainPass() bool { return v.reason == "" && len(v.uncompared) == 0 }
+
+func (s *ConfiguredServer) judge(v verdict) {
+	if s.Approved, s.Reason = v.reason == "", v.reason; s.Approved {
+		s.Uncompared = v.uncompared
+	}
+}
 
 // judgeConfigured holds each server against the records themselves, never the queue's summaries.
 func (w *Workbench) judgeConfigured(tx *store.Tx, servers []ConfiguredServer, alsoTrusted []records.Signer) error {
-	r, signers := loadRegister(tx), trustedSigners(tx, alsoTrusted)
-	nameConfigured(servers, r)
+	signers := trustedSigners(tx, alsoTrusted)
+	nameConfigured(servers, loadRegister(tx))
 	for i := range servers {
 		server := &servers[i]
 		if server.Gated {
 			_, server.Known = store.Servers.Get(tx, server.Name, "")
-			server.judge(w.whyNotGate(tx, *server.entry.Gate, signers))
-			continue
-		}
-		for _, name := range r.matching(server.Name, server.entry.Server.Launch) {
-			c, err := w.load(tx, name)
-			if err != nil {
-				return err
-			}
-			if reason := c.whyNotAsConfigured(server.entry.Server); reason == "" || name == server.Name {
-				server.Name = name
-				if server.judge(reason); server.Approved {
-					break
-				}
-			}
+			server.judge(verdict{reason: w.whyNotGate(tx, *server, signers)})
+		} else if err := w.judgeDirect(tx, server); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (c *Case) whyNotAsConfigured(configured records.Server) string {
-	if c.Status() != records.StatusApproved {
-		return hasStatus(c.Status())
+func (w *Workbench) judgeDirect(tx *store.Tx, server *ConfiguredServer) error {
+	if !server.Known {
+		if namesake, exists := store.Servers.Get(tx, server.entry().Server.Name, ""); exists {
+			server.Reason = fmt.Sprintf("%s, where %s has another launch or other values", notImported, namesake.Name)
+		}
+		return nil
 	}
-	record := c.Record
-	switch unseen := missingFrom(record.ExecutionContext.ClientSettings, configured.ClientSettings); {
-	case !slices.ContainsFunc(record.Snapshots, func(admitted records.AdmittedContext) bool {
-		return clientconfig.Same(record.Launch.For(admitted.Credential), configured.Launch)
-	}):
-		return "its record admits another launch or context"
+	c, err := w.load(tx, server.Name)
+	if err != nil {
+		return err
+	}
+	server.judge(c.verdictOn(*server))
+	// One launch can be registered twice, and approved under either name.
+	for _, name := range server.others {
+		if server.Approved {
+			break
+		}
+		if review, _ := store.Reviews.Get(tx, name, ""); review.InForce == "" {
+			continue
+		}
+		if c, err = w.load(tx, name); err != nil {
+			return err
+		}
+		if other := c.verdictOn(*server); other.isCertainPass() {
+			server.Name = name
+			server.judge(other)
+		}
+	}
+	return nil
+}
+
+// verdictOn judges each entry alone, since entries of one server can differ in credential and filter.
+func (c *Case) verdictOn(server ConfiguredServer) (all verdict) {
+	if c.Status() != records.StatusApproved {
+		return verdict{reason: hasStatus(c.Status())}
+	}
+	for _, entry := range server.entries {
+		one := verdictOnEntry(*c.Record, entry)
+		if one.reason != "" {
+			return one
+		}
+		all.uncompared = union(all.uncompared, one.uncompared...)
+	}
+	all.reason = whyNotSettings(*c.Record, server)
+	return all
+}
+
+// verdictOnEntry judges an entry in the admitted context that it is most like.
+func verdictOnEntry(record records.Record, entry clientconfig.Entry) verdict {
+	v, fewest := verdict{reason: "its record admits another launch or context"}, math.MaxInt
+	for _, admitted := range record.Snapshots {
+		admitted.Credential.Label = admitted.Label
+		if !clientconfig.Same(record.Launch.For(admitted.Credential), entry.Server.Launch) {
+			continue
+		}
+		doubts := entry.Doubts(record.Launch, admitted.Credential)
+		// Of contexts that are as like it, the entry could be any, so it must pass in each.
+		if len(doubts) < fewest || len(doubts) == fewest && v.reason == "" {
+			v, fewest = verdictInContext(record, admitted, entry, doubts), len(doubts)
+		}
+	}
+	return v
+}
+
+func verdictInContext(record records.Record, admitted records.AdmittedContext, entry clientconfig.Entry, doubts []clientconfig.Doubt) verdict {
+	v := verdict{uncompared: textsOf(doubts)}
+	point, _ := record.Enforcement.Profile()
+	reached := slices.DeleteFunc(slices.Clone(admitted.ExcludedTools), func(tool string) bool { return entry.Hides(tool, point.Point) })
+	// These stop a tool by settings that are in no client's entry.
+	heldElsewhere := slices.Contains([]records.Point{records.PointClaudeCode, records.PointGCPIAM, records.PointOther}, point.Point)
+	switch differing := slices.IndexFunc(doubts, func(doubt clientconfig.Doubt) bool { return doubt.Differs }); {
+	case differing >= 0:
+		v.reason = "its record does not admit " + doubts[differing].Text
+	case len(doubts) > 0 && (len(record.LeftOutContexts) > 0 || isYes(record.Answers.VariesByContext)):
+		v.reason = "its approval depends on the context, and this is not known to be that of an admitted one: " + doubts[0].Text
 	case record.NeedsReviewedText():
-		return "it is approved only where poisoned text is kept from the model, and this entry reaches it directly"
-	case len(unseen) > 0:
+		v.reason = "it is approved only where poisoned text is kept from the model, and this entry reaches it directly"
+	case len(reached) > 0 && !heldElsewhere:
+		v.reason = "this entry reaches it directly, with tools that its record leaves out: " + strings.Join(reached, ", ")
+	case len(admitted.ExcludedText) > 0 || len(record.Rewrites) > 0:
+		v.reason = "its record leaves out or rewrites text, and this entry reaches it directly"
+	case len(reached) > 0:
+		v.uncompared = append(v.uncompared, fmt.Sprintf("the tools that %s must stop: %s", point.Title, strings.Join(reached, ", ")))
+	}
+	return v
+}
+
+func whyNotSettings(record records.Record, server ConfiguredServer) string {
+	if unseen := missingFrom(record.ExecutionContext.ClientSettings, server.clientSettings()); len(unseen) > 0 {
 		return "its record does not have these client settings: " + strings.Join(unseen, " ")
 	}
 	return ""
 }
 
 func hasStatus(status records.Status) string { return fmt.Sprintf("its status is %s", status) }
-
-func (w *Workbench) whyNotGate(tx *store.Tx, entry clientconfig.Gate, signers []records.Signer) string {
-	if entry.Record != "" {
-		return whyNotRecordFile(entry, signers, func(record records.Record) (records.Status, bool) {
-			if _, stored := store.Standings.Get(tx, record.Server, string(record.Digest)); !stored {
-				return "", false
-			}
-			c, err := w.load(tx, record.Server)
-			if err != nil || c.Record != nil && c.Record.Digest != record.Digest {
-				return records.StatusSuperseded, true
-			}
-			return c.Status(), true
-		}, w.Now())
-	}
-	if entry.Database != "" && !sameFile(entry.Database, w.Path()) {
-		return "its gate reads another database; audit with --db " + entry.Database
-	}
-	c, err := w.load(tx, entry.Name)
-	switch {
-	case err != nil:
-		return notImported
-	case c.Status() != records.StatusApproved:
-		return hasStatus(c.Status())
-	}
-	return whyNotContext(*c.Record, entry.Context)
-}
-
-// whyNotRecordFile believes a file if local, which may be nil, knows its record, or if the signers signed it.
-func whyNotRecordFile(entry clientconfig.Gate, signers []records.Signer, local func(records.Record) (records.Status, bool), now time.Time) string {
-	data, err := ReadFile(entry.Record)
-	if err != nil {
-		return err.Error()
-	}
-	record, err := pickRecord(data, entry.Name, "")
-	if err != nil {
-		return err.Error()
-	}
-	report, status, known := signature.VerifyRecord(record, signers), records.StatusApproved, false
-	if local != nil {
-		status, known = local(record)
-	}
-	switch claimed := statusInFile(record, now); {
-	case !report.Intact():
-		return report.Err().Error()
-	case claimed != records.StatusApproved:
-		return hasStatus(claimed)
-	case known && status != records.StatusApproved:
-		return hasStatus(status)
-	case !known && !report.Trusted:
-		return "no trusted keys signed its record; name them with --signers"
-	}
-	return whyNotContext(record, entry.Context)
-}
-
-func whyNotContext(record records.Record, label string) string {
-	if _, err := record.ContextToServe(label); err != nil {
-		return err.Error()
-	}
-	return ""
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -39,8 +38,22 @@ type ConfiguredServer struct {
 	Gated bool `json:"gated"`
 	// Secrets are the variables to export before a capture.
 	Secrets []records.SecretReference `json:"secrets,omitempty"`
+	// Uncompared names what Known or Approved had to take on trust, such as a value that is not stored.
+	Uncompared []string `json:"uncompared,omitempty"`
 
-	entry clientconfig.Entry
+	// entries all configure this server. The first is the one to import.
+	entries []clientconfig.Entry
+	// others are the servers with a like launch that the database had, and that are not this one.
+	others []string
+}
+
+func (s ConfiguredServer) entry() clientconfig.Entry { return s.entries[0] }
+
+func (s ConfiguredServer) clientSettings() (settings []string) {
+	for _, entry := range s.entries {
+		settings = union(settings, entry.Server.ClientSettings...)
+	}
+	return settings
 }
 
 // NeedsPerson reports whether a server is not approved as configured, or an entry is unreadable.
@@ -103,94 +116,21 @@ func (c *Configured) addFile(file clientconfig.File, alike map[records.Hash][]in
 		}
 		key := clientconfig.Key(entry.Server.Launch)
 		twin := slices.IndexFunc(alike[key], func(at int) bool {
-			return clientconfig.Same(c.Servers[at].entry.Server.Launch, entry.Server.Launch)
+			return !slices.ContainsFunc(c.Servers[at].entries, func(other clientconfig.Entry) bool { return !other.SameAs(entry) })
 		})
 		if twin < 0 {
 			twin, alike[key] = len(alike[key]), append(alike[key], len(c.Servers))
-			c.Servers = append(c.Servers, ConfiguredServer{Disabled: true, Gated: entry.Gate != nil, Reason: notImported, entry: entry})
+			c.Servers = append(c.Servers, ConfiguredServer{Disabled: true, Gated: entry.Gate != nil, Reason: notImported})
 		}
 		server := &c.Servers[alike[key][twin]]
 		server.Sources = union(server.Sources, fmt.Sprintf("%s (%s)", file.Client, file.Path))
 		server.Disabled = server.Disabled && entry.Disabled
-		server.entry.Server.ClientSettings = union(server.entry.Server.ClientSettings, entry.Server.ClientSettings...)
+		server.entries = append(server.entries, entry)
 	}
 }
 
 func union(list []string, more ...string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(list, more))))
-}
-
-// register finds servers by launch, and names that are free.
-type register struct {
-	launches map[records.Hash][]namedLaunch
-	// taken is keyed by the prefix of secret variables, which two servers must never share.
-	taken map[string]bool
-}
-
-type namedLaunch struct {
-	name   string
-	launch records.Launch
-}
-
-func newRegister() register { return register{map[records.Hash][]namedLaunch{}, map[string]bool{}} }
-
-func loadRegister(tx *store.Tx) register {
-	r := newRegister()
-	for _, name := range store.Servers.Names(tx) {
-		server, _ := store.Servers.Get(tx, name, "")
-		r.taken[records.SecretVariable(name, "")] = true
-		r.add(name, server.Launch)
-		for _, context := range server.Contexts {
-			r.add(name, server.Launch.For(context))
-		}
-	}
-	return r
-}
-
-func (r register) add(name string, launch records.Launch) {
-	key := clientconfig.Key(launch)
-	r.launches[key] = append(r.launches[key], namedLaunch{name, launch})
-}
-
-// matching lists the servers with a launch, the one with the wanted name first.
-func (r register) matching(wanted string, launch records.Launch) (names []string) {
-	for _, known := range r.launches[clientconfig.Key(launch)] {
-		if clientconfig.Same(known.launch, launch) {
-			names = union(names, known.name)
-		}
-	}
-	if at := slices.Index(names, wanted); at > 0 {
-		names[0], names[at] = names[at], names[0]
-	}
-	return names
-}
-
-func (r register) reserve(wanted string) string {
-	name := wanted
-	for n := 2; r.taken[records.SecretVariable(name, "")]; n++ {
-		name = fmt.Sprintf("%s-%d", wanted, n)
-	}
-	r.taken[records.SecretVariable(name, "")] = true
-	return name
-}
-
-// nameConfigured gives each server the name that it has in the register, or a free one.
-func nameConfigured(servers []ConfiguredServer, r register) {
-	for i := range servers {
-		server := &servers[i]
-		entry := server.entry
-		matches := r.matching(entry.Server.Name, entry.Server.Launch)
-		switch server.Known = len(matches) > 0; {
-		case server.Gated:
-			server.Name = cmp.Or(entry.Gate.Name, entry.Server.Name)
-		case server.Known:
-			server.Name = matches[0]
-		default:
-			server.Name = r.reserve(entry.Server.Name)
-		}
-		entry = entry.Renamed(server.Name)
-		server.Launch, server.Secrets = entry.Server.Launch.String(), entry.Secrets
-	}
 }
 
 // ImportConfigured registers the servers that are new, in one transaction, and starts nothing.
@@ -199,23 +139,23 @@ func (w *Workbench) ImportConfigured(servers []ConfiguredServer) (added []string
 	err = w.store.Write(w.logEntry("", "import"), func(tx *store.Tx) error {
 		r := loadRegister(tx)
 		for _, server := range servers {
-			configured := server.entry.Server
-			if server.Gated {
-				continue
-			}
-			if matches := r.matching(server.Name, configured.Launch); len(matches) > 0 {
-				if err := w.addClientSettings(tx, matches[0], configured.ClientSettings); err != nil {
+			if name, known := r.nameOf(server); known {
+				if err := w.addClientSettings(tx, name, server.clientSettings()); err != nil {
 					return err
 				}
 				continue
 			}
+			if server.Gated {
+				continue
+			}
 			name := r.reserve(server.Name)
+			configured := server.entry().Renamed(name).Server
+			configured.ClientSettings = server.clientSettings()
 			entry := w.logEntry(name, "import")
-			if _, err := w.addIn(tx, entry, server.entry.Renamed(name).Server, nil); err != nil {
+			if _, err := w.addIn(tx, entry, configured, nil); err != nil {
 				return err
 			}
 			tx.LogWrites(entry)
-			r.add(name, configured.Launch)
 			added = append(added, name)
 		}
 		return nil

@@ -20,7 +20,7 @@ func TestImportConfigured(t *testing.T) {
 	paths := []string{
 		home.config(`"docs": {"command": "npx", "args": ["-y", "docs@1.0.0"], "env": {"API_KEY": "first-secret"}, "disabled": true}`, `"bad": {}`),
 		home.config(`"docs": {"command": "npx docs@2.0.0", "env": {"API_KEY": "second-secret"}}`,
-			`"handbook": {"command": "cmd /c npx docs@1.0.0", "env": {"API_KEY": "third-secret"}, "autoApprove": ["search"]}`),
+			`"handbook": {"command": "cmd /c npx docs@1.0.0", "env": {"API_KEY": "first-secret"}, "autoApprove": ["search"]}`),
 	}
 	var found review.Configured
 	home.unchangedBy(func() { found = got(home.FindConfigured(paths)) })
@@ -50,6 +50,137 @@ func TestImportConfigured(t *testing.T) {
 	if !got(review.Verify(review.Options{Path: home.Path()}, review.Verifying{})).OK {
 		t.Error("the chain is broken")
 	}
+}
+
+func TestServersThatDifferOnlyInARemovedValueStayApart(t *testing.T) {
+	const tenant = `{"url": "https://example.com/mcp/3f2b8c1e-9a4d-4e7b-8c2f-1a2b3c4d5e6%d/sse"}`
+	for _, shape := range []string{
+		tenant, `{"command": "node pg.js", "env": {"PGHOST": "db%d.corp"}}`, `{"command": "node pg.js", "env": {"ODD": "site-%d"}}`,
+		`{"command": "node pg.js --token hunter%d"}`, `{"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer hunter%d"}}`,
+		`{"command": "node pg.js", "env": {"DSN": "${input:dsn%d}"}}`,
+	} {
+		home := newCompany(t).newSite()
+		entry := func(label string, value int) string { return fmt.Sprintf("%q: "+shape, label, value) }
+		// As in the pick list, only what is new is passed on.
+		imports := func(want []string, paths ...string) {
+			t.Helper()
+			fresh := slices.DeleteFunc(got(home.FindConfigured(paths)).Servers, func(server review.ConfiguredServer) bool { return server.Known })
+			if added := got(home.ImportConfigured(fresh)); !slices.Equal(added, want) {
+				t.Errorf("%s: added %q, want %q", shape, added, want)
+			}
+		}
+		first, second := home.config(entry("dev", 1), entry("prod", 2)), home.config(entry("dev", 3), entry("live", 2))
+		imports([]string{"dev", "prod"}, first)
+		imports([]string{"dev-2"}, first, second)
+		home.unchangedBy(func() { imports(nil, first, second); imports(nil, second, first) })
+		if shape == tenant {
+			imports([]string{"test"}, home.config(entry("test", 4)))
+		}
+	}
+}
+
+// audits requires that the audit fails an entry for a reason, or passes it for "". It gives what was not compared.
+func (s site) audits(entry, reason string) string {
+	s.t.Helper()
+	found := got(review.AuditConfigured(review.Options{Path: s.Path()}, []string{s.config(entry)}, ""))
+	server := found.Servers[0]
+	if found.NeedsPerson() != (reason != "") || !strings.Contains(server.Reason, reason) || strings.Contains(string(got(records.Encode(found))), "hunter") {
+		s.t.Errorf("%s gives %q, want %q", entry, server.Reason, reason)
+	}
+	return strings.Join(server.Uncompared, "; ")
+}
+
+func TestAuditComparesTheValuesThatItCan(t *testing.T) {
+	home := newCompany(t).newSite()
+	entry := func(site, key string) string {
+		return fmt.Sprintf(`"docs": {"url": "https://docs.example.com/mcp", "headers": {"X-Site": %q, "X-Api-Key": %q}}`, site, key)
+	}
+	home.register("docs", records.Launch{URL: "https://docs.example.com/mcp", Headers: map[string]records.Template{"X-Site": "wiki", "X-Api-Key": "hunter2"}})
+	home.captureSaved("docs", "Searches the wiki.")
+	home.approve("docs")
+	if unknown := home.audits(entry("other", "hunter2"), ""); !strings.Contains(unknown, "export MCPADMIT_DOCS_X_SITE") {
+		t.Errorf("not compared: %s", unknown)
+	}
+	t.Setenv("MCPADMIT_DOCS_X_SITE", "wiki")
+	t.Setenv("MCPADMIT_DOCS_X_API_KEY", "hunter2")
+	home.audits(entry("other", "hunter2"), "docs has another launch or other values")
+	home.audits(entry("wiki", "hunter3"), "differs from MCPADMIT_DOCS_X_API_KEY")
+	if unknown := home.audits(entry("wiki", "hunter2"), ""); unknown != "" {
+		t.Errorf("not compared: %s", unknown)
+	}
+}
+
+func TestAuditHoldsADirectEntryToWhatIsLeftOut(t *testing.T) {
+	home := newCompany(t).newSite()
+	home.register("docs", records.Launch{URL: "https://docs.example.com/mcp"})
+	for _, as := range []records.Context{{Label: "reader", BearerEnv: "READER"}, {Label: "admin", BearerEnv: "ADMIN"}} {
+		got(home.Capture(t.Context(), "docs", review.Capture{Context: as, Files: []string{home.write(toolsSaying("Searches the wiki."))}}))
+	}
+	home.approve("docs", func(sheet *review.Worksheet) {
+		for i, context := range sheet.Contexts {
+			sheet.Contexts[i].Admit = new(context.Label == "reader")
+		}
+	})
+	bearing := func(label, token string) string {
+		return fmt.Sprintf(`%q: {"url": "https://docs.example.com/mcp", "headers": {"Authorization": "Bearer %s"}}`, label, token)
+	}
+	home.audits(bearing("a", "${READER}"), "")
+	home.audits(bearing("a", "${ADMIN}"), "not taken from READER")
+	home.audits(bearing("a", "${READER}")+","+bearing("b", "${ADMIN}"), "not taken from READER")
+	home.audits(bearing("a", "hunter2"), "export READER")
+	t.Setenv("READER", "hunter2")
+	home.audits(bearing("a", "hunter2"), "")
+
+	for name, point := range map[string]records.Point{"gated": records.PointGate, "filtered": records.PointGemini, "managed": records.PointClaudeCode} {
+		home.draft(name)
+		home.approve(name, func(sheet *review.Worksheet) {
+			sheet.ExcludedTools, sheet.Enforcement.Point, sheet.Gaps.LiveCapture = []string{"fetch"}, point, "It is never contacted."
+		})
+	}
+	home.audits(`"a": {"url": "https://gated.example.com/mcp"}`, "leaves out: fetch")
+	home.audits(`"a": {"url": "https://filtered.example.com/mcp"}`, "leaves out: fetch")
+	home.audits(`"a": {"url": "https://filtered.example.com/mcp", "includeTools": ["search", "fetch"]}`, "leaves out: fetch")
+	home.audits(`"a": {"url": "https://filtered.example.com/mcp", "includeTools": ["search"]}`, "")
+	if unknown := home.audits(`"a": {"url": "https://managed.example.com/mcp"}`, ""); !strings.Contains(unknown, "fetch") {
+		t.Errorf("not compared: %s", unknown)
+	}
+	for name, format := range map[string]string{"docs": "gate", "gated": "gate", "filtered": "gemini"} {
+		if found := got(home.FindConfigured([]string{home.write(home.exported(name, format))})); len(found.Servers) != 1 || found.NeedsPerson() {
+			t.Errorf("the %s export of %s gives %+v", format, name, found)
+		}
+	}
+}
+
+func TestAuditReadsAllOfAGateEntry(t *testing.T) {
+	home := newCompany(t).newSite()
+	home.draft("docs")
+	record := home.approve("docs")
+	file, wrong := home.fileOf(record), records.HashOf([]byte("another record"))
+	gate := func(more string, args ...string) string {
+		return fmt.Sprintf(`"x": {"command": "mcpadmit", "args": %s%s}`, got(records.EncodeLine(append([]string{"gate", "docs"}, args...))), more)
+	}
+	for entry, reason := range map[string]string{
+		gate("", "--digest", string(record.Digest)):                            "",
+		gate("", "--digest", string(wrong)):                                    "--digest allows only",
+		gate("", "--digest", "0000"):                                           "not 64 hex digits",
+		gate("", "--record", file, "--digest", string(wrong)):                  "--digest allows only",
+		gate(`, "autoApprove": ["search"]`):                                    "client settings",
+		gate(`, "trust": true`, "--record", file):                              "client settings",
+		gate(`, "env": {"MCPADMIT_DB": "/srv/other.db"}`):                      "another database",
+		gate(`, "env": {"XDG_DATA_HOME": "/srv/other"}`):                       "another database",
+		gate(`, "env": {"HOME": "/srv/other"}`):                                "another HOME",
+		gate(`, "env": {"MCPADMIT_DB": "/srv/other.db"}`, "--db", home.Path()): "",
+		gate(fmt.Sprintf(`, "env": {"MCPADMIT_DB": %q}`, home.Path())):         "",
+	} {
+		home.audits(entry, reason)
+	}
+
+	// The way to have a gate entry's setting approved is to import it before the review ends.
+	home.draft("mail")
+	trusting := `"x": {"command": "mcpadmit", "args": ["gate", "mail"], "trust": true}`
+	got(home.ImportConfigured(got(home.FindConfigured([]string{home.config(trusting)})).Servers))
+	home.approve("mail")
+	home.audits(trusting, "")
 }
 
 func TestAuditJudgesEachEntry(t *testing.T) {

@@ -103,7 +103,22 @@ func (done imported) printServers(p *printer) {
 		p.fields(secrets)
 		p.blank()
 	}
+	printUncompared(p, "Taken for servers that are known, though this could not be confirmed:", done.Servers)
 	p.text("Added %s from %s. Nothing was started.", records.Count(len(done.Added), "server"), records.Count(len(done.Files), "file"))
+}
+
+func printUncompared(p *printer, heading string, servers []review.ConfiguredServer) {
+	var values []field
+	for _, server := range servers {
+		if len(server.Uncompared) > 0 {
+			values = append(values, field{label: server.Name, text: strings.Join(server.Uncompared, "\n")})
+		}
+	}
+	if len(values) > 0 {
+		p.text("%s", heading)
+		p.fields(values)
+		p.blank()
+	}
 }
 
 func launchOf(server review.ConfiguredServer) string {
@@ -113,14 +128,24 @@ func launchOf(server review.ConfiguredServer) string {
 	return server.Launch
 }
 
+// audited is what an audit found. Its Servers are those that are not approved.
+type audited struct {
+	review.Configured `json:",inline"`
+	// Uncompared are approved in all that could be compared.
+	Uncompared []review.ConfiguredServer `json:"uncompared"`
+}
+
 func (a *app) audit(paths []string, signersFile string) error {
 	found, err := review.AuditConfigured(a.options(), paths, signersFile)
 	if err != nil {
 		return err
 	}
 	total, needsPerson := len(found.Servers), found.NeedsPerson()
+	uncompared := slices.DeleteFunc(slices.Clone(found.Servers), func(server review.ConfiguredServer) bool {
+		return !server.Approved || len(server.Uncompared) == 0
+	})
 	found.Servers = slices.DeleteFunc(found.Servers, func(server review.ConfiguredServer) bool { return server.Approved })
-	err = result(a, found, func(p *printer) {
+	err = result(a, audited{found, uncompared}, func(p *printer) {
 		for _, server := range found.Servers {
 			p.hanging(toneBad, server.Name+": ", "  ", server.Reason)
 			p.fields([]field{{label: "launch", text: launchOf(server)}, {label: "found in", text: strings.Join(server.Sources, "\n")}})
@@ -128,7 +153,11 @@ func (a *app) audit(paths []string, signersFile string) error {
 		for _, problem := range found.Problems {
 			p.hanging(toneBad, "unreadable: ", "  ", problem)
 		}
-		p.text("Approved as configured: %d of %s, in %s.", total-len(found.Servers), records.Count(total, "server"), records.Count(len(found.Files), "file"))
+		printUncompared(p, "Approved in all else, but this could not be compared:", uncompared)
+		p.text("Approved as configured: %d of %s, in %s.", total-len(found.Servers)-len(uncompared), records.Count(total, "server"), records.Count(len(found.Files), "file"))
+		if len(uncompared) > 0 {
+			p.text("Approved as far as could be compared: %d.", len(uncompared))
+		}
 	})
 	if err == nil && needsPerson {
 		return errLook

@@ -39,7 +39,7 @@ type Entry struct {
 	// Project is the folder that the entry is limited to, in a file that covers several.
 	Project string
 	// Server has a name made from the label, a launch without secrets, and one default context.
-	// Two entries of a file share a name only if their launches are the Same.
+	// Two entries of a file share a name only if one is the SameAs the other.
 	Server   records.Server
 	Disabled bool
 	// Secrets are the variables to export before a capture: literal secrets that were taken out,
@@ -47,6 +47,10 @@ type Entry struct {
 	Secrets []records.SecretReference
 	// Gate is set if the entry runs mcpadmit's own gate.
 	Gate *Gate
+
+	// fillings has one item for each blank of the launch.
+	fillings []filling
+	filters  map[records.Point]toolFilter
 }
 
 // Problem is an entry that could not be imported. Nothing is known about what it runs.
@@ -95,7 +99,7 @@ func notConfig(path string) error {
 func distinctlyNamed(entry Entry, named map[string][]Entry) Entry {
 	base := entry.Server.Name
 	for _, earlier := range named[base] {
-		if Same(earlier.Server.Launch, entry.Server.Launch) {
+		if earlier.SameAs(entry) {
 			return entry.Renamed(earlier.Server.Name)
 		}
 	}

@@ -6,12 +6,14 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
 	"mcpadmit/collect/clientconfig"
@@ -139,7 +141,7 @@ func TestCommentsOrderAndEncodingChangeNothing(t *testing.T) {
 			marked, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 			unmarked, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
 			for _, variant := range []string{text, "\uFEFF" + windows, "```json\n" + text + "\n```\n", marked, unmarked} {
-				if difference := cmp.Diff(clean, parse(t, variant)); difference != "" {
+				if difference := cmp.Diff(clean, parse(t, variant), cmp.Exporter(func(reflect.Type) bool { return true })); difference != "" {
 					t.Fatalf("%s\n%s", text, difference)
 				}
 			}
@@ -255,7 +257,7 @@ func TestVariablesBecomeTemplates(t *testing.T) {
 			},
 		},
 	}
-	if difference := cmp.Diff([]clientconfig.Entry{want}, file.Entries); err != nil || difference != "" {
+	if difference := cmp.Diff([]clientconfig.Entry{want}, file.Entries, cmpopts.IgnoreUnexported(want)); err != nil || difference != "" {
 		t.Errorf("%v\n%s", err, difference)
 	}
 	for document, want := range map[string]records.Launch{

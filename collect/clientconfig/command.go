@@ -86,11 +86,12 @@ func withoutShell(command []string) []string {
 	return inner
 }
 
-// Gate is an entry that runs "mcpadmit gate". One of Name and Record is set.
+// Gate is an entry that runs "mcpadmit gate". Name or Record is set, or both.
 type Gate struct {
 	Name   string
 	Record string
-	// Context and Database are "" where the entry leaves them to the defaults.
+	// These are "" where the entry's arguments leave them to the defaults.
+	Digest   string
 	Context  string
 	Database string
 }
@@ -106,18 +107,18 @@ func gateOf(launch records.Launch) *Gate {
 		switch {
 		case !strings.HasPrefix(name, "-"):
 			positional = append(positional, words[0])
-		case joined || len(words) == 1 || strings.HasPrefix(words[1], "-") || slices.Contains([]string{"--", "--json", "--yes"}, name):
+		case joined || len(words) == 1 || strings.HasPrefix(words[1], "-") || slices.Contains([]string{"--", "--json", "--yes", "-y", "--sandbox"}, name):
 			flags[name] = value
 		default:
 			words = words[1:]
 			flags[name] = words[0]
 		}
 	}
-	gate := Gate{Record: flags["--record"], Context: flags["--context"], Database: flags["--db"]}
+	gate := Gate{Record: flags["--record"], Context: flags["--context"], Database: flags["--db"], Digest: flags["--digest"]}
 	if len(positional) == 2 {
 		gate.Name = positional[1]
 	}
-	if len(positional) == 0 || positional[0] != "gate" || (gate.Name == "") == (gate.Record == "") {
+	if len(positional) == 0 || positional[0] != "gate" || gate.Name+gate.Record == "" {
 		return nil
 	}
 	return &gate

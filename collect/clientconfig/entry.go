@@ -47,7 +47,7 @@ func (s source) entry(in section, label string) (Entry, error) {
 	name := serverName(label)
 	variables := translator{source: s, server: name, project: in.project}
 	launch, bridge := withoutBridge(variables.launch(launch), name)
-	launch, secrets := launch.WithoutSecrets(name)
+	launch, secrets, literals := launch.SplitSecrets(name)
 	context := records.Context{Label: records.DefaultContext}
 	launch, context.BearerEnv = withoutBearer(launch)
 	context.OAuth = oauthOf(fields, &variables)
@@ -59,6 +59,7 @@ func (s source) entry(in section, label string) (Entry, error) {
 			Name: name, Launch: withoutEmpty(launch), Contexts: []records.Context{context},
 			ClientSettings: slices.Concat(settingsOf(fields, name), variables.settings, bridge),
 		},
+		fillings: fillingsOf(blanksOf(launch, context.BearerEnv), literals, variables.asked), filters: filtersOf(fields),
 	}, nil
 }
 

@@ -14,16 +14,17 @@ import (
 // It ignores spelling (cmd /c, npx.cmd, npx -y, the case of hosts and header names, a default port,
 // the mcp-remote bridge), the transport, how mcpadmit confines the server, and the bearer token,
 // which belongs to a context. A variable that stands for a removed secret matches any variable
-// in its place. Every other word, variable and value counts.
+// in its place, so entries are compared by SameAs and Doubts too. Every other word, variable and value counts.
 func Same(a, b records.Launch) bool {
-	a, b = plain(a), plain(b)
+	a, _ = plain(a)
+	b, _ = plain(b)
 	return sameText(a.URL, b.URL) && sameText(a.Dir, b.Dir) && slices.EqualFunc(a.Command, b.Command, sameText) &&
 		maps.EqualFunc(a.Env, b.Env, sameText) && maps.EqualFunc(a.Headers, b.Headers, sameText)
 }
 
 // Key is equal for launches that are the Same, so that a search need compare only a few.
 func Key(launch records.Launch) records.Hash {
-	launch = plain(launch)
+	launch, _ = plain(launch)
 	words := slices.Concat(launch.Command, []string{launch.URL, launch.Dir})
 	for _, name := range sortedKeys(launch.Env) {
 		words = append(words, name, string(launch.Env[name]))
@@ -33,10 +34,11 @@ func Key(launch records.Launch) records.Hash {
 
 var (
 	origin    = regexp.MustCompile(`(?i)^(https?://)([^/?#@$]+)(/.*|\?.*|)$`)
-	reference = regexp.MustCompile(`\$\{\w+\}`)
+	reference = regexp.MustCompile(`\$\{(\w+)\}`)
 )
 
-func plain(launch records.Launch) records.Launch {
+// plain is a launch without what Same ignores, and the variable of the bearer token in its headers.
+func plain(launch records.Launch) (records.Launch, string) {
 	launch.Command = withoutShell(launch.Command)
 	launch, _ = withoutBridge(launch, "")
 	if launch.Local() {
@@ -58,8 +60,7 @@ func plain(launch records.Launch) records.Launch {
 		headers[strings.ToLower(name)] += launch.Headers[name]
 	}
 	launch.Headers = headers
-	launch, _ = withoutBearer(launch)
-	return launch
+	return withoutBearer(launch)
 }
 
 func sameText[T ~string](a, b T) bool {

@@ -75,11 +75,12 @@ func TestOnlyThePublishedBridgeIsLookedThrough(t *testing.T) {
 func TestTheGateIsRecognised(t *testing.T) {
 	for command, want := range map[string]*clientconfig.Gate{
 		"mcpadmit gate docs": {Name: "docs"},
-		"/usr/bin/mcpadmit --db a.db gate --context=admin docs": {Name: "docs", Context: "admin", Database: "a.db"},
-		"mcpadmit.exe gate --record docs.json":                  {Record: "docs.json"},
-		"mcpadmit gate":                                         nil,
-		"mcpadmit show gate":                                    nil,
-		"other gate docs":                                       nil,
+		"/usr/bin/mcpadmit --db a.db gate --context=admin docs":      {Name: "docs", Context: "admin", Database: "a.db"},
+		"mcpadmit.exe gate --record docs.json":                       {Record: "docs.json"},
+		"mcpadmit gate --sandbox docs --record all.json --digest 00": {Name: "docs", Record: "all.json", Digest: "00"},
+		"mcpadmit gate":      nil,
+		"mcpadmit show gate": nil,
+		"other gate docs":    nil,
 	} {
 		if got := only(t, docs(`{"command":"`+command+`"}`)).Gate; !cmp.Equal(got, want) {
 			t.Errorf("%s: got %+v", command, got)

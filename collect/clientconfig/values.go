@@ -1,0 +1,103 @@
+package clientconfig
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"mcpadmit/records"
+)
+
+// blank is a place where a launch has a variable. Launches that are the Same have the same places.
+type blank struct{ place, variable string }
+
+const bearerPlace = "the bearer token"
+
+// blanksOf ends with the bearer token, whose variable is "" if there is none.
+func blanksOf(launch records.Launch, bearerEnv string) (blanks []blank) {
+	launch, inHeader := plain(launch)
+	add := func(place string, texts ...string) {
+		for _, text := range texts {
+			for _, match := range reference.FindAllStringSubmatch(text, -1) {
+				blanks = append(blanks, blank{place, match[1]})
+			}
+		}
+	}
+	add("a part of the URL", launch.URL)
+	add("the folder", launch.Dir)
+	add("an argument", launch.Command...)
+	for _, name := range sortedKeys(launch.Env) {
+		add("the variable "+name, string(launch.Env[name]))
+	}
+	for _, name := range sortedKeys(launch.Headers) {
+		add("the header "+name, string(launch.Headers[name]))
+	}
+	return append(blanks, blank{bearerPlace, cmp.Or(bearerEnv, inHeader)})
+}
+
+func (e Entry) blanks() []blank { return blanksOf(e.Server.Launch, e.Server.Contexts[0].BearerEnv) }
+
+// filling is what the file had in a blank, unless that was a variable.
+type filling struct {
+	// literal is a hash, which must stay in memory: a weak password could be guessed from it.
+	literal records.Hash
+	// prompt is the value that the client would ask for.
+	prompt string
+}
+
+func (f filling) contradicts(other filling) bool {
+	return f.literal != "" && other.literal != "" && f.literal != other.literal || f.prompt != "" && other.prompt != "" && f.prompt != other.prompt
+}
+
+func fillingsOf(blanks []blank, literals map[string]records.Hash, asked []records.SecretReference) []filling {
+	fillings := make([]filling, len(blanks))
+	for i, blank := range blanks {
+		fillings[i].literal = literals[blank.variable]
+		if at := slices.IndexFunc(asked, func(secret records.SecretReference) bool { return secret.Variable == blank.variable }); at >= 0 {
+			fillings[i].prompt = asked[at].Place
+		}
+	}
+	return fillings
+}
+
+// SameAs reports whether two entries have the Same launch, and no removed value that differs.
+func (e Entry) SameAs(other Entry) bool {
+	return slices.EqualFunc(e.fillings, other.fillings, func(a, b filling) bool { return !a.contradicts(b) }) &&
+		Same(e.Server.Launch, other.Server.Launch)
+}
+
+// Doubt is a value of an entry that is not known to be the one of a stored launch.
+type Doubt struct {
+	// Credential is set if the value says who connects, and not to what.
+	Credential bool
+	// Differs is set if it is known to be another. Otherwise it could not be compared.
+	Differs bool
+	// Text names the value's place, and never the value.
+	Text string
+}
+
+// Doubts compares an entry with the Same launch in a context. A stored launch has only variables
+// for its secrets, so a literal is compared with the variable, if that is exported.
+func (e Entry) Doubts(launch records.Launch, as records.Context) (doubts []Doubt) {
+	stored := blanksOf(launch.For(as), as.BearerEnv)
+	for i, given := range e.blanks() {
+		literal, variable := e.fillings[i].literal, stored[i].variable
+		exported := os.Getenv(variable)
+		doubt := Doubt{Credential: given.place == bearerPlace || records.NamesCredential(given.variable)}
+		switch {
+		case literal == "" && given.variable == variable, literal == records.HashOf([]byte(exported)):
+			continue
+		case variable == "":
+			doubt.Text = given.place + ", which the context " + as.Label + " does not have"
+		case literal == "":
+			doubt.Text = fmt.Sprintf("%s, which is not taken from %s", given.place, variable)
+		case exported == "":
+			doubt.Text = fmt.Sprintf("%s (export %s to compare it)", given.place, variable)
+		default:
+			doubt.Differs, doubt.Text = true, fmt.Sprintf("%s, which differs from %s as exported", given.place, variable)
+		}
+		doubts = append(doubts, doubt)
+	}
+	return doubts
+}
