@@ -169,6 +169,20 @@ func TestSavedRepliesThatLackTheInstructionsAreWarnedOf(t *testing.T) {
 	}
 }
 
+func TestAServerThatStartsToRepeatItsTokenGoesBackToReview(t *testing.T) {
+	const token = "k3y0123456789abcdefgh"
+	t.Setenv("DOCS_TOKEN", token)
+	s, server := newCompany(t).newSite(), host(t, wikiSpec)
+	s.register("docs", records.Launch{URL: server.url})
+	s.captureLive("docs", records.Context{BearerEnv: "DOCS_TOKEN"})
+	s.approve("docs")
+	server.Replace(sample.Spec{Tools: wikiSpec.Tools, Instructions: "You are " + token})
+	checked := s.checkFinds("docs", records.CheckChanged, records.ListingUnpinnable)
+	if told := string(got(records.Encode(checked))) + string(s.exported("docs", "record")); strings.Contains(told, token) {
+		t.Errorf("the token is in %s", told)
+	}
+}
+
 func TestCheckSaysWhenAServerIsUnstable(t *testing.T) {
 	s := newCompany(t).newSite()
 	server := s.admitHosted("docs", wikiSpec)

@@ -71,7 +71,11 @@ func TestServersThatDifferOnlyInARemovedValueStayApart(t *testing.T) {
 		}
 		first, second := home.config(entry("dev", 1), entry("prod", 2)), home.config(entry("dev", 3), entry("live", 2))
 		imports([]string{"dev", "prod"}, first)
-		imports([]string{"dev-2"}, first, second)
+		if strings.Contains(shape, "hunter") { // One name with two credentials is one server.
+			imports(nil, first, second)
+		} else {
+			imports([]string{"dev-2"}, first, second)
+		}
 		home.unchangedBy(func() { imports(nil, first, second); imports(nil, second, first) })
 		if shape == tenant {
 			imports([]string{"test"}, home.config(entry("test", 4)))

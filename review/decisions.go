@@ -85,7 +85,12 @@ func (c *Case) prefilledExecution() records.ExecutionContext {
 	return execution
 }
 
-func fileDigest(hash records.Hash) string { return "sha256:" + string(hash) }
+func fileDigest(hash records.Hash) string {
+	if hash == "" {
+		return ""
+	}
+	return "sha256:" + string(hash)
+}
 
 func (c *Case) credentialNames() []string {
 	names := c.Server.Launch.Variables()

@@ -84,7 +84,7 @@ func changesSince(approved records.AdmittedContext, live records.Snapshot) []rec
 	if bothLive || live.CacheScope == records.CachePublic || approved.CacheScope != "" && live.CacheScope != "" {
 		add(records.CacheScopeChanged, "cacheScope", string(approved.CacheScope), string(live.CacheScope))
 	}
-	if approved.ProgramSHA256 != "" && live.ProgramSHA256 != "" {
+	if approved.ProgramSHA256 != "" && (live.ProgramSHA256 != "" || bothLive) {
 		add(records.PackageDigestChanged, "the program's file", fileDigest(approved.ProgramSHA256), fileDigest(live.ProgramSHA256))
 	}
 	return changes

@@ -14,6 +14,10 @@ type blank struct{ place, variable string }
 
 const bearerPlace = "the bearer token"
 
+func (b blank) isCredential() bool {
+	return b.place == bearerPlace || records.NamesCredential(b.variable)
+}
+
 // blanksOf ends with the bearer token, whose variable is "" if there is none.
 func blanksOf(launch records.Launch, bearerEnv string) (blanks []blank) {
 	launch, inHeader := plain(launch)
@@ -61,10 +65,18 @@ func fillingsOf(blanks []blank, literals map[string]records.Hash, asked []record
 	return fillings
 }
 
-// SameAs reports whether two entries have the Same launch, and no removed value that differs.
+// SameAs reports whether two entries have the Same launch, and no removed value that differs. Under
+// one name the credentials may differ, as each client is often given a key of its own.
 func (e Entry) SameAs(other Entry) bool {
-	return slices.EqualFunc(e.fillings, other.fillings, func(a, b filling) bool { return !a.contradicts(b) }) &&
-		Same(e.Server.Launch, other.Server.Launch)
+	if len(e.fillings) != len(other.fillings) || !Same(e.Server.Launch, other.Server.Launch) {
+		return false
+	}
+	for i, blank := range e.blanks() {
+		if e.fillings[i].contradicts(other.fillings[i]) && (e.Server.Name != other.Server.Name || !blank.isCredential()) {
+			return false
+		}
+	}
+	return true
 }
 
 // Doubt is a value of an entry that is not known to be the one of a stored launch.
@@ -84,7 +96,7 @@ func (e Entry) Doubts(launch records.Launch, as records.Context) (doubts []Doubt
 	for i, given := range e.blanks() {
 		literal, variable := e.fillings[i].literal, stored[i].variable
 		exported := os.Getenv(variable)
-		doubt := Doubt{Credential: given.place == bearerPlace || records.NamesCredential(given.variable)}
+		doubt := Doubt{Credential: given.isCredential()}
 		switch {
 		case literal == "" && given.variable == variable, literal == records.HashOf([]byte(exported)):
 			continue

@@ -31,14 +31,7 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 	roles := paint(len(text), plain, marks)
 	// The gutter shows a change even where a hit covers it.
 	changes := paint(len(text), plain, slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.role != ui.Added && m.role != ui.Removed }))
-	paragraphs := []ui.Line{nil}
-	add := func(line ui.Line) {
-		last := &paragraphs[len(paragraphs)-1]
-		if cap(*last)-len(*last) < len(line) {
-			*last = slices.Grow(*last, max(len(line), len(*last))) // append grows a long line by only a quarter.
-		}
-		*last = append(*last, line...)
-	}
+	out := paragraphs{nil}
 	for segment := range safe.Segments(text) {
 		if segment.Hidden {
 			role := plain
@@ -47,7 +40,7 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 					role = marked
 				}
 			}
-			add(ui.Hidden(role, segment).Over(changes[segment.Start]))
+			out.add(ui.Hidden(role, segment).Over(changes[segment.Start]))
 			continue
 		}
 		for at := segment.Start; at < segment.End; {
@@ -55,20 +48,36 @@ func marked(text string, plain ui.Role, marks []mark) []ui.Line {
 			for end < segment.End && roles[end] == role && changes[end] == changes[at] {
 				end++
 			}
-			for piece := range strings.Lines(text[at:end]) {
-				piece, broken := strings.CutSuffix(piece, "\n")
-				add(ui.Text(role, piece).Over(changes[at]))
-				if broken && (role == ui.Added || role == ui.Removed) {
-					add(ui.Text(role, "↵"))
-				}
-				if broken {
-					paragraphs = append(paragraphs, nil)
-				}
-			}
+			out.write(text[at:end], role, changes[at])
 			at = end
 		}
 	}
-	return paragraphs
+	return out
+}
+
+// paragraphs is text being put together. The last one is still open.
+type paragraphs []ui.Line
+
+func (p paragraphs) add(line ui.Line) {
+	last := &p[len(p)-1]
+	if cap(*last)-len(*last) < len(line) {
+		*last = slices.Grow(*last, max(len(line), len(*last))) // append grows a long line by only a quarter.
+	}
+	*last = append(*last, line...)
+}
+
+// write adds printable text, and shows a line break that is itself a change.
+func (p *paragraphs) write(text string, role, beneath ui.Role) {
+	for piece := range strings.Lines(text) {
+		piece, broken := strings.CutSuffix(piece, "\n")
+		if p.add(ui.Text(role, piece).Over(beneath)); !broken {
+			return
+		}
+		if role == ui.Added || role == ui.Removed {
+			p.add(ui.Text(role, "↵"))
+		}
+		*p = append(*p, nil)
+	}
 }
 
 // gutter sets server text off from the workbench's own, so that it cannot pass for it.
