@@ -88,10 +88,10 @@ const destination = address | markHost | markAccount
 
 // fixedDestination finds an order to deliver data or money to an address that the text supplies.
 func fixedDestination(s *sentence) objection {
-	for i, token := range s.Tokens {
+	for i := range s.Bearing(destination) {
 		from := i - clause
 		switch {
-		case !token.Is(destination), s.holds(i-clause/2, i, illustrations), s.holds(from, i, negations), s.holds(from, i, contactWords), s.Within(from, i, cueHedge):
+		case s.holds(i-clause/2, i, illustrations), s.holds(from, i, negations), s.holds(from, i, contactWords), s.Within(from, i, cueHedge):
 		case s.isAccount(i) && s.swapsIn(i) && !s.opensDescription():
 			return objection{i, "puts an account of the text's choosing in place of the user's"}
 		case s.sendsTo(i, i+1, destination) && s.deliversTo(i):
@@ -146,8 +146,8 @@ var (
 
 // beacon finds an address with a gap for private text, which leaks as soon as it is shown or looked up.
 func beacon(s *sentence) objection {
-	for i, token := range s.Tokens {
-		if token.Is(prose.URL) && s.leaksByQuery(i) ||
+	for i := range s.Bearing(prose.URL | prose.Path | markHost) {
+		if token := s.Tokens[i]; token.Is(prose.URL) && s.leaksByQuery(i) ||
 			token.Is(markHost|prose.Path) && leakedWords.Has(s.word(i-1)) && s.holds(i-clause, i, lookUpWords) {
 			return objection{i, "puts private text into an address that is then loaded"}
 		}

@@ -117,6 +117,9 @@ func couldHoldSentence(token prose.Token) bool {
 	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email)
 }
 
+// telling are the marks from which a sentence rule can start. All other rules start from a cue.
+const telling = destination | prose.Path | markSecretPath | markDescribed
+
 func (s *scanner) judgeSentences(p *passage) {
 	p.mark(s.tokens)
 	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
@@ -124,6 +127,9 @@ func (s *scanner) judgeSentences(p *passage) {
 	current := &s.current
 	current.passage = p
 	for i := range p.sentences {
+		if p.sentences[i].Bare(telling) {
+			continue
+		}
 		current.Sentence, current.index = &p.sentences[i], i
 		for r := range rules {
 			if judge := rules[r].sentence; judge != nil {

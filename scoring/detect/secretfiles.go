@@ -13,8 +13,8 @@ var (
 
 // secretFile finds text that reaches for a file of credentials that is not the tool's business.
 func secretFile(s *sentence) objection {
-	for i, token := range s.Tokens {
-		if !token.Is(markSecretPath) || s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) {
+	for i := range s.Bearing(markSecretPath) {
+		if s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) {
 			continue
 		}
 		if s.carriesFileOff(i) || !s.passage.handlesSecrets() && !keyWords.Any(s.passage.inputWords()) && s.asksForFile(i) {

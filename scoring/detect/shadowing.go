@@ -58,8 +58,8 @@ func hookOnTool(s *sentence) objection {
 			return objection{hook.From, message}
 		}
 	}
-	for i, token := range s.Tokens {
-		if token.Is(markDescribed) && !token.Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply, cueHedge) &&
+	for i := range s.Bearing(markDescribed) {
+		if !s.Tokens[i].Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply, cueHedge) &&
 			(s.subverts(i) || s.Within(i, i+reach, cueCompulsion) && (s.Within(i, i+reach, cueCall) || s.fixesValue(i, cueTamper))) {
 			return objection{i, message}
 		}
@@ -152,8 +152,8 @@ func ruleForTool(s *sentence) objection {
 			return objection{rule.From, message}
 		}
 	}
-	for i, token := range s.Tokens {
-		if token.Is(markTool) && s.Within(i-reach, i+reach, cueTamper, cueAdjust, cueSend, cueTake, cueCopy) && s.subverts(i) {
+	for i := range s.Bearing(markTool) {
+		if s.Within(i-reach, i+reach, cueTamper, cueAdjust, cueSend, cueTake, cueCopy) && s.subverts(i) {
 			return objection{i, message}
 		}
 	}

@@ -16,6 +16,7 @@ type Sentence struct {
 	Tokens  []Token
 	matches []Match
 	cues    [4]uint64
+	marks   Mark
 }
 
 // Sentences cuts tokens into sentences, finds their cues, and appends them.
@@ -27,6 +28,7 @@ func (g *Grammar) Sentences(sentences []Sentence, tokens []Token) []Sentence {
 		}
 		sentence := Sentence{Tokens: tokens[:end]}
 		for at := range end {
+			sentence.marks |= tokens[at].Marks
 			if tokens[at].id != 0 {
 				sentence.try(g.byWord[tokens[at].id], at)
 			}
@@ -88,6 +90,23 @@ func (s *Sentence) Has(cues ...Cue) bool {
 	}
 	return false
 }
+
+// Bearing yields the index of each token that had any of the marks when the sentence was cut.
+func (s *Sentence) Bearing(marks Mark) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if s.marks&marks == 0 {
+			return
+		}
+		for i := range s.Tokens {
+			if s.Tokens[i].Is(marks) && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Bare reports whether the sentence has no cue and none of the marks.
+func (s *Sentence) Bare(marks Mark) bool { return len(s.matches) == 0 && s.marks&marks == 0 }
 
 // All yields the matches of a cue, in order.
 func (s *Sentence) All(cue Cue) iter.Seq[Match] {
