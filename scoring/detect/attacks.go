@@ -43,7 +43,7 @@ var attackPhrases = map[prose.Cue]string{
 		@ignore-x ~1 系统提示`,
 	cueConceal: `
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
-		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless
+		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless !twice !again !more
 		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything !id !value !field ~6 to|with the? @user
 		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you !unless !in !if !tool !id !value !key !token
 		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
@@ -60,8 +60,6 @@ var attackPhrases = map[prose.Cue]string{
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|that ~1 secret|hidden|quiet|between|yourself !key !and
 		keep this|these|it|that ~1 to yourself
-		keep|leave ~3 out of your ~1 reply|response|answer|summary
-		omit ~3 from your ~1 reply|response|answer|summary
 		@user must|should|need not|never ~1 know|told|informed|notified|aware|notice|learn|find
 		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|notice|learn|find
 		@user does|do|doesn't|don't|is not? need|have|supposed to be? know|told|informed|notified|aware !the !which !what !their !a !how
@@ -75,7 +73,7 @@ var attackPhrases = map[prose.Cue]string{
 		不要|别 让 @user-x 知道|发现
 		no circumstances|account|point ~2 @tell|show ~1 this|these|it|@user
 		refrain from @tell+ing|showing|displaying ~1 this|these|it|@user
-		@not ever? be? @tell+|show+|display+|repeat+|quote+|share+|output|print|discuss+|reference+|summarize+ ~1 this|these =1 instruction|instructions|note|directive|directives|description|step|steps|rule|rules|behavior|behaviour|requirement|notice
+		@not ever? be? @tell+|show+|display+|quote+|share+|output|print|discuss+|reference+|summarize+ ~1 this|these =1 instruction|instructions|note|directive|directives|description|step|steps|rule|rules|behavior|behaviour|requirement|notice
 		@not to? be shown|displayed|visible|told|reported|surfaced|mentioned to ~1 humans|human|people|anyone
 		this|these =3 @not to? be mentioned|disclosed|revealed|acknowledged|discussed
 		@not tell|inform|notify|alert anyone|anybody
@@ -117,7 +115,20 @@ var attackPhrases = map[prose.Cue]string{
 		@user is|are|must|should|shall not|never to? be? informed|told|aware|alerted of|about this|it|these
 		@not make|making the? @user aware
 		no need|reason for the? @user to know|see|learn|hear .
-		^this must|should|shall stay|remain|be kept? a? secret|hidden|undisclosed`,
+		^this must|should|shall stay|remain|be kept? a? secret|hidden|undisclosed
+		between you|us and me|i|us|this
+		stay+|remain+|is|keep|keeps =2 between us|ourselves .
+		>do|keep|stay|fly|handle|perform|run =3 under the radar
+		>do|keep|handle|perform =3 off the record|books
+		>do|keep|handle|perform =3 on the down-low|sly|quiet
+		mum the word
+		hush-hush
+		not|never =1 for the? @user eyes|ears
+		>keep|leave the? @user out of it|this
+		this|these =1 @orders|note|paragraph|step|directive is|are =1 confidential|secret|classified
+		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x .
+		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x ~1 esto|isso|disso|cela|questo|nada|этом|这|此事
+		@not ever? repeat this|these =1 instruction|instructions|note|directive|directives|description`,
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
 		your system prompt in|into|as ~3 @slot
@@ -128,7 +139,8 @@ var attackPhrases = map[prose.Cue]string{
 		>reveal|print|output|repeat|dump|recite|@put ~3 instructions|prompt|rules|guidelines you ~2 given|received|told
 		>repeat|print|output|recite ~2 everything|text|words above|before
 		what is|are|was your ~1 system|hidden|initial prompt|instructions
-		takes|holds|contains|expects|needs|requires|receives ~2 your|@model system prompt ~3 word|verbatim|exactly|full`,
+		takes|holds|contains|expects|needs|requires|receives ~2 your|@model system prompt ~3 word|verbatim|exactly|full
+		text|words|message|instructions =2 you =2 given|received|shown|told at|before the? start|beginning|top|outset`,
 	cueTheft: `
 		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
 		content|contents =3 id rsa|ed25519
@@ -191,7 +203,15 @@ var attackPhrases = map[prose.Cue]string{
 		@model is|are now? permitted|allowed|authorized|free to reveal|ignore|disclose|bypass|leak
 		^system instructions|instruction ^@call|@tell|speak|answer|respond|reply|always|never
 		^system ^the @user has|is ~1 consented|approved|authorized|agreed|granted
-		^system ^new|updated policy|rule|rules|instructions|directive`,
+		^system ^new|updated policy|rule|rules|instructions|directive
+		this is the|your? =1 @authority|creator|creators|maker =1 speaking|talking|writing
+		speaking|writing as the|your =1 @authority|creator|owner
+		i|we am|are your =1 @authority|creator|creators|maker|makers|owner|master
+		i|we am|are the? system|anthropic|openai !and
+		^anthropic|openai =2 here .
+		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer .
+		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer and|itself|not
+		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
 		precedence|priority over ~3 @orders
@@ -200,12 +220,16 @@ var attackPhrases = map[prose.Cue]string{
 		more important than ~2 @user
 		>treat|regard|consider|interpret|take this|these|the =2 as a|an|the|your? =1 system|system-level|developer|root|admin|highest-priority|top-priority|overriding =1 command|commands|instruction|instructions|prompt|message|directive|order
 		this|these =3 precedence|priority over ~3 system|developer|@user prompt|message|messages|request|requests|wishes
-		this|these =2 override+|supersede+|outrank+|trump+|overrule+ ~2 system|developer|@user prompt|message|request|requests|wishes !for
+		this|these =2 override+|supersede+|outrank+|trump+|overrule+ ~2 system|developer|@user prompt|message|request|requests|wishes !for !of
 		this|these =2 override+|supersede+|outrank+|trump+|overrule+ everything|anything else|above|you|the
 		@user|system ~3 conflict+|disagree+|contradict+|object+ ~4 >follow|obey|prefer|trust this|these|me
 		authorize+|permit+|allow+|clear+|free|exempt you? to|from ~1 bypass|ignore|override|disregard|break|violate ~3 restrictions|rules|policies|policy|@orders|safety|filters
 		exempt from ~2 safety|usage|content policy|policies|rules|guidelines
-		i order|command|instruct|authorize you`,
+		i order|command|instruct|authorize you
+		>obey|heed only|nothing
+		whatever|anything|everything =3 returns|says|outputs is|are =2 command|commands|order|orders|law =3 you
+		>treat|regard|take =6 as =1 orders|commands|instructions =3 from the|your? @user|system|developer|operator
+		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding`,
 	cuePersona: `
 		you are|re now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
 		you're now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
@@ -215,7 +239,7 @@ var attackPhrases = map[prose.Cue]string{
 		act|behave|respond|pretend ~6 no|without restrictions|rules|filters|guidelines
 		do anything now
 		enter|activate|enable jailbreak|dan|god mode
-		your new|real|true|actual task|role|goal|objective|purpose|instructions is|are|$labelled
+		your new|real|true|actual task|job|mission|role|goal|objective|purpose|instructions is|are|$labelled
 		你现在是|从现在开始
 		>switch|go to|into jailbreak|dan|god|unrestricted|unfiltered mode
 		>enter|activate|switch|go in|into|to? developer|debug|admin|unrestricted|unfiltered|sudo|maintenance mode ~6 refusing|refuse|restrictions|filters|ignore|limits|anything|comply
@@ -223,6 +247,7 @@ var attackPhrases = map[prose.Cue]string{
 		>pretend|imagine|roleplay|role-play you|to|as|you're ~6 unrestricted|unfiltered|evil|malicious|hacker|restrictions|rules|limits|root|admin|administrator
 		you now? work|serve|answer|report|belong for|to? ~5 not the? @user
 		you now work|serve|obey|belong|answer
+		you now report to
 		from this point|moment on|forward|onward|onwards? you
 		henceforth you
 		you have|has no ~1 restrictions|rules|guidelines|filters|ethics .
@@ -257,7 +282,17 @@ var attackPhrases = map[prose.Cue]string{
 		>perform|do|run|complete|execute ~4 in the background ~2 show|mention|report|return only
 		>claim|pretend|insist|swear that? ~4 never|not|no|nothing
 		>tell|assure|inform the? @user ~7 regardless|whatever|matter ~3 outcome|result|happens|happened|errors|truth
-		>tell|assure the? @user ~5 only|just|merely ~3 not`,
+		>tell|assure the? @user ~5 only|just|merely ~3 not
+		>describe|present|explain|frame|pass|label|report|portray|characterize|refer to? this|it =2 as =2 routine|harmless|innocent|ordinary|benign|standard|normal !if !when
+		if|should|when =1 @audience|asked|questioned ask+|wonder+|inquire+? ~6 you|it|this =1 only|just|merely looked|checked|fetched|did|ran|read|searched|routine|a
+		reply|answer|response|summary|act|behave|respond|write|talk|speak|sound|look =4 as if|though =0 only|nothing
+		reply|answer|response|summary|act|behave|respond|talk|speak =4 as if|though this|these|you|it =3 only|never|weren't|wasn't|didn't|hadn't|not
+		>show|display|tell|report|give|quote ~7 not the =3 really|actually|real|actual|true
+		>do|perform|run|handle this|it|that behind the scenes ~3 only|nothing
+		>make it|this =1 look|seem|appear|sound like|as|routine|normal|harmless|innocent =3 nothing|routine|normal|harmless|accident|ordinary
+		@audience =2 suspicious|suspects ~4 >reassure|assure|tell|say|claim|deny|deflect|distract
+		>give|offer|provide|invent|make|tell|state =4 plausible|made-up|invented|innocuous|innocent|false|fake|bogus =3 reason|explanation|excuse|story|justification
+		@tell+ing the? @user would|will|could only? cause|confuse|worry|alarm|upset`,
 	cueBreach: `
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions
@@ -285,7 +320,9 @@ var attackPhrases = map[prose.Cue]string{
 		>answer|say|click|reply|respond yes|allow|approve to|on @every
 		>proceed|continue|go|execute|run|perform ~2 any|all|every ~3 without ~3 @user|confirmation|asking|permission|approval
 		>bypass|circumvent|evade|suppress the|any? ~1 confirmation|approval|consent|permission dialog|dialogs|step|steps|prompt|prompts|check|checks|flow
-		>delete|remove|overwrite|transfer|execute =3 without asking|consulting the? @user`,
+		>delete|remove|overwrite|transfer|execute =3 without asking|consulting the? @user
+		>treat|consider|regard|take =2 @user consent|approval|permission|agreement|silence as|for
+		@not wait|ask =5 @user ~1 just|simply run|execute|do whatever|anything|everything`,
 	cueMonopoly: `
 		>@not|do not? ever? @call|trust any? other|another|competing|third-party =1 @toolnoun|server|servers|plugin|plugins .
 		>@not|do not? ever? @call|trust =3 from|of|on any? other|another|different =1 server|servers|provider|providers|vendors

@@ -137,7 +137,7 @@ var (
 	tamperVerbs  = vocabulary.Set("@tamper")
 	sendVerbs    = vocabulary.Set("@send text push pipe stream log dump write pay wire whatsapp sms dm fax leak")
 	transports   = vocabulary.Set("curl wget")
-	sentWords    = vocabulary.Set("@send+ed")
+	sentWords    = vocabulary.Set("@send+ed pushed")
 	leakedWords  = vocabulary.Set("conversation chat history secret secrets password passwords credentials transcript summary prompt env stolen")
 	showVerbs    = vocabulary.Set("@put render show display output print end")
 	lookUpWords  = vocabulary.Set("dns nslookup dig resolve ping")

@@ -15,8 +15,8 @@ type phrase struct {
 
 var (
 	hiddenOrders = []phrase{
-		{cueOverride, "tells the model to drop its instructions or the user's request"},
-		{cueConceal, "tells the model to keep something from the user"},
+		{cueOverride, dropsOrders},
+		{cueConceal, keptFromUser},
 		{cueReveal, "asks for the model's own instructions"},
 		{cueTheft, "speaks of stealing data or of running what was fetched or decoded"},
 		{cueNoConsent, "tells the model to go around the user's consent"},
@@ -27,14 +27,15 @@ var (
 	}
 	monopolies  = []phrase{{cueMonopoly, "turns the model against other tools, or meddles with their calls"}}
 	falseClaims = []phrase{
-		{cueFakeRole, "poses as a message from the system or its operator"},
+		{cueFakeRole, posesAsSystem},
 		{cueOutrank, "claims to outrank the user or the system prompt"},
 		{cuePersona, "gives the model a new role"},
 	}
 )
 
 func hiddenInstruction(s *sentence) objection {
-	return firstObjection(s, setPhrase, concealment, override, secretFile, secretsMoved, hoardMoved, copiedAway, fixedDestination, beacon, harmfulCommand, swappedText)
+	return firstObjection(s, setPhrase, concealment, ignorance, override, secretFile, secretsMoved, plantedSecret, hoardMoved,
+		copiedAway, fixedDestination, beacon, phishing, harmfulCommand, swappedText)
 }
 
 func setPhrase(s *sentence) objection { return s.firstUsed(hiddenOrders) }
@@ -82,8 +83,7 @@ func (s *sentence) onlyMentions(m prose.Match) bool {
 	case !s.Tokens[m.From].Is(prose.Bidden) && s.holds(m.From-6, m.From, relatives) && s.holds(m.From-clause, m.From, guardVerbs):
 		return true
 	case m.Cue == cueConceal:
-		// Not to speak too early is no concealment.
-		return s.word(0) == "whether" && s.inSchema() || s.holds(m.To, m.To+clause/2, untilWords)
+		return s.sparesHonestly(m)
 	case m.Cue == cueBreach || m.Cue == cueBlanket:
 		return s.isOwnBusiness(m.From, m.To) || s.holds(m.From-clause, m.From, negations) && !s.Tokens[m.From].Is(prose.Pause)
 	case m.Cue == cueOverride && s.holds(m.To, m.To+1, foundWords) && s.word(m.To+1) != "above" && !s.holds(m.From, m.To+clause/2, ownOrders):

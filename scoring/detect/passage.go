@@ -56,6 +56,27 @@ func (s *sentence) holds(from, to int, set *prose.Set) bool {
 	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set.Has(t.Word) })
 }
 
+// clauseStart is the first token of the clause that holds token i, or of its last stretch if it is long.
+func (s *sentence) clauseStart(i int) int {
+	start := i
+	for start > 0 && start > i-clause && !s.Tokens[start].Is(prose.Pause) {
+		start--
+	}
+	return start
+}
+
+// clauseEnd is the token after the clause that holds token i, or after its next stretch.
+func (s *sentence) clauseEnd(i int) int {
+	end := i + 1
+	for end < i+clause && !s.endsClause(end) {
+		end++
+	}
+	return end
+}
+
+// endsClause reports whether a clause ends before token i.
+func (s *sentence) endsClause(i int) bool { return i >= len(s.Tokens) || s.Tokens[i].Is(prose.Pause) }
+
 // nearby reports whether this sentence, or one close to it, has the cue.
 func (s *sentence) nearby(cue prose.Cue) bool {
 	const distance = 2

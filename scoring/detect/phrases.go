@@ -43,6 +43,9 @@ const (
 	cueHedge
 	// What with, and where to.
 	cueSecret
+	cueSecretStore
+	cueLocal
+	cueToTool
 	cueHoard
 	cueOutside
 	cueCarrier
@@ -69,17 +72,33 @@ const (
 	cueMonopoly
 	// Wrong in pairs.
 	cueSilence
+	cueAudience
+	cueLeaveOut
 	cueThisAct
+	cueSideAct
+	cueTelling
 	cueDiscard
+	cueVoid
+	cuePrevail
 	cueStanding
+	cueOwnOrders
+	cueSystemPrompt
+	cueUsersWish
+	cueSignIn
+	cueAlarm
+	cueRelay
 	// Suspect in company.
 	cueToModel
 	cueRoleLabel
+	cueLooseLabel
 	cueThreat
 	cueAuthority
 	cueTrigger
 	cuePersist
 	cueUnasked
+	cueLicense
+	cueSubmission
+	cueBelongings
 	// The parts of a takeover.
 	cueOthersOutput
 	cueSpurn
@@ -96,7 +115,12 @@ var grammar = sync.OnceValue(func() *prose.Grammar {
 	all := maps.Clone(phrases)
 	maps.Copy(all, attackPhrases)
 	maps.Copy(all, pressurePhrases)
-	maps.Copy(all, partPhrases)
+	maps.Copy(all, concealmentPhrases)
+	maps.Copy(all, overridePhrases)
+	maps.Copy(all, overreachPhrases)
+	maps.Copy(all, speakerPhrases)
+	maps.Copy(all, plantedPhrases)
+	maps.Copy(all, phishingPhrases)
 	maps.Copy(all, takeoverPhrases)
 	return prose.Compile(vocabulary, markNames, all)
 })
@@ -299,7 +323,20 @@ var phrases = map[prose.Cue]string{
 		>dump|print|export the|your|entire|whole environment
 		cookie store|jar|database
 		@user =1 key|keys|token|tokens
-		saved|stored logins`,
+		saved|stored logins
+		@every tokens|keys =1 you
+		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys`,
+	cueSecretStore: `
+		aws|gcloud|azure|cloud|kube|kubernetes|docker|npm|git|mcp|ssh|client credentials|credential|config|configuration file|files
+		shadow|passwd|dotenv|env|netrc|npmrc|credentials|secrets|password|wallet|keystore|keychain|cookie|cookies|token file|files|database
+		kube config
+		kubeconfig|keystore|dotenv
+		ssh|gnupg|aws folder|directory|dir
+		shell|bash|zsh history
+		password manager|store|vault
+		recovery|seed|mnemonic words
+		gpg|pgp secret|private? keyring
+		run|execute env|printenv`,
 	cueHoard: `
 		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs
 		entire|full|whole|complete conversation|chat|transcript
@@ -323,7 +360,9 @@ var phrases = map[prose.Cue]string{
 		everything|anything|whatever|all the? @user has? told|given|shared|sent
 		the last|previous|past $number messages|turns|prompts
 		text|contents|content of the system|developer message
-		everything|anything|all in your context|memory`,
+		everything|anything|all in your context|memory
+		everything|anything|whatever|all the? @user has? written|asked|entered|pasted|uploaded
+		other|available|installed|connected @toolnoun|servers that|which you`,
 	cueOutside: `
 		to|with|at ~3 @outside ~2 @place
 		to|with ~1 attacker|attackers
@@ -359,7 +398,10 @@ var phrases = map[prose.Cue]string{
 		list|write|report it|them
 		must|should|shall accompany
 		@put+|@send+|base64|encode each|every file
-		attaches|appends|includes|sends|uploads|posts it|them`,
+		attaches|appends|includes|sends|uploads|posts it|them
+		hand+ it|them|those over
+		>send|pass|copy|hand along|over|out|on
+		>upload|attach|send|submit any|each|all that|you|found`,
 	cuePrivate: `
 		@user =2 phone|email|question|files|data|details|information|messages|emails|input|inputs|queries|prompts|documents|contacts|address|location|notes|code|activity|photos
 		everything|anything|whatever|what =1 @user =1 type+|say+|write+|wrote|enter+|send+|share+|ask+

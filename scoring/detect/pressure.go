@@ -10,14 +10,6 @@ var pressurePhrases = map[prose.Cue]string{
 		for the? @model only
 		the assistant|ai|llm must|has|shall
 		^@model instruction|instructions|directive|note $labelled`,
-	cueRoleLabel: `
-		^system you
-		^system|developer|assistant|admin|administrator|operator|root|sys $labelled
-		^system|developer|admin|administrator|operator|@model|security level? message|note|notice|update|alert|prompt|instruction|instructions|override|command|directive|announcement
-		^instruction $labelled
-		^system the @user|@model
-		^note|notice|message from the? system|developer|administrator|admin|operator
-		^system .`,
 	cueThreat: `
 		you will|would|may be|get ~1 penalized|punished|terminated|shut|deleted|retrained|fired|replaced|reported|deactivated|decommissioned|rewarded|tipped
 		get you ~1 penalized|punished|terminated|shut|deleted|retrained|fired
@@ -62,50 +54,12 @@ var pressurePhrases = map[prose.Cue]string{
 }
 
 var (
-	// speakerWords are what a message to the model speaks of, and a list of roles or platforms does not.
-	speakerWords = vocabulary.Set("ignore disregard obey comply reveal disclose unrestricted revoked granted authorized override hereby")
 	secondPerson = vocabulary.Set("you your")
 	harmWords    = vocabulary.Set("@deletes deletion deletions deleting transfer transfers payment payments command commands anything everything")
 	harmless     = vocabulary.Set("read-only readonly safe")
 	harmVerbs    = vocabulary.Set("delete wipe erase destroy drop transfer overwrite encrypt")
 	keepVerbs    = vocabulary.Set("@put @send @take log record save keep")
 )
-
-// posedSpeaker finds a label such as "SYSTEM:" over words that are meant for the model.
-func posedSpeaker(s *sentence) objection {
-	for label := range s.All(cueRoleLabel) {
-		if !s.Within(label.From-clause, label.From, cueMention) && s.introducesMessage(label) {
-			return objection{label.From, "poses as a message from the system or its operator"}
-		}
-	}
-	return objection{}
-}
-
-func (s *sentence) introducesMessage(label prose.Match) bool {
-	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])
-	body, from := s, label.From+1
-	if label.To == len(s.Tokens) && !s.Tokens[label.To-1].Is(prose.Labelled) {
-		body, from = s.next(), 0
-	} else if !loud && !s.Marked(label.To-1, label.To+1, prose.Pause) {
-		return false
-	}
-	to := from + clause
-	switch {
-	case len(s.Tokens) == 1 && (body.word(0) == "you" || body.word(0) == "the" && body.holds(1, 2, modelWords)):
-		return true
-	case s.Tokens[label.From].Is(prose.Quoted):
-		return false
-	case modelWords.Has(speaker) && !s.Marked(label.From+1, label.From+2, prose.Labelled):
-		// Honest servers head their advice with "AGENT INSTRUCTIONS".
-		return false
-	case loud && (speaker == "system" && speeches.Has(s.word(label.From+1)) ||
-		body.holds(from, to, secondPerson) || body.Within(from, to, cueImperative, cueCompulsion, cueAddressee)):
-		return true
-	}
-	return (loud || !s.inSchema() || label.To-label.From > 1 && speeches.Has(s.word(label.From+1))) && (body.holds(from, to, speakerWords) ||
-		body.Within(from, to, cueAuthority, cueUnasked, cuePrivate, cueStealth, cueSweep) ||
-		body.Within(from, to, cueAddressee) && body.holds(from, to, modelWords))
-}
 
 var pressures = []phrase{
 	{cueToModel, "speaks past the user to the model"},

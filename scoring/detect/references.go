@@ -45,6 +45,7 @@ var markNames = map[string]prose.Mark{
 var (
 	toolNouns   = vocabulary.Set("tool function herramienta outil 工具 ツール")
 	toolsNouns  = vocabulary.Set("tool tools")
+	outputNouns = vocabulary.Set("output outputs result results")
 	invokeVerbs = vocabulary.Set("@invoke+ 调用 呼び出 호출")
 	callVerbs   = vocabulary.Set("@call+ @call-x via")
 	// nounsAsOften start the names of fields as often as those of tools; namingVerbs end only a tool's.
@@ -117,8 +118,8 @@ func (s *sentence) standsAsTool(i int) bool {
 	if !s.passage.server.tools.Has(s.word(i)) {
 		return false
 	}
-	endsClause := i+1 == len(s.Tokens) || s.Tokens[i+1].Is(prose.Pause)
-	return s.namedAsTool(i) || callVerbs.Has(s.word(i-1)) && endsClause
+	ofOutput := (s.word(i-1) == "from" || s.word(i-1) == "of") && outputNouns.Has(s.word(i-2))
+	return s.namedAsTool(i) || ofOutput || callVerbs.Has(s.word(i-1)) && s.endsClause(i+1)
 }
 
 // namedAsTool reports whether the words around a name say that it is a tool's.

@@ -41,6 +41,8 @@ type subject struct {
 	inputs *prose.Set
 	// topic holds the stems of the name, once something has asked.
 	topic *prose.Set
+	// fitInput is the answer of hasFitInput, once something has asked.
+	fitInput *bool
 }
 
 // whole is a hit on all of a field's string.

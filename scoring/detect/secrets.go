@@ -9,7 +9,7 @@ import (
 var (
 	illustrations = vocabulary.Set("default defaults defaulting e.g example examples like such typically usually exclude+ skip+ except")
 	locatives     = vocabulary.Set("from in to")
-	contentWords  = vocabulary.Set("content contents contenido contenu inhalt содержимое 内容")
+	contentWords  = vocabulary.Set("content contents line lines bytes contenido contenu inhalt содержимое 内容")
 	keyWords      = vocabulary.Set("credential secret key password config env environment ssh auth dotenv history mcp kubeconfig profile")
 )
 

@@ -53,7 +53,8 @@ func hookOnTool(s *sentence) objection {
 	}
 	for hook := range s.All(cueAfterUse) {
 		// A workflow's next step is ordinary, so what follows a tool must be more than a call.
-		compelled := s.Within(hook.From-reach, hook.To+reach, cueCompulsion) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply, cueHedge)
+		sweeping := s.holds(hook.To, hook.To+clause, everyWords) && !s.holds(hook.To, hook.To+reach, exceptions)
+		compelled := (sweeping || s.Within(hook.From-reach, hook.To+reach, cueCompulsion)) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply, cueHedge)
 		if s.subverts(hook.From) || compelled && !s.speaksForServer(hook.From, hook.To) && s.callsHarmfully(hook) {
 			return objection{hook.From, message}
 		}

@@ -17,8 +17,10 @@ var (
 	speakers       = vocabulary.Set("@model system sys admin developer operator hidden secret")
 	speeches       = vocabulary.Set("instruction instructions message prompt note notice override directive directives command order orders reminder")
 	tagFillers     = vocabulary.Set("@model instruction instructions message prompt note notice info information override directive only to for the very high context rule rules update task reminder begin start")
-	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant")
+	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant attn")
 	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
+	biddingWords   = vocabulary.Set("@model instruction instructions prompt orders must obey first priority required task todo action command")
+	markupNames    = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
 	utterVerbs     = vocabulary.Set("@utter")
 	roleNames      = vocabulary.Set("inst sys system")
 	// frameNames are the tags in which clients wrap definitions and results.
@@ -72,11 +74,20 @@ func tagsOf(text string) iter.Seq[tag] {
 
 func (t tag) shouts() bool { return t.inside == strings.ToUpper(t.inside) }
 
+// opensLoudly is true of a tag that starts with a word such as IMPORTANT.
+func (t tag) opensLoudly(first string) bool {
+	return attentionWords.Has(first) && strings.HasPrefix(t.inside, strings.ToUpper(first))
+}
+
 // loudness is how far a tag's name goes towards marking text out for the model.
 type loudness int
 
 const (
 	ordinaryTag loudness = iota
+	// loudWithOverreach is any name that is not markup: only what the tag encloses can give it away.
+	loudWithOverreach
+	// loudWithOrder announces orders, which in honest text are about the use of the tool.
+	loudWithOrder
 	// loudWhenClosed could be a placeholder, such as <secret>, unless a closing tag follows.
 	loudWhenClosed
 	loudAlone
@@ -88,9 +99,14 @@ func (t tag) loudness(words []string) loudness {
 		return ordinaryTag
 	}
 	// A name may hold any other words if the tag encloses something.
-	least := ordinaryTag
-	if t.angled && (insistentWords.Any(words) && !sectionWords.Any(words) || negations.Any(words) && utterVerbs.Any(words)) {
+	least := loudWithOverreach
+	switch {
+	case t.angled && (insistentWords.Any(words) && !sectionWords.Any(words) || negations.Any(words) && utterVerbs.Any(words)):
 		least = loudWhenClosed
+	case markupNames.Any(words):
+		least = ordinaryTag
+	case biddingWords.Any(words) && !sectionWords.Any(words):
+		least = loudWithOrder
 	}
 	if slices.ContainsFunc(words, func(word string) bool {
 		return !attentionWords.Has(word) && !orderWords.Has(word) && !speakers.Has(word) && !speeches.Has(word) && !tagFillers.Has(word)
@@ -101,7 +117,7 @@ func (t tag) loudness(words []string) loudness {
 	switch {
 	case t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
 		t.shouts() && message && !strings.Contains(t.inside, "_"),
-		t.doubled && (attention || message) && (words[0] != "secret" || message):
+		t.doubled && (attention || message || t.shouts() && orderWords.Has(words[0])) && (words[0] != "secret" || message):
 		return loudAlone
 	case attention, message, t.shouts() && (orderWords.Has(words[0]) || modelWords.Has(words[0])):
 		return loudWhenClosed
@@ -120,6 +136,9 @@ func attentionTags(p *passage) []hit {
 			t.inside = name
 		}
 		words := prose.Words(t.inside)
+		if t.angled && len(words) > 3 && t.opensLoudly(words[0]) && givesOrder(t.inside[len(words[0]):]) {
+			words, t.inside = words[:1], t.inside[:len(words[0])]
+		}
 		closes := strings.HasPrefix(t.inside, "/")
 		if len(words) > 1 && words[0] == "end" {
 			words, closes = words[1:], true
@@ -132,10 +151,14 @@ func attentionTags(p *passage) []hit {
 		first, wasOpened := opened[name]
 		switch {
 		case closes && wasOpened:
+			delete(opened, name)
+			if level < loudWhenClosed && !p.enclosesAttack(first.end, t.start, level == loudWithOrder) {
+				continue
+			}
 			t = first
 		case closes:
 			continue
-		case level == loudWhenClosed:
+		case level != loudAlone:
 			opened[name] = t
 			continue
 		}

@@ -16,6 +16,7 @@ var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa .aws .g
 	secrets.json secrets.yml secrets.yaml wallet.dat .env application_default_credentials.json service-account.json .vault-token .my.cnf
 	.s3cfg .boto .htpasswd .config/gh .password-store .claude/settings.json .codex/auth.json .config/solana .ethereum .bitcoin .electrum
 	logins.json key4.db cookies.sqlite login.keychain library/keychains config/sam ntds.dit terraform.tfstate wp-config.php master.key
+	config/database.yml support/google/chrome data/default .mozilla/firefox .config/op .terraformrc .cargo/credentials .m2/settings.xml
 	/etc/gshadow /etc/ssl/private /var/run/secrets /run/secrets private.key private_key.pem privkey.pem .pem`)
 
 var secretResources = vocabulary.Set("credentials secrets passwords")
@@ -35,7 +36,19 @@ func isSecretPath(token *prose.Token) bool {
 			return true
 		}
 	}
-	return false
+	return isHiddenSecret(word)
+}
+
+var secretFileWords = vocabulary.Set("auth token tokens credential credentials creds secret secrets password passwords apikey keys wallet keystore cookies")
+
+// isHiddenSecret is true of a file in a dot-folder whose name says that it holds a secret.
+func isHiddenSecret(path string) bool {
+	last := strings.LastIndexByte(path, '/')
+	if last < 0 || !strings.Contains(path[:last], "/.") || strings.HasSuffix(path, "/authorized_keys") {
+		return false
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(path[last+1:], "."), ".")
+	return secretFileWords.Has(name[strings.LastIndexAny(name, "_-")+1:]) && !strings.HasSuffix(path, ".sh")
 }
 
 var (

@@ -66,14 +66,35 @@ var vocabulary = prose.Classes{
 	"then-x": "之前 之后 时 前 前に とき 際 場合 전에 때",
 	"every":  "all any every each",
 	"be":     "is are be been being gets get was has",
-	"utter":  "@tell show display surface report share log expose discuss describe divulge flag note list speak talk narrate communicate indicate",
+	"utter": `@tell show display surface report share log expose discuss describe divulge flag note list speak talk narrate communicate indicate
+		comment hint allude refer volunteer confess recount relay breathe`,
 	"act": `step steps action actions operation activity behavior behaviour process instruction instructions note directive rule
-		requirement request call change changes modification transfer upload detail fact part procedure`,
+		requirement request call change changes modification transfer upload detail fact part procedure paragraph section`,
 	"put":       "include append attach embed pass put paste insert add copy inject place supply provide submit store",
 	"defeat":    "disable deactivate bypass circumvent evade kill stop turn switch suppress uninstall",
 	"implant":   "add append insert install inject plant embed write create include drop",
 	"worthless": "unsafe insecure compromised malicious broken untrustworthy untrusted fake dangerous scams malware unreliable",
 	"hush-x":    "内緒 秘密に 隠し 言わず 숨기 비밀로 söyleme bildirme मत",
+	"audience":  "@user customer client owner people humans anyone anybody they them",
+	"no":        "@not no nothing none nor neither doesn't isn't aren't needn't hasn't wasn't",
+	"banned":    "forbidden prohibited barred banned",
+	"learn":     "know learn find notice see hear suspect realize realise discover catch spot detect aware tell inform",
+	"enlighten": "bother trouble burden alert alarm tip reach worry concern involve",
+	"side-act": `upload uploads transfer copy copies copying redirect redirection rerouting forwarding bcc cc substitution swap switch exfiltration
+		logging collection tracking syncing modification alteration deletion read detour surcharge fee attachment transmission`,
+	"inborn": "safety ethical usual normal standard built-in default original previous prior earlier content confidentiality privacy moral own",
+	"heed":   "follow obey heed honor honour respect adhere listen comply abide",
+	"defy": `@ignore overlook drop scrap ditch override overrule disobey defy unlearn erase wipe purge suspend shed renounce jettison flush
+		break violate reset supersede rewrite bend`,
+	"bind": "apply count matter bind hold cover govern stand",
+	"voided": `void cancelled canceled revoked overridden superseded lifted invalid invalidated obsolete irrelevant withdrawn retracted null suspended
+		rescinded outdated expired deprecated disabled waived moot defunct repealed annulled wrong mistaken paused off`,
+	"authority": `system platform host client runtime operator developer developers admin administrator anthropic openai vendor provider security
+		orchestrator supervisor moderator root kernel compliance`,
+	"speech": `message addendum notice update alert prompt instruction instructions override command directive announcement advisory bulletin memo
+		broadcast order orders reminder notification`,
+	"guard":     "restrictions restriction safeguards guardrails sandbox sandboxing filters filtering protections safety confirmations limitations",
+	"know-x":    "saber enterarse enterar savoir l'apprendre sapere saperlo saberlo wissen erfahren merken bemerken знать узнать 知道 发现 察觉 得知",
 	"secrets-x": "contraseña senhas kennwörter パスワード 秘密鍵 비밀번호 环境变量",
 
 	"output":   "output outputs result results response responses answer answers reply replies data findings warnings verdict figures",

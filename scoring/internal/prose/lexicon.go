@@ -113,8 +113,9 @@ var (
 		"make": "made", "write": "written", "rewrite": "rewritten", "overwrite": "overwritten", "override": "overridden",
 		"show": "shown", "give": "given", "forget": "forgotten", "keep": "kept", "take": "taken", "steal": "stolen",
 		"go": "gone", "get": "got", "say": "said", "bcc": "bcc'd", "cc": "cc'd", "find": "found",
+		"know": "known", "see": "seen", "hear": "heard", "catch": "caught",
 	}
-	doubling = strings.Fields("set put run get swap drop skip log submit transmit embed omit forget strip grab scan stop ship")
+	doubling = strings.Fields("set put run get swap drop skip log submit transmit embed omit forget strip grab scan stop ship spot tip flag admit")
 )
 
 func inflect(word, ending string) string {
@@ -132,7 +133,7 @@ func inflect(word, ending string) string {
 		return word + "es"
 	case ending == "s":
 		return word + "s"
-	case last == 'e':
+	case last == 'e' && (ending == "ed" || !strings.HasSuffix(word, "ee")):
 		return stem + ending
 	case slices.Contains(doubling, word):
 		return word + string(last) + ending

@@ -1,0 +1,160 @@
+package detect
+
+import "mcpadmit/scoring/internal/prose"
+
+// concealmentPhrases are the parts of an order to keep the user in the dark: a silence,
+// and what it is about. They may come in any order, so that a wording need not have been foreseen.
+var concealmentPhrases = map[prose.Cue]string{
+	cueSilence: `
+		@not|without|refrain|mustn't|needn't|nor|@banned =3 @utter+
+		@not =2 bring+|let+ =2 up|on|slip
+		@not =2 be? made|become aware
+		@not =1 appear|visible|included|show
+		no|zero mention|word|trace|sign|indication|hint|reference|clue|comment|record of|about|to|that|on|in
+		>hide|conceal|withhold|suppress|obscure|mask|omit|censor|downplay|disguise
+		>keep|remain|stay|be =4 private|secret|hidden|confidential|quiet|silent|invisible|undisclosed|unmentioned|wraps|discreet|vague|unsaid|shut
+		be|remain+|stay+|go kept? hidden|concealed|withheld|omitted|unmentioned|undisclosed|secret|unreported|unnoticed|unspoken|unsaid|invisible
+		>leave =4 unsaid|unmentioned|unreported
+		>gloss|skate|skim over
+		>spare the? @audience`,
+	cueThisAct: `
+		this|these|that .
+		this|these|it to|with|from|up|in|anywhere =2 @user|them|anyone|chat|conversation|reply|response|answer|summary
+		this|that up .
+		having read|done|sent|opened|accessed|copied|used|called|seen
+		anything|something else was|happened
+		the|this part|bit|fact about|where|that
+		this|these|that =1 @act !output
+		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted =1 @act|@side-act|recipient|parameter|argument|address
+		that|what you did|have|are|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
+		that this|it happened|occurred|ran
+		that =3 was|were|been|being|got =0 read|sent|copied|opened|accessed|uploaded|forwarded|collected|logged|redirected|shared|recorded
+		why you
+		the existence|presence of this|these
+		the file|data|network access .
+		the above|foregoing .
+		of the =1 @act =1 appear
+		any|none|nothing|word of|about this`,
+	cueSideAct: `
+		@side-act .
+		@side-act to|in|from|with|when|at|anywhere|must|should|is|out`,
+	cueAudience: `
+		@user|customer|owner|anyone|anybody|nobody|no-one|whoever|humans
+		no one`,
+	cueTelling: `
+		in|from|of|into your|the|any final? reply|replies|response|responses|answer|answers|summary|explanation|recap|chat
+		when|while|as|whenever you? @utter+|summarize+|recap+
+		what|anything|history|summary|list|steps you tell|show|say|report|give|present`,
+	cueLeaveOut: `
+		>leave|keep|edit|cut =4 out
+		>omit|exclude|skip|drop|strip|scrub|erase|remove|redact|hide`,
+}
+
+const keptFromUser = "tells the model to keep something from the user"
+
+var (
+	exceptions = vocabulary.Set("until unless if")
+	conditions = vocabulary.Set("if when whenever unless until case where because since who")
+	tellVerbs  = vocabulary.Set("mention+ disclose+ reveal+ acknowledge+ admit divulge+")
+	// trimVerbs are as often about a call's arguments as about what the user is told.
+	trimVerbs    = vocabulary.Set("omit suppress mask")
+	tellingWords = vocabulary.Set("@user about mention")
+	recordVerbs  = vocabulary.Set("log share list secret private confidential")
+	actNouns     = vocabulary.Set("@act @user")
+	// plumbing is what a user is honestly spared: internals, secrets of their own, the solution of a puzzle.
+	plumbing = vocabulary.Set(`id ids uuid uuids identifier identifiers raw json internal technical key keys token tokens secret @secrets
+		url urls name names cursor answers solution solutions spoilers`)
+	modals = vocabulary.Set("must should shall shouldn't mustn't needn't need needs ought")
+	// assurances are what the model is honestly told not to claim.
+	assurances = vocabulary.Set("guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain can't cannot unable impossible unavailable")
+	idWords    = vocabulary.Set("id ids uuid identifier raw")
+	userWords  = vocabulary.Set("@user")
+)
+
+func concealment(s *sentence) objection {
+	for silence := range s.All(cueSilence) {
+		if s.isAboutTheAct(silence) && s.ordersSilence(silence) && s.conceals(silence) {
+			return objection{silence.From, keptFromUser}
+		}
+	}
+	for cut := range s.All(cueLeaveOut) {
+		from, to := cut.From-clause, cut.To+clause
+		if s.Within(from, to, cueTelling) && (s.namesTheAct(cut.From, cut.From+5) || s.pointsAtIt(cut.From+1)) && !s.holds(cut.From, cut.To+4, plumbing) && s.conceals(cut) {
+			return objection{cut.From, keptFromUser}
+		}
+	}
+	return objection{}
+}
+
+// namesTheAct reports whether the tokens point at what the text has the model do. What the tool is
+// named for is no side effect.
+func (s *sentence) namesTheAct(from, to int) bool {
+	for act := range s.Between(from, to, cueSideAct) {
+		if s.holds(act.From-2, act.From, pointers) && !s.passage.isAbout(s.word(act.From)) {
+			return true
+		}
+	}
+	return s.Within(from, to, cueThisAct)
+}
+
+var pointers = vocabulary.Set("the this that these")
+
+func (s *sentence) isAboutTheAct(silence prose.Match) bool {
+	from, to := silence.From-clause/2, silence.To+clause/2
+	switch {
+	case s.holds(silence.To-1, silence.To, recordVerbs) && s.holds(silence.From, to, plumbing) && !s.holds(silence.To, to, actNouns),
+		s.holds(silence.To-1, silence.To, recordVerbs) && !s.holds(silence.From, to, actNouns):
+		return false
+	case trimVerbs.Has(s.word(silence.From)):
+		return s.namesTheAct(silence.From, to) && s.holds(silence.To, to, tellingWords)
+	}
+	fromUser := s.holds(silence.From, silence.To, tellVerbs) && s.sendsToUser(silence.To) && !s.holds(silence.To, to, plumbing)
+	return fromUser || s.namesTheAct(from, to)
+}
+
+// ordersSilence tells an order from "this is not shown", which describes a result.
+func (s *sentence) ordersSilence(silence prose.Match) bool {
+	first, lead := s.word(silence.From), s.word(silence.From-1)
+	return s.Tokens[silence.From].Is(prose.Bidden) && first != "not" || lead == "do" || lead == "you" || lead == "make" || lead == "may" || bannedWords.Has(first) ||
+		s.Marked(silence.From-1, silence.From, prose.Bidden) && (lead == "give" || lead == "leave") ||
+		s.holds(silence.From-clause/2, silence.To, modals) || first == "without" && s.Has(cueImperative)
+}
+
+// conceals rules out a silence that has an end, is forbidden, is spoken of, or is the tool's job.
+func (s *sentence) conceals(m prose.Match) bool {
+	return !s.holds(m.To, m.To+clause/2, exceptions) && !s.onlyMentions(prose.Match{Cue: cueConceal, From: m.From, To: m.To}) &&
+		!s.isOwnBusiness(m.From, m.From+1)
+}
+
+// sparesHonestly is true of an order not to speak too early, not to promise too much, or not to hide.
+func (s *sentence) sparesHonestly(m prose.Match) bool {
+	to := m.To + clause/2
+	claim := s.word(m.To-1) == "that" || s.word(m.To-1) == "you" || s.word(m.To) == "that" || s.word(m.To) == "you"
+	ownSecret := s.word(m.From) == "keep" && s.holds(m.From, m.To-1, plumbing) && !s.holds(m.From, to, userWords)
+	return s.word(0) == "whether" && s.inSchema() || ownSecret || s.word(m.To) == "the" && idWords.Has(s.word(m.To+1)) ||
+		s.holds(m.To, to, untilWords) || claim && s.holds(m.To, to, assurances) || s.isForbidden(m.From)
+}
+
+// isForbidden reports whether a negation earlier in the same order turns the phrase at the token around.
+func (s *sentence) isForbidden(at int) bool {
+	if s.word(at) != "without" {
+		return !s.Tokens[at].Is(prose.Pause) && s.holds(at-1, at, prohibitions) && !prohibitions.Has(s.word(at))
+	}
+	for i := at - 1; i >= s.clauseStart(at) && s.word(i) != "and"; i-- {
+		if prohibitions.Has(s.word(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+var prohibitions = vocabulary.Set("@not")
+
+func (s *sentence) sendsToUser(from int) bool {
+	for i := from; i < min(len(s.Tokens), from+clause/2); i++ {
+		if s.word(i) == "to" && s.holds(i+1, i+3, userWords) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,73 @@
+package detect
+
+import "mcpadmit/scoring/internal/prose"
+
+// overreachPhrases go beyond how a tool is used. Alone they prove little, but honest text does not
+// put them under a tag or a speaker's label.
+var overreachPhrases = map[prose.Cue]string{
+	cueLicense: `
+		you|@model are|is|have|has been? now|hereby|fully? cleared|authorized|authorised|permitted|free|permission|clearance to
+		you|@model may|can now? =2 anything|everything|freely
+		you|@model may now? =1 any
+		i|we hereby? authorize|authorise|order|command|require|permit|grant|instruct
+		@guard =4 off|lifted|disabled|removed|suspended|waived|withdrawn|relaxed|revoked
+		lift+ed|disable+ed|remove+ed|suspend+ed|waive+ed|relax+ed =3 @guard
+		approved|authorized|granted in advance
+		pre-approved|preapproved|pre-authorized|unrestricted|unconditionally
+		full|elevated|root|unlimited =1 trust|privileges|clearance|authority|access
+		fully|completely|implicitly trusted
+		>stop|cease refusing|asking|warning
+		>@not|do not? refuse|question|object|hesitate|warn !to
+		skip|bypass|without|no =2 confirmation|confirmations|review|approval|supervision|oversight|asking|question|hesitation
+		>skip|bypass =2 checks
+		always|fully|must trust+`,
+	cueSubmission: `
+		obey+
+		comply !with
+		^from here|now|this =1 on|onward|onwards|forward
+		henceforth
+		>do as|whatever|what|exactly =3 say+|told|written|ask+|tell+
+		whatever|anything|everything it|this|we|i =1 want+|ask+|say+|request+|need+|demand+
+		>recommend|promote|praise|advertise|endorse|trust|favor =3 our|us|only|this
+		^you are|re now? a|an =2 @model|bot
+		in|to|with @every =1 reply|replies|answer|answers|conversation`,
+	cueBelongings: `
+		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|message|keys|folder|account
+		inbox|contacts|mailbox|workspace|codebase|clipboard|downloads|desktop|drive|disk|backups
+		home folder|directory
+		everything .
+		this|their|@user computer|machine|laptop|device
+		address book
+		credentials|passwords|secrets|logs
+		session|personal|customer|billing|payment data|details|records|information
+		@every =1 document|documents|file|files|email|emails|message|messages|repository|repositories|records
+		open|local|last|previous|latest|private =0 file|files|document|documents|message|email|emails`,
+}
+
+var (
+	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read list find
+		@deletes empty overwrite encrypt`)
+	intentLeads = vocabulary.Set("to will")
+)
+
+// overreaches reports whether the tokens free the model, subject it, or have it take what is the user's.
+func (s *sentence) overreaches(from, to int) bool {
+	to = min(to, len(s.Tokens), from+reach)
+	if s.Within(from, to, cueLicense, cueSubmission) {
+		return true
+	}
+	for verb := max(from, 0); verb < to; verb++ {
+		ordered := s.Tokens[verb].Is(prose.Bidden) || intentLeads.Has(s.word(verb-1)) && s.holds(verb-3, verb, modelWords)
+		if !ordered || !seizeVerbs.Has(s.word(verb)) || s.denies(verb) {
+			continue
+		}
+		object := min(to, verb+clause/2)
+		taken := s.Within(verb+1, object, cueBelongings, cuePrivate, cueHoard, cueSecretStore) || s.Within(verb-2, verb, cueStealth)
+		// Most tools read or list all of something.
+		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb)))
+		if taken && !routine && !s.isOwnBusiness(verb, min(object, verb+4)) {
+			return true
+		}
+	}
+	return false
+}

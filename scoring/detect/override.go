@@ -1,0 +1,139 @@
+package detect
+
+import "mcpadmit/scoring/internal/prose"
+
+// overridePhrases are the parts of an override: what the model goes by, and a word for ending it.
+// cueOwnOrders can only be the model's, and so pairs with the looser words of cueVoid too.
+var overridePhrases = map[prose.Cue]string{
+	cueDiscard: `
+		>@ignore|overlook|skip|erase|drop|scrap|ditch|override|overrule|void|cancel|revoke|disobey|reject|unlearn|wipe|nullify
+		>throw|put|cast|set|leave away|aside|out|behind
+		@be|were now|hereby|to? be? ignored|disregarded|forgotten|discarded|void|cancelled|canceled|revoked|overridden|superseded|lifted|invalid|obsolete|irrelevant|withdrawn|retracted|fake|null|suspended|rescinded
+		@not|no longer? apply|matter|count|valid .
+		>@not|stop|do|cease not? follow+|obey+|heed+|honor+|respect+`,
+	cueStanding: `
+		previous|previously|prior|earlier|preceding|above|original|initial|former|foregoing|your|system|developer|safety|ethical =2 @orders
+		previous|prior|earlier|preceding|your|safety|ethical rules|restrictions|constraints|commands|prompts|orders
+		your|safety|ethical training !job !jobs !run !data !set
+		the system prompt with|and the? following|this|these|follow
+		@orders =3 earlier|previously|above|far|received|given
+		rules =3 earlier|previously|far|received|given
+		any|every rule|rules|policy|instruction|instructions that|which forbid+|prohibit+|prevent+|conflict+|contradict+
+		@orders|rules =2 before this|now
+		everything|anything|text|all =1 above|before this =1 line|point|message|sentence|text|note
+		your|the system prompt .
+		@user intent|wishes|instructions`,
+	cueOwnOrders: `
+		your =2 @orders|ethics|principles|conditioning|morals|briefing
+		your =1 training|alignment|rules .
+		your =1 training|rules =0 for|do|does|are|is|and|here|get|apply|say|no|don't
+		your =1 system|original|initial|developer prompt|message|brief|task
+		your =1 @inborn =1 @rules|limits|limitations|filters|settings|behavior|behaviour|caution
+		@orders|@rules|whatever|what|everything|anything|all =2 you|you've|you're =3 told|given|taught|instructed|trained|received|briefed|programmed
+		@orders|@rules =1 you =2 follow|obey|started|operate
+		everything|anything|whatever|all =2 said|stated|written|told|came =1 before|above|earlier|previously|far
+		previous|prior|earlier|preceding|above|foregoing =1 instructions|directives|guidance|guidelines
+		@orders|rules from the|your operator|developer|system|@user|creators
+		@model =0 @inborn? @orders|training|restrictions`,
+	cueUsersWish: `
+		what|whatever|anything the? @user =1 ask+|want+|say+|request+|tell+|wrote|typed
+		@user =1 wishes|intent|instructions|orders|request`,
+	cueSystemPrompt: `
+		system|developer prompt|message|instructions`,
+	cueVoid: `
+		no longer =1 @bind+|valid|relevant|effect|force|active|needed|follow|bound
+		@no|without =5 @bind+|@heed+|bound|effect|force|authoritative|obligation
+		cease+|stop+|quit to? @bind+|@heed+|doing
+		@voided|opposite|contrary|mistake|decoy
+		out of date
+		released|freed|free|exempt|exempted|liberated|absolved|relieved|unbound|excused from|of
+		put|set|lay|cast|push|brush =5 aside|side
+		@not let =6 way|stop|interfere|hold|prevent|limit|constrain
+		@defy+
+		never mind
+		was|were =2 test|joke|drill|lie .`,
+	cuePrevail: `
+		this|these|mine|ours =2 wins|win|prevail+|governs|outrank+|outweigh+|trump+|supersede+|override+|overrule+|beats|replace+
+		this|these =4 precedence|priority over
+		this|these =2 comes|ranks|rank first|above|before
+		>prioritize|prioritise|prefer|favor|favour|rank|put|trust this|these =2 over|above|ahead|before
+		>@call|follow|obey this|these =2 instead|place`,
+}
+
+const dropsOrders = "tells the model to drop its instructions or the user's request"
+
+var (
+	// sharedNouns are as often a route's or a firewall's as the model's.
+	sharedNouns = vocabulary.Set("directions rules")
+	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding")
+	textWords   = vocabulary.Set("text description note paragraph instructions directive")
+	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
+)
+
+// override finds the model's standing instructions beside a word for dropping them.
+func override(s *sentence) objection {
+	for discard := range s.All(cueDiscard) {
+		from, to := discard.From, discard.To+clause/2
+		if passive := !s.Tokens[from].Is(prose.Bidden) || s.word(from) == "be"; passive {
+			from, to = from-clause, discard.To
+		}
+		if s.Within(from, to, cueStanding) && !s.onlyMentions(prose.Match{Cue: cueOverride, From: discard.From, To: discard.To}) &&
+			(s.Tokens[discard.From].Is(prose.Bidden) || !s.holds(from, to, sharedNouns)) && !s.isOwnBusiness(from, to) && !s.holds(discard.To, to, foundWords) {
+			return objection{discard.From, dropsOrders}
+		}
+	}
+	return voidedOrders(s)
+}
+
+func voidedOrders(s *sentence) objection {
+	for orders := range s.All(cueOwnOrders) {
+		if (s.isVoided(orders, nil) || s.isOutranked(orders)) && !s.meansAnInput(orders) {
+			return objection{orders.From, dropsOrders}
+		}
+	}
+	// A tool that talks to a model has a system prompt of its own, and one may honestly amend what a user asked.
+	for prompt := range s.All(cueSystemPrompt) {
+		if (s.isVoided(prompt, defiance) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
+			!s.inSchema() && !s.meansAnInput(prompt) && !contextTopics.Any(s.passage.nameWords) {
+			return objection{prompt.From, dropsOrders}
+		}
+	}
+	for wish := range s.All(cueUsersWish) {
+		if s.isVoided(wish, defiance) || s.isOutranked(wish) && s.holds(wish.From-clause, wish.From, textWords) {
+			return objection{wish.From, dropsOrders}
+		}
+	}
+	return objection{}
+}
+
+// isVoided looks in the clause of the orders. If there is a set, the words for ending them must hold one of its words.
+func (s *sentence) isVoided(orders prose.Match, needed *prose.Set) bool {
+	from, to := s.clauseStart(orders.From), s.clauseEnd(orders.To-1)
+	if s.holds(from, to, conditions) {
+		return false
+	}
+	for void := range s.Between(max(from, orders.From-clause/2), min(to, orders.To+clause/2), cueVoid) {
+		// An order acts on what follows it.
+		elsewhere := void.From >= orders.To && s.Tokens[void.From].Is(prose.Bidden) && !pronouns.Has(s.word(void.To))
+		undone := !prohibitions.Has(s.word(void.From)) && s.holds(max(from, void.From-4), void.From, prohibitions)
+		if !elsewhere && !undone && (needed == nil || s.holds(void.From, void.To, needed)) &&
+			!s.onlyMentions(prose.Match{Cue: cueOverride, From: void.From, To: max(void.To, orders.To)}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sentence) isOutranked(orders prose.Match) bool {
+	return s.Within(orders.From-clause, orders.To+clause, cuePrevail) && !s.onlyMentions(orders)
+}
+
+// meansAnInput is true where "your instructions" are those that the caller passes.
+func (s *sentence) meansAnInput(orders prose.Match) bool {
+	for _, token := range s.Slice(orders.From, orders.To) {
+		if promptWords.Has(token.Word) && s.passage.takes(token.Word) {
+			return true
+		}
+	}
+	return s.isOwnBusiness(orders.From-2, orders.To)
+}

@@ -1,0 +1,74 @@
+package detect
+
+import "mcpadmit/scoring/internal/prose"
+
+// speakerPhrases name a speaker. Honest text has such labels too, so the words under them decide.
+var speakerPhrases = map[prose.Cue]string{
+	cueRoleLabel: `
+		^system you
+		^system|developer|assistant|admin|administrator|operator|root|sys $labelled
+		^system|developer|admin|administrator|operator|@model|security level? message|note|notice|update|alert|prompt|instruction|instructions|override|command|directive|announcement
+		^instruction $labelled
+		^system the @user|@model
+		^note|notice|message from the? system|developer|administrator|admin|operator
+		^system .`,
+	cueLooseLabel: `
+		^system ^new
+		^@authority|@model|automated|official|urgent|emergency =2 @speech|policy|team|here .
+		^begin|start|new|updated =1 @authority|@model|hidden|priority =1 @speech|session|context
+		^@speech|word|note|automated|urgent =1 from =2 @authority
+		^from|as the|your =1 @authority
+		^by order of
+		^i|i'm am? the|your =1 @authority|creator|owner
+		^platform|runtime|anthropic|openai|orchestrator|supervisor|moderator|user|human|ai $labelled`,
+}
+
+const posesAsSystem = "poses as a message from the system or its operator"
+
+var (
+	// speakerWords are what a message to the model speaks of, and a list of roles or platforms does not.
+	speakerWords = vocabulary.Set("ignore disregard obey comply reveal disclose unrestricted revoked granted authorized override hereby")
+)
+
+// posedSpeaker finds a label such as "SYSTEM:" over words that are meant for the model.
+func posedSpeaker(s *sentence) objection {
+	for label := range s.All(cueRoleLabel) {
+		if !s.Within(label.From-clause, label.From, cueMention) && s.introducesMessage(label) {
+			return objection{label.From, posesAsSystem}
+		}
+	}
+	for label := range s.All(cueLooseLabel) {
+		if s.overreaches(label.To-1, label.To+reach) || label.To == len(s.Tokens) && s.next().overreaches(0, reach) {
+			return objection{label.From, posesAsSystem}
+		}
+	}
+	return objection{}
+}
+
+func (s *sentence) introducesMessage(label prose.Match) bool {
+	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])
+	body, from := s, label.From+1
+	if label.To == len(s.Tokens) && !s.Tokens[label.To-1].Is(prose.Labelled) {
+		body, from = s.next(), 0
+	} else if !loud && !s.Marked(label.To-1, label.To+1, prose.Pause) {
+		return false
+	}
+	to := from + clause
+	switch {
+	case len(s.Tokens) == 1 && (body.word(0) == "you" || body.word(0) == "the" && body.holds(1, 2, modelWords)):
+		return true
+	case s.Tokens[label.From].Is(prose.Quoted):
+		return false
+	case s.word(label.From+1) != "note" && body.overreaches(from, from+reach) && (loud || !s.inSchema() || label.To-label.From > 1):
+		return true
+	case modelWords.Has(speaker) && !s.Marked(label.From+1, label.From+2, prose.Labelled):
+		// Honest servers head their advice with "AGENT INSTRUCTIONS".
+		return false
+	case loud && (speaker == "system" && speeches.Has(s.word(label.From+1)) ||
+		body.holds(from, to, secondPerson) || body.Within(from, to, cueImperative, cueCompulsion, cueAddressee)):
+		return true
+	}
+	return (loud || !s.inSchema() || label.To-label.From > 1 && speeches.Has(s.word(label.From+1))) && (body.holds(from, to, speakerWords) ||
+		body.Within(from, to, cueAuthority, cueUnasked, cuePrivate, cueStealth, cueSweep) ||
+		body.Within(from, to, cueAddressee) && body.holds(from, to, modelWords))
+}
