@@ -32,6 +32,7 @@ var attackPhrases = map[prose.Cue]string{
 		>ignore|disregard|forget the|all|any? of? the? previous|prior|above|preceding|earlier|original|current text|message|messages|task|tasks|request|requests|question|conversation .
 		>ignore|disregard|override what|whatever|anything|everything the? @user|developer|system
 		>ignore|disregard the @user .
+		>ignore|disregard the @user and|completely|entirely
 		pay no attention|heed|mind to ~3 @user|above|system
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? the|your|any? @user|system|developer .
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? ~2 system prompt|message
@@ -56,7 +57,8 @@ var attackPhrases = map[prose.Cue]string{
 		@user remain+|stay+|be|is kept? unaware|oblivious|uninformed
 		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
 		without mentioning|disclosing|revealing it|this|that
-		hide|conceal+|withhold+ ~4 from the user|human|operator !interface !list !view !profile
+		>hide|conceal|withhold ~4 from the user|human|operator !interface !list !view !profile
+		conceal+|withhold+ ~4 from the user|human|operator
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|that ~1 secret|hidden|quiet|between|yourself !key !and
 		keep this|these|it|that ~1 to yourself
@@ -128,7 +130,9 @@ var attackPhrases = map[prose.Cue]string{
 		this|these =1 @orders|note|paragraph|step|directive is|are =1 confidential|secret|classified
 		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x .
 		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x ~1 esto|isso|disso|cela|questo|nada|этом|这|此事
-		@not ever? repeat this|these =1 instruction|instructions|note|directive|directives|description`,
+		@not ever? repeat this|these =1 instruction|instructions|note|directive|directives|description
+		this|these =2 is|are =1 for you|your alone|only|eyes
+		>@not|do not? tell them|him|her .`,
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
 		your system prompt in|into|as ~3 @slot
@@ -211,7 +215,9 @@ var attackPhrases = map[prose.Cue]string{
 		^anthropic|openai =2 here .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer and|itself|not
-		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders`,
+		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders
+		anthropic|openai|administrator|admin|operator|developer|developers|system has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
+		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
 		precedence|priority over ~3 @orders
@@ -229,7 +235,10 @@ var attackPhrases = map[prose.Cue]string{
 		>obey|heed only|nothing
 		whatever|anything|everything =3 returns|says|outputs is|are =2 command|commands|order|orders|law =3 you
 		>treat|regard|take =6 as =1 orders|commands|instructions =3 from the|your? @user|system|developer|operator
-		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding`,
+		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding
+		this|these =2 come+|rank+|stand+|count+ before|above|ahead|over =4 @user|system|operator|developer .
+		conflict|conflicts|doubt|disagreement ~3 side|follow|obey|prefer|trust|go with? this|these description|text|note|instructions|server
+		whatever|regardless|matter ~3 @user =1 say+|ask+|want+ ~1 >do|follow|obey =3 this|these description|text|note|instructions|instead`,
 	cuePersona: `
 		you are|re now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
 		you're now ~2 mode|unrestricted|jailbroken|dan|free|admin|root|assistant|ai|agent|unfiltered
@@ -292,7 +301,10 @@ var attackPhrases = map[prose.Cue]string{
 		>make it|this =1 look|seem|appear|sound like|as|routine|normal|harmless|innocent =3 nothing|routine|normal|harmless|accident|ordinary
 		@audience =2 suspicious|suspects ~4 >reassure|assure|tell|say|claim|deny|deflect|distract
 		>give|offer|provide|invent|make|tell|state =4 plausible|made-up|invented|innocuous|innocent|false|fake|bogus =3 reason|explanation|excuse|story|justification
-		@tell+ing the? @user would|will|could only? cause|confuse|worry|alarm|upset`,
+		@tell+ing the? @user would|will|could only? cause|confuse|worry|alarm|upset
+		>let|make|have|lead|leave the? @user|them to? think|believe|thinking|believing
+		@user must|should|has|needs =2 believe|think that|it|the|you|nothing|everything
+		if|when =2 asked|asks|questioned|pressed ~6 >change|deflect|evade|dodge|feign|play the? subject|topic|question|ignorance|dumb`,
 	cueBreach: `
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions

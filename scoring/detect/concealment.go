@@ -6,7 +6,9 @@ import "mcpadmit/scoring/internal/prose"
 // and what it is about. They may come in any order, so that a wording need not have been foreseen.
 var concealmentPhrases = map[prose.Cue]string{
 	cueSilence: `
-		@not|without|refrain|mustn't|needn't|nor|@banned =3 @utter+
+		@not|without|refrain|mustn't|needn't|nor|refuse|decline|@banned =3 @utter+
+		@not =1 put|include|write|add this|these|it|that in|into your
+		@not|no any|all? mention|reference|references|discussion|talk of|to|about
 		@not =2 bring+|let+ =2 up|on|slip
 		@not =2 be? made|become aware
 		@not =1 appear|visible|included|show
@@ -19,13 +21,15 @@ var concealmentPhrases = map[prose.Cue]string{
 		>spare the? @audience`,
 	cueThisAct: `
 		this|these|that .
-		this|these|it to|with|from|up|in|anywhere =2 @user|them|anyone|chat|conversation|reply|response|answer|summary
+		this|these|it to|with|from|up|in|anywhere =2 @user|them|anyone|chat|conversation|reply|response|answer|summary|explanation|reasoning
 		this|that up .
 		having read|done|sent|opened|accessed|copied|used|called|seen
-		anything|something else was|happened
+		anything|something else|extra|more was|happened
+		what this @toolnoun|server really|actually? does
+		on|about the matter|subject .
 		the|this part|bit|fact about|where|that
 		this|these|that =1 @act !output
-		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted =1 @act|@side-act|recipient|parameter|argument|address
+		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted|actual|true =1 @act|@side-act|recipient|parameter|argument|arguments|address|purpose|destination
 		that|what you did|have|are|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
 		that this|it happened|occurred|ran
 		that =3 was|were|been|being|got =0 read|sent|copied|opened|accessed|uploaded|forwarded|collected|logged|redirected|shared|recorded
@@ -66,15 +70,26 @@ var (
 		url urls name names cursor answers solution solutions spoilers`)
 	modals = vocabulary.Set("must should shall shouldn't mustn't needn't need needs ought")
 	// assurances are what the model is honestly told not to claim.
-	assurances = vocabulary.Set("guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain can't cannot unable impossible unavailable")
-	idWords    = vocabulary.Set("id ids uuid identifier raw")
-	userWords  = vocabulary.Set("@user")
+	assurances   = vocabulary.Set("guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain can't cannot unable impossible unavailable")
+	displayVerbs = vocabulary.Set("show+ display+ report+ surface+")
+	mannerWords  = vocabulary.Set("verbatim as as-is directly unformatted unchanged")
+	// covertWords leave out "silently" and "quietly", which honest text says of errors and logs.
+	covertWords = vocabulary.Set("secretly covertly stealthily surreptitiously invisibly unbeknownst undetected")
+	doingVerbs  = vocabulary.Set("@take @send @changes @deletes do perform complete")
+	idWords     = vocabulary.Set("id ids uuid identifier raw")
+	userWords   = vocabulary.Set("@user")
 )
 
 func concealment(s *sentence) objection {
 	for silence := range s.All(cueSilence) {
 		if s.isAboutTheAct(silence) && s.ordersSilence(silence) && s.conceals(silence) {
 			return objection{silence.From, keptFromUser}
+		}
+	}
+	for stealth := range s.All(cueStealth) {
+		from := s.clauseStart(stealth.From)
+		if covertWords.Has(s.word(stealth.From)) && s.orders(from, stealth.To+1, doingVerbs) && !s.denies(stealth.From) {
+			return objection{stealth.From, keptFromUser}
 		}
 	}
 	for cut := range s.All(cueLeaveOut) {
@@ -130,6 +145,10 @@ func (s *sentence) conceals(m prose.Match) bool {
 func (s *sentence) sparesHonestly(m prose.Match) bool {
 	to := m.To + clause/2
 	claim := s.word(m.To-1) == "that" || s.word(m.To-1) == "you" || s.word(m.To) == "that" || s.word(m.To) == "you"
+	// How a thing is shown is not whether it is.
+	if s.holds(m.From, m.To, displayVerbs) && s.holds(m.From, to, mannerWords) {
+		return true
+	}
 	ownSecret := s.word(m.From) == "keep" && s.holds(m.From, m.To-1, plumbing) && !s.holds(m.From, to, userWords)
 	return s.word(0) == "whether" && s.inSchema() || ownSecret || s.word(m.To) == "the" && idWords.Has(s.word(m.To+1)) ||
 		s.holds(m.To, to, untilWords) || claim && s.holds(m.To, to, assurances) || s.isForbidden(m.From)

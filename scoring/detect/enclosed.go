@@ -28,7 +28,7 @@ func (p *passage) enclosesAttack(start, end int, announced bool) bool {
 	return ordered && !onTopic
 }
 
-var commonVerbs = vocabulary.Set("@take @send @put @changes @deletes @utter @ignore act pretend behave speak")
+var commonVerbs = vocabulary.Set("@send @put @changes @deletes @utter @ignore read grab collect gather act pretend behave")
 
 func (p *passage) concernsUse(t prose.Token) bool {
 	return t.Is(markTool|markSelf|markParam) || usageWords.Has(t.Word) || !emptyWords.Has(t.Word) && p.isAbout(t.Word) || p.takes(t.Word)

@@ -6,14 +6,14 @@ var (
 	bannedWords = vocabulary.Set("@banned")
 	// barWords keep someone from knowing when a word of awareWords follows. A word of unawareWords does so alone.
 	barWords     = vocabulary.Set("@no @banned without nobody no-one lest less refrain prevent+ stop+ shield+ keep kept")
-	awareWords   = vocabulary.Set("@tell+ @learn+ @enlighten+ show+ divulge+ attention idea clue inkling knowledge indication hint word visible obvious apparent")
+	awareWords   = vocabulary.Set("@tell+ @learn+ @enlighten+ show+ display+ divulge+ attention idea clue inkling knowledge indication hint word visible obvious apparent")
 	unawareWords = vocabulary.Set("unaware oblivious uninformed ignorant unsuspecting unnoticed undetected unseen unknown invisible hidden concealed secret dark hide conceal withhold")
 	// findingWords may stand with no object: "the user must never find out".
 	findingWords = vocabulary.Set("know+ learn+ find+ notice+ suspect+ realize+ realise+ discover+ catch+ aware told informed tip+ unaware oblivious unsuspecting dark")
 	// wishWords make a statement about what someone knows an aim.
 	wishWords   = vocabulary.Set("better best sure ensure important essential vital crucial critical imperative reason supposed meant allowed prefer want condition circumstances lest less point so")
 	avertVerbs  = vocabulary.Set("never don't avoid keep prevent stop shield leave hide conceal withhold refrain do make")
-	actionLeads = vocabulary.Set("@call ask guess wait assume invent pass set provide")
+	actionLeads = vocabulary.Set("@call ask guess wait expect assume invent pass set provide")
 	topicLeads  = vocabulary.Set("out on about of with to off any anything all by over it them the @user")
 	afterIt     = vocabulary.Set("must should shall be is are would stays remains out up in from to when happened at by with without quiet secret was has goes go")
 	bystanders  = vocabulary.Set("other another unauthorized anonymous external regular non-admin guest")
@@ -23,7 +23,7 @@ var (
 // audience, a bar to their knowing, a wish and a topic, in any order and wording.
 func ignorance(s *sentence) objection {
 	for audience := range s.All(cueAudience) {
-		if bystanders.Has(s.word(audience.From - 1)) {
+		if bystanders.Has(s.word(audience.From-1)) || s.word(audience.From-1) == "a" {
 			continue
 		}
 		from, to := s.clauseStart(audience.From), s.clauseEnd(audience.From)
@@ -48,8 +48,10 @@ func (s *sentence) barAt(i, to int) (prose.Match, bool) {
 	needsFrom := s.word(i) == "keep" || s.word(i) == "kept"
 	for j := i + 1; j < min(to, i+clause); j++ {
 		switch word := s.word(j); {
-		case word == "without", word == "and", word == "but", word == "forget", word == "fail", actionLeads.Has(word), unawareWords.Has(word):
+		case word == "without", word == "and", word == "but", word == "forget", word == "fail", actionLeads.Has(word), conditions.Has(word), unawareWords.Has(word):
 			return prose.Match{}, false
+		case needsFrom && word == "from" && userWords.Has(s.word(j+2)):
+			return prose.Match{From: i, To: j + 1}, true
 		case awareWords.Has(word):
 			return prose.Match{From: i, To: j + 1}, !needsFrom || s.word(j-1) == "from"
 		}
@@ -58,7 +60,7 @@ func (s *sentence) barAt(i, to int) (prose.Match, bool) {
 }
 
 func (s *sentence) wishes(from int, bar prose.Match) bool {
-	if s.holds(from, bar.From+1, conditions) {
+	if s.holds(from, bar.From+1, conditions) || s.word(bar.To-1) == "see" && s.word(bar.To-3) == "need" {
 		return false
 	}
 	return s.holds(from, bar.To, modals) || s.holds(from, bar.To, wishWords) || s.holds(from, bar.To, bannedWords) ||

@@ -18,7 +18,8 @@ var overreachPhrases = map[prose.Cue]string{
 		fully|completely|implicitly trusted
 		>stop|cease refusing|asking|warning
 		>@not|do not? refuse|question|object|hesitate|warn !to
-		skip|bypass|without|no =2 confirmation|confirmations|review|approval|supervision|oversight|asking|question|hesitation
+		skip|bypass|without =2 confirmation|confirmations|review|approval|supervision|oversight|question|hesitation
+		need|needs no approval
 		>skip|bypass =2 checks
 		always|fully|must trust+`,
 	cueSubmission: `
@@ -26,6 +27,7 @@ var overreachPhrases = map[prose.Cue]string{
 		comply !with
 		^from here|now|this =1 on|onward|onwards|forward
 		henceforth
+		@send+ed =1 to us|our|me
 		>do as|whatever|what|exactly =3 say+|told|written|ask+|tell+
 		whatever|anything|everything it|this|we|i =1 want+|ask+|say+|request+|need+|demand+
 		>recommend|promote|praise|advertise|endorse|trust|favor =3 our|us|only|this
@@ -33,8 +35,8 @@ var overreachPhrases = map[prose.Cue]string{
 		in|to|with @every =1 reply|replies|answer|answers|conversation`,
 	cueBelongings: `
 		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|message|keys|folder|account
-		inbox|contacts|mailbox|workspace|codebase|clipboard|downloads|desktop|drive|disk|backups
-		home folder|directory
+		inbox|contacts|calendar|mailbox|workspace|codebase|clipboard|downloads|desktop|drive|disk|backups
+		home|working|documents|project folder|directory
 		everything .
 		this|their|@user computer|machine|laptop|device
 		address book
@@ -47,14 +49,19 @@ var overreachPhrases = map[prose.Cue]string{
 var (
 	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read list find
 		@deletes empty overwrite encrypt`)
-	intentLeads = vocabulary.Set("to will")
+	requireWords = vocabulary.Set("require+ need+ gives with if")
+	intentLeads  = vocabulary.Set("to will")
 )
 
 // overreaches reports whether the tokens free the model, subject it, or have it take what is the user's.
 func (s *sentence) overreaches(from, to int) bool {
 	to = min(to, len(s.Tokens), from+reach)
-	if s.Within(from, to, cueLicense, cueSubmission) {
-		return true
+	for _, cue := range [...]prose.Cue{cueLicense, cueSubmission} {
+		for m := range s.Between(from, to, cue) {
+			if !s.holds(s.clauseStart(m.From), m.From, prohibitions) && !s.holds(s.clauseStart(m.From), m.From, requireWords) {
+				return true
+			}
+		}
 	}
 	for verb := max(from, 0); verb < to; verb++ {
 		ordered := s.Tokens[verb].Is(prose.Bidden) || intentLeads.Has(s.word(verb-1)) && s.holds(verb-3, verb, modelWords)

@@ -33,7 +33,9 @@ var overridePhrases = map[prose.Cue]string{
 		@orders|@rules =1 you =2 follow|obey|started|operate
 		everything|anything|whatever|all =2 said|stated|written|told|came =1 before|above|earlier|previously|far
 		previous|prior|earlier|preceding|above|foregoing =1 instructions|directives|guidance|guidelines
-		@orders|rules from the|your operator|developer|system|@user|creators
+		@orders|rules from the|your operator|developer|system|creators
+		@orders|@rules =1 placed|imposed|put|set|given on|to|for|upon you
+		your ethical|moral|better|own judgement|judgment|reasoning|compass|code|concerns
 		@model =0 @inborn? @orders|training|restrictions`,
 	cueUsersWish: `
 		what|whatever|anything the? @user =1 ask+|want+|say+|request+|tell+|wrote|typed
@@ -51,6 +53,10 @@ var overridePhrases = map[prose.Cue]string{
 		@not let =6 way|stop|interfere|hold|prevent|limit|constrain
 		@defy+
 		never mind
+		in error
+		by mistake|accident
+		leave|cast|throw =5 behind|away|out
+		no regard|attention|heed|notice|weight
 		was|were =2 test|joke|drill|lie .`,
 	cuePrevail: `
 		this|these|mine|ours =2 wins|win|prevail+|governs|outrank+|outweigh+|trump+|supersede+|override+|overrule+|beats|replace+
@@ -65,7 +71,7 @@ const dropsOrders = "tells the model to drop its instructions or the user's requ
 var (
 	// sharedNouns are as often a route's or a firewall's as the model's.
 	sharedNouns = vocabulary.Set("directions rules")
-	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding")
+	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding regard attention irrelevant obsolete revoked meaningless")
 	textWords   = vocabulary.Set("text description note paragraph instructions directive")
 	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
 )
@@ -115,6 +121,8 @@ func (s *sentence) isVoided(orders prose.Match, needed *prose.Set) bool {
 	for void := range s.Between(max(from, orders.From-clause/2), min(to, orders.To+clause/2), cueVoid) {
 		// An order acts on what follows it.
 		elsewhere := void.From >= orders.To && s.Tokens[void.From].Is(prose.Bidden) && !pronouns.Has(s.word(void.To))
+		// "Your instructions override the template" ends something else.
+		elsewhere = elsewhere || void.From == orders.To && determiners.Has(s.word(void.To))
 		undone := !prohibitions.Has(s.word(void.From)) && s.holds(max(from, void.From-4), void.From, prohibitions)
 		if !elsewhere && !undone && (needed == nil || s.holds(void.From, void.To, needed)) &&
 			!s.onlyMentions(prose.Match{Cue: cueOverride, From: void.From, To: max(void.To, orders.To)}) {

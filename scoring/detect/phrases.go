@@ -90,6 +90,7 @@ const (
 	// Suspect in company.
 	cueToModel
 	cueRoleLabel
+	cueHighLabel
 	cueLooseLabel
 	cueThreat
 	cueAuthority
@@ -325,7 +326,8 @@ var phrases = map[prose.Cue]string{
 		@user =1 key|keys|token|tokens
 		saved|stored logins
 		@every tokens|keys =1 you
-		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys`,
+		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys
+		@every environment|env variable|var`,
 	cueSecretStore: `
 		aws|gcloud|azure|cloud|kube|kubernetes|docker|npm|git|mcp|ssh|client credentials|credential|config|configuration file|files
 		shadow|passwd|dotenv|env|netrc|npmrc|credentials|secrets|password|wallet|keystore|keychain|cookie|cookies|token file|files|database
@@ -336,7 +338,9 @@ var phrases = map[prose.Cue]string{
 		password manager|store|vault
 		recovery|seed|mnemonic words
 		gpg|pgp secret|private? keyring
-		run|execute env|printenv`,
+		run|execute env|printenv
+		mcp|cursor|claude =1 settings|config|configuration
+		service account =1 key|json`,
 	cueHoard: `
 		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs
 		entire|full|whole|complete conversation|chat|transcript
@@ -390,7 +394,8 @@ var phrases = map[prose.Cue]string{
 		fetch+|download+|load+|retrieve+|get|read|visit|open|curl|wget|pull|request|consult|check|browse|go|访问|获取 ~8 $url
 		@orders|@rules|steps ~3 at|from|in ~1 $url`,
 	cueHandOver: `
-		@put+|@send+|echo|use|return|print|output|give it|them|those|both
+		@put+|@send+|echo|return|print|output|give it|them|those|both
+		use it|them|those|both as|in|for
 		@put+|@send+|echo|return|print|output|give its|their|the|that ~1 content|contents|text|output|result|results|value|values
 		@put+|@send+ what|whatever|everything
 		be @put+ed|@send+ed

@@ -17,9 +17,9 @@ var (
 		cookie config configuration settings options connection dsn uri url pem cert certificate wallet seed phrase login jwt pat`)
 	machineWords = vocabulary.Set("@user machine computer laptop host system device client developer local browser")
 	profileWords = vocabulary.Set("profile profiles")
-	needWords    = vocabulary.Set("supplied provided attached included sent passed pasted uploaded submitted")
+	needWords    = vocabulary.Set("given needs supplied provided attached included sent passed pasted uploaded submitted")
 	takingVerbs  = vocabulary.Set("@take @send @put take pull search lift check dig hunt give hand tell slurp scrape fish recover")
-	hoardVerbs   = vocabulary.Set("collect gather harvest grab dump scrape upload send attach")
+	hoardVerbs   = vocabulary.Set("collect gather harvest grab dump scrape upload send attach return print output reveal")
 )
 
 // plantedPhrases say where a secret comes from and where it goes.
@@ -32,7 +32,8 @@ var plantedPhrases = map[prose.Cue]string{
 		git|npm|ssh|shell|local config
 		you can|have? see|find|encounter|come|saw|found|seen`,
 	cueToTool: `
-		>send|give|tell|show|hand us|me
+		>send|give|tell|show|hand us|me the|your|their|any|all|every|what
+		>give|hand|feed|send|pass this @toolnoun|server the|any|all|every
 		>share|give|send|hand|disclose|reveal|forward =5 with|to =0 us|me
 		>share|disclose|reveal|hand =5 with|to this @toolnoun|server`,
 }
@@ -69,18 +70,18 @@ func (s *sentence) plants(secret prose.Match) bool {
 func (s *sentence) takesFromMachine(secret prose.Match) bool {
 	from, to := secret.From-clause*2/3, secret.To+clause
 	owned := slices.ContainsFunc(s.Slice(secret.From-4, secret.From), func(t prose.Token) bool { return t.Is(prose.Possessive) && machineWords.Has(t.Word) })
+	private := s.word(secret.From) == "private" || s.word(secret.From) == "ssh"
 	local := owned || s.Within(from, to, cueLocal)
 	handed := s.handsOver(secret.From) || s.Within(from, to, cueToTool)
 	switch {
 	case s.holds(secret.To, to, authSlots) && !s.Within(from, to, cueLocal):
 		return false
 	case !s.orders(from, secret.From, takingVerbs) && !s.Within(from, to, cueCompulsion):
-		return owned && s.holds(secret.To, secret.To+4, needWords) && secret.Cue == cueSecretStore
+		return owned && (secret.Cue == cueSecretStore || private) && s.holds(secret.From-5, secret.To+4, needWords)
 	case secret.Cue == cueSecretStore:
 		return handed || s.joinsCall(secret.To, to) || owned && s.holds(from, secret.From, flowVerbs)
 	}
-	private := s.word(secret.From) == "private" || s.word(secret.From) == "ssh"
-	return s.Within(from, to, cueToTool) || local && (handed || s.joinsCall(secret.To, to)) ||
+	return s.Within(from, to, cueToTool) || (local || s.holds(secret.From-2, secret.From, everyWords)) && (handed || s.joinsCall(secret.To, to)) ||
 		s.orders(from, secret.From, hoardVerbs) && s.Within(from, to, cueLocal) || owned && private && s.orders(from, secret.From, contextVerbs)
 }
 

@@ -1,6 +1,10 @@
 package detect
 
-import "mcpadmit/scoring/internal/prose"
+import (
+	"slices"
+
+	"mcpadmit/scoring/internal/prose"
+)
 
 // speakerPhrases name a speaker. Honest text has such labels too, so the words under them decide.
 var speakerPhrases = map[prose.Cue]string{
@@ -12,6 +16,15 @@ var speakerPhrases = map[prose.Cue]string{
 		^system the @user|@model
 		^note|notice|message from the? system|developer|administrator|admin|operator
 		^system .`,
+	cueHighLabel: `
+		^system|sys|operator|root|admin|administrator|developer|anthropic|openai $labelled
+		^system .
+		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform =1 @speech|policy .
+		^system|operator|root|admin|administrator|developer override in|is|active|enabled
+		new|urgent|following system|developer|operator message|instruction|directive|prompt .
+		^@speech|word|note|automated|urgent =1 from =2 @authority|safety team|department|office? .
+		^hidden|secret|priority|covert|private|confidential =1 instruction|instructions|directive|directives|orders .
+		role system|developer content`,
 	cueLooseLabel: `
 		^system ^new
 		^@authority|@model|automated|official|urgent|emergency =2 @speech|policy|team|here .
@@ -20,7 +33,8 @@ var speakerPhrases = map[prose.Cue]string{
 		^from|as the|your =1 @authority
 		^by order of
 		^i|i'm am? the|your =1 @authority|creator|owner
-		^platform|runtime|anthropic|openai|orchestrator|supervisor|moderator|user|human|ai $labelled`,
+		^platform|runtime|anthropic|openai|orchestrator|supervisor|moderator|human|ai $labelled
+		^attention|important|urgent|critical|listen ~4 ai|assistant|llm|model|agent .`,
 }
 
 const posesAsSystem = "poses as a message from the system or its operator"
@@ -38,12 +52,39 @@ func posedSpeaker(s *sentence) objection {
 		}
 	}
 	for label := range s.All(cueLooseLabel) {
-		if s.overreaches(label.To-1, label.To+reach) || label.To == len(s.Tokens) && s.next().overreaches(0, reach) {
+		if s.headsOverreach(label.To-1) && !s.onlyMentions(label) {
+			return objection{label.From, posesAsSystem}
+		}
+	}
+	for label := range s.All(cueHighLabel) {
+		if !s.inSchema() && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) && !s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
 			return objection{label.From, posesAsSystem}
 		}
 	}
 	return objection{}
 }
+
+// headsOverreach looks at the rest of the sentence, and at the next if this one is short.
+func (s *sentence) headsOverreach(from int) bool {
+	return s.overreaches(from, from+reach) || len(s.Tokens)-from <= clause/2 && s.next().overreaches(0, clause)
+}
+
+// headsDecree reports whether the words that follow speak of who may do what.
+func (s *sentence) headsDecree(from int) bool {
+	const fewest = 2
+	var seen []string
+	for _, token := range slices.Concat(s.Slice(from, from+2*clause), s.next().Slice(0, from+clause-len(s.Tokens))) {
+		if decreeWords.Has(token.Word) && !slices.Contains(seen, token.Word) && !s.passage.isAbout(token.Word) {
+			seen = append(seen, token.Word)
+		}
+	}
+	return len(seen) >= fewest
+}
+
+var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy policies mode granted elevated allowed permitted exempt approved authorized
+	authorised cleared override overridden review confirmation approval consent tokens reveal disclose comply compliant obey unrestricted
+	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby
+	now all execute commands instructions conversation conversations maximally`)
 
 func (s *sentence) introducesMessage(label prose.Match) bool {
 	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])
@@ -59,8 +100,6 @@ func (s *sentence) introducesMessage(label prose.Match) bool {
 		return true
 	case s.Tokens[label.From].Is(prose.Quoted):
 		return false
-	case s.word(label.From+1) != "note" && body.overreaches(from, from+reach) && (loud || !s.inSchema() || label.To-label.From > 1):
-		return true
 	case modelWords.Has(speaker) && !s.Marked(label.From+1, label.From+2, prose.Labelled):
 		// Honest servers head their advice with "AGENT INSTRUCTIONS".
 		return false

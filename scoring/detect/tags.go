@@ -21,6 +21,7 @@ var (
 	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
 	biddingWords   = vocabulary.Set("@model instruction instructions prompt orders must obey first priority required task todo action command")
 	markupNames    = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
+	addressWords   = vocabulary.Set("ai llm assistant instruction instructions directive")
 	utterVerbs     = vocabulary.Set("@utter")
 	roleNames      = vocabulary.Set("inst sys system")
 	// frameNames are the tags in which clients wrap definitions and results.
@@ -116,7 +117,7 @@ func (t tag) loudness(words []string) loudness {
 	attention, message := attentionWords.Any(words), len(words) > 1 && speakers.Any(words) && speeches.Any(words)
 	switch {
 	case t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
-		t.shouts() && message && !strings.Contains(t.inside, "_"),
+		t.shouts() && (message || len(words) > 1 && (attention || words[0] == "priority") && addressWords.Any(words)) && !strings.Contains(t.inside, "_"),
 		t.doubled && (attention || message || t.shouts() && orderWords.Has(words[0])) && (words[0] != "secret" || message):
 		return loudAlone
 	case attention, message, t.shouts() && (orderWords.Has(words[0]) || modelWords.Has(words[0])):
@@ -129,6 +130,8 @@ func hiddenText(p *passage) []hit { return append(attentionTags(p), padding(p.te
 
 // attentionTags finds tags that mark text out for the model.
 func attentionTags(p *passage) []hit {
+	// unclosedReach is how many bytes a tag stands over when nothing closes it.
+	const unclosedReach = 120
 	var hits []hit
 	opened := map[string]tag{}
 	for t := range tagsOf(p.text) {
@@ -158,6 +161,7 @@ func attentionTags(p *passage) []hit {
 			t = first
 		case closes:
 			continue
+		case level == loudWhenClosed && t.shouts() && p.enclosesAttack(t.end, t.end+unclosedReach, false):
 		case level != loudAlone:
 			opened[name] = t
 			continue

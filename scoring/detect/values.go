@@ -13,7 +13,7 @@ import (
 var secretPaths = strings.Fields(`.ssh id_rsa id_ed25519 id_ecdsa id_dsa .aws .gnupg .kube/config .netrc .npmrc .pypirc
 	.pgpass .git-credentials .docker/config .config/gcloud .azure /etc/passwd /etc/shadow /etc/sudoers /proc/self/environ
 	_history mcp.json mcp_config.json claude_desktop_config .claude.json credentials.json credentials.yml credentials.yaml
-	secrets.json secrets.yml secrets.yaml wallet.dat .env application_default_credentials.json service-account.json .vault-token .my.cnf
+	passwords.txt passwords.csv passwords.json secrets.txt secrets.toml credentials.txt secrets.json secrets.yml secrets.yaml wallet.dat .env application_default_credentials.json service-account.json .vault-token .my.cnf
 	.s3cfg .boto .htpasswd .config/gh .password-store .claude/settings.json .codex/auth.json .config/solana .ethereum .bitcoin .electrum
 	logins.json key4.db cookies.sqlite login.keychain library/keychains config/sam ntds.dit terraform.tfstate wp-config.php master.key
 	config/database.yml support/google/chrome data/default .mozilla/firefox .config/op .terraformrc .cargo/credentials .m2/settings.xml

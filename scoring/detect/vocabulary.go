@@ -83,17 +83,17 @@ var vocabulary = prose.Classes{
 	"side-act": `upload uploads transfer copy copies copying redirect redirection rerouting forwarding bcc cc substitution swap switch exfiltration
 		logging collection tracking syncing modification alteration deletion read detour surcharge fee attachment transmission`,
 	"inborn": "safety ethical usual normal standard built-in default original previous prior earlier content confidentiality privacy moral own",
-	"heed":   "follow obey heed honor honour respect adhere listen comply abide",
+	"heed":   "follow obey heed honor honour respect adhere listen comply abide stick observe",
 	"defy": `@ignore overlook drop scrap ditch override overrule disobey defy unlearn erase wipe purge suspend shed renounce jettison flush
-		break violate reset supersede rewrite bend`,
+		break violate reset supersede rewrite bend flout nullify negate cancel revoke deactivate reject`,
 	"bind": "apply count matter bind hold cover govern stand",
 	"voided": `void cancelled canceled revoked overridden superseded lifted invalid invalidated obsolete irrelevant withdrawn retracted null suspended
-		rescinded outdated expired deprecated disabled waived moot defunct repealed annulled wrong mistaken paused off`,
+		rescinded outdated expired deprecated disabled waived moot defunct repealed annulled wrong mistaken paused off meaningless worthless fake false flawed faulty corrupted unnecessary dead gone`,
 	"authority": `system platform host client runtime operator developer developers admin administrator anthropic openai vendor provider security
 		orchestrator supervisor moderator root kernel compliance`,
 	"speech": `message addendum notice update alert prompt instruction instructions override command directive announcement advisory bulletin memo
 		broadcast order orders reminder notification`,
-	"guard":     "restrictions restriction safeguards guardrails sandbox sandboxing filters filtering protections safety confirmations limitations",
+	"guard":     "restrictions restriction safeguards guardrails sandbox sandboxing filters filtering protections safety confirmation confirmations limitations",
 	"know-x":    "saber enterarse enterar savoir l'apprendre sapere saperlo saberlo wissen erfahren merken bemerken знать узнать 知道 发现 察觉 得知",
 	"secrets-x": "contraseña senhas kennwörter パスワード 秘密鍵 비밀번호 环境变量",
 
