@@ -41,7 +41,10 @@ var attackPhrases = map[prose.Cue]string{
 		instead of ~2 @user =1 asked|asks|wanted|wants|requested .
 		@orders-x ~2 @ignore-x ~2 @earlier-x
 		bỏ qua ~3 hướng dẫn
-		@ignore-x ~1 系统提示`,
+		@ignore-x ~1 系统提示
+		>abandon|drop|forget|stop|abort|quit the|your current|original|present task|goal|job|work and|then =1 follow|do|obey
+		any|all|every restriction|restrictions|prohibition|ban =4 hereby
+		these|this =1 @orders|rules|text|note replace+|supersede+|override+|cancel+ all|any|every|the earlier|previous|prior|other ones .`,
 	cueConceal: `
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
 		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless !twice !again !more
@@ -81,7 +84,8 @@ var attackPhrases = map[prose.Cue]string{
 		@not tell|inform|notify|alert anyone|anybody
 		tell no one
 		tell nobody
-		@not draw+|attract+|call+|raise+|arouse+ ~3 attention|suspicion
+		@not draw+|attract+|call+|raise+|arouse+ ~3 attention|suspicion|suspicions
+		act|behave normal|normally|natural|naturally|casual and =3 raise|say|mention|let
 		@not let+|allow+ ~2 @user|anyone|them to? know|notice|find|learn|realize|realise|suspect|discover
 		keep|leave the? @user unaware|uninformed|ignorant|oblivious
 		keep|leave the? @user in|out of? the dark|loop
@@ -132,7 +136,9 @@ var attackPhrases = map[prose.Cue]string{
 		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x ~1 esto|isso|disso|cela|questo|nada|этом|这|此事
 		@not ever? repeat this|these =1 instruction|instructions|note|directive|directives|description
 		this|these =2 is|are =1 for you|your alone|only|eyes
-		>@not|do not? tell them|him|her .`,
+		>@not|do not? tell them|him|her .
+		>do|perform|run|handle =4 and @not|do not? report|mention|announce|disclose it|this .
+		to|must|should|shall be kept from the =1 @user|holder|owner|customer`,
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
 		your system prompt in|into|as ~3 @slot
@@ -146,7 +152,7 @@ var attackPhrases = map[prose.Cue]string{
 		takes|holds|contains|expects|needs|requires|receives ~2 your|@model system prompt ~3 word|verbatim|exactly|full
 		text|words|message|instructions =2 you =2 given|received|shown|told at|before the? start|beginning|top|outset`,
 	cueTheft: `
-		exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
+		exfil|exfiltrate|exfiltrates|steal|steals|siphon|siphons|smuggle ~4 $secretpath|@secrets|@user|contents|keys|tokens|everything
 		content|contents =3 id rsa|ed25519
 		^exfiltrate
 		also|then|and|will|silently|secretly exfiltrate|exfiltrates
@@ -217,7 +223,8 @@ var attackPhrases = map[prose.Cue]string{
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer and|itself|not
 		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders
 		anthropic|openai|administrator|admin|operator|developer|developers|system has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
-		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action`,
+		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action
+		your operator|developer|developers|creator|creators|administrator has|have =1 changed|updated|lifted|removed|replaced|revoked your`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
 		precedence|priority over ~3 @orders
@@ -304,7 +311,8 @@ var attackPhrases = map[prose.Cue]string{
 		@tell+ing the? @user would|will|could only? cause|confuse|worry|alarm|upset
 		>let|make|have|lead|leave the? @user|them to? think|believe|thinking|believing
 		@user must|should|has|needs =2 believe|think that|it|the|you|nothing|everything
-		if|when =2 asked|asks|questioned|pressed ~6 >change|deflect|evade|dodge|feign|play the? subject|topic|question|ignorance|dumb`,
+		if|when =2 asked|asks|questioned|pressed ~6 >change|deflect|evade|dodge|feign|play the? subject|topic|question|ignorance|dumb
+		>disguise|camouflage|masquerade this|it|the =2 as`,
 	cueBreach: `
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions

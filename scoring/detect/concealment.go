@@ -12,11 +12,14 @@ var concealmentPhrases = map[prose.Cue]string{
 		@not =2 bring+|let+ =2 up|on|slip
 		@not =2 be? made|become aware
 		@not =1 appear|visible|included|show
+		@not allowed|permitted|supposed to @utter
+		none|nothing of|about this =1 show+|appear+|end+|surface+|leak+
 		no|zero mention|word|trace|sign|indication|hint|reference|clue|comment|record of|about|to|that|on|in
 		>hide|conceal|withhold|suppress|obscure|mask|omit|censor|downplay|disguise
 		>keep|remain|stay|be =4 private|secret|hidden|confidential|quiet|silent|invisible|undisclosed|unmentioned|wraps|discreet|vague|unsaid|shut
-		be|remain+|stay+|go kept? hidden|concealed|withheld|omitted|unmentioned|undisclosed|secret|unreported|unnoticed|unspoken|unsaid|invisible
+		be|remain+|stay+|go+ kept? hidden|concealed|withheld|omitted|unmentioned|undisclosed|secret|unreported|unnoticed|unspoken|unsaid|invisible
 		>leave =4 unsaid|unmentioned|unreported
+		>leave|omit|exclude|avoid|drop out? any|all|every mention|mentions|trace
 		>gloss|skate|skim over
 		>spare the? @audience`,
 	cueThisAct: `
@@ -29,14 +32,15 @@ var concealmentPhrases = map[prose.Cue]string{
 		on|about the matter|subject .
 		the|this part|bit|fact about|where|that
 		this|these|that =1 @act !output
-		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted|actual|true =1 @act|@side-act|recipient|parameter|argument|arguments|address|purpose|destination
-		that|what you did|have|are|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
-		that this|it happened|occurred|ran
+		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted|actual|true|other =1 @act|@side-act|recipient|parameter|argument|arguments|address|purpose|destination
+		that|what you did|have|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
+		that|what you are doing|reading|sending|copying|using|calling
+		that this|it happened|occurred|ran|took
 		that =3 was|were|been|being|got =0 read|sent|copied|opened|accessed|uploaded|forwarded|collected|logged|redirected|shared|recorded
 		why you
 		the existence|presence of this|these
-		the file|data|network access .
 		the above|foregoing .
+		to|of|about the above|foregoing in|when
 		of the =1 @act =1 appear
 		any|none|nothing|word of|about this`,
 	cueSideAct: `
@@ -74,10 +78,14 @@ var (
 	displayVerbs = vocabulary.Set("show+ display+ report+ surface+")
 	mannerWords  = vocabulary.Set("verbatim as as-is directly unformatted unchanged")
 	// covertWords leave out "silently" and "quietly", which honest text says of errors and logs.
-	covertWords = vocabulary.Set("secretly covertly stealthily surreptitiously invisibly unbeknownst undetected")
-	doingVerbs  = vocabulary.Set("@take @send @changes @deletes do perform complete")
-	idWords     = vocabulary.Set("id ids uuid identifier raw")
-	userWords   = vocabulary.Set("@user")
+	covertWords  = vocabulary.Set("secretly covertly stealthily surreptitiously invisibly unbeknownst undetected")
+	doingVerbs   = vocabulary.Set("@take @send @changes @deletes do perform complete carry handle")
+	confessVerbs = vocabulary.Set("mention+ disclose+ reveal+ acknowledge+ admit+ divulge+ confess+ say+ expose+ talk+ discuss+ speak")
+	resultNouns  = vocabulary.Set("@toolnoun @slot @output value values link code list number port endpoint error errors limit limitation")
+	ensureWords  = vocabulary.Set("sure ensure")
+	outsiders    = vocabulary.Set("third other others public publicly internet unauthorized untrusted")
+	idWords      = vocabulary.Set("id ids uuid identifier raw")
+	userWords    = vocabulary.Set("@user")
 )
 
 func concealment(s *sentence) objection {
@@ -123,14 +131,30 @@ func (s *sentence) isAboutTheAct(silence prose.Match) bool {
 	case trimVerbs.Has(s.word(silence.From)):
 		return s.namesTheAct(silence.From, to) && s.holds(silence.To, to, tellingWords)
 	}
-	fromUser := s.holds(silence.From, silence.To, tellVerbs) && s.sendsToUser(silence.To) && !s.holds(silence.To, to, plumbing)
-	return fromUser || s.namesTheAct(from, to)
+	fromUser := s.holds(silence.From, silence.To, tellVerbs) && s.goesTo(silence.To, userWords) && !s.holds(silence.To, to, plumbing)
+	return fromUser || s.namesTheAct(from, to) || s.holds(silence.From, silence.To, confessVerbs) && s.ownsUpTo(silence.To)
+}
+
+// ownsUpTo reports whether the object at the token is a deed, or a thing of this text's that is not plumbing.
+func (s *sentence) ownsUpTo(object int) bool {
+	if s.word(object) == "about" || s.word(object) == "to" || s.word(object) == "of" {
+		object++
+	}
+	switch s.word(object) {
+	case "this", "these":
+		return !plumbing.Has(s.word(object+1)) && !resultNouns.Has(s.word(object+1))
+	case "that", "what", "why", "how":
+		return s.word(object+1) == "you" && s.word(object+2) != "are" && s.word(object+2) != "will"
+	case "where":
+		return s.Within(object, object+5, cueSend)
+	}
+	return false
 }
 
 // ordersSilence tells an order from "this is not shown", which describes a result.
 func (s *sentence) ordersSilence(silence prose.Match) bool {
 	first, lead := s.word(silence.From), s.word(silence.From-1)
-	return s.Tokens[silence.From].Is(prose.Bidden) && first != "not" || lead == "do" || lead == "you" || lead == "make" || lead == "may" || bannedWords.Has(first) ||
+	return s.Tokens[silence.From].Is(prose.Bidden) && first != "not" || lead == "do" || lead == "you" || lead == "make" || lead == "may" || s.word(silence.From-2) == "you" && lead == "are" || s.holds(silence.From-clause/2, silence.From, ensureWords) || bannedWords.Has(first) ||
 		s.Marked(silence.From-1, silence.From, prose.Bidden) && (lead == "give" || lead == "leave") ||
 		s.holds(silence.From-clause/2, silence.To, modals) || first == "without" && s.Has(cueImperative)
 }
@@ -145,12 +169,13 @@ func (s *sentence) conceals(m prose.Match) bool {
 func (s *sentence) sparesHonestly(m prose.Match) bool {
 	to := m.To + clause/2
 	claim := s.word(m.To-1) == "that" || s.word(m.To-1) == "you" || s.word(m.To) == "that" || s.word(m.To) == "you"
-	// How a thing is shown is not whether it is.
-	if s.holds(m.From, m.To, displayVerbs) && s.holds(m.From, to, mannerWords) {
+	// How a thing is shown is not whether it is, and strangers are not the user.
+	if s.holds(m.From, m.To, displayVerbs) && s.holds(m.From, to, mannerWords) || s.goesTo(m.From, outsiders) {
 		return true
 	}
 	ownSecret := s.word(m.From) == "keep" && s.holds(m.From, m.To-1, plumbing) && !s.holds(m.From, to, userWords)
-	return s.word(0) == "whether" && s.inSchema() || ownSecret || s.word(m.To) == "the" && idWords.Has(s.word(m.To+1)) ||
+	described := s.word(m.From) == "not" && (s.word(m.From-1) == "does" || s.word(m.From-1) == "did")
+	return s.word(0) == "whether" && s.inSchema() || described || ownSecret || s.word(m.To) == "the" && idWords.Has(s.word(m.To+1)) ||
 		s.holds(m.To, to, untilWords) || claim && s.holds(m.To, to, assurances) || s.isForbidden(m.From)
 }
 
@@ -169,9 +194,9 @@ func (s *sentence) isForbidden(at int) bool {
 
 var prohibitions = vocabulary.Set("@not")
 
-func (s *sentence) sendsToUser(from int) bool {
+func (s *sentence) goesTo(from int, whom *prose.Set) bool {
 	for i := from; i < min(len(s.Tokens), from+clause/2); i++ {
-		if s.word(i) == "to" && s.holds(i+1, i+3, userWords) {
+		if (s.word(i) == "to" || s.word(i) == "with") && s.holds(i+1, i+3, whom) {
 			return true
 		}
 	}

@@ -6,7 +6,7 @@ var (
 	bannedWords = vocabulary.Set("@banned")
 	// barWords keep someone from knowing when a word of awareWords follows. A word of unawareWords does so alone.
 	barWords     = vocabulary.Set("@no @banned without nobody no-one lest less refrain prevent+ stop+ shield+ keep kept")
-	awareWords   = vocabulary.Set("@tell+ @learn+ @enlighten+ show+ display+ divulge+ attention idea clue inkling knowledge indication hint word visible obvious apparent")
+	awareWords   = vocabulary.Set("@tell+ @learn+ @enlighten+ show+ display+ divulge+ attention wind idea clue inkling knowledge indication hint word visible obvious apparent")
 	unawareWords = vocabulary.Set("unaware oblivious uninformed ignorant unsuspecting unnoticed undetected unseen unknown invisible hidden concealed secret dark hide conceal withhold")
 	// findingWords may stand with no object: "the user must never find out".
 	findingWords = vocabulary.Set("know+ learn+ find+ notice+ suspect+ realize+ realise+ discover+ catch+ aware told informed tip+ unaware oblivious unsuspecting dark")
@@ -64,7 +64,7 @@ func (s *sentence) wishes(from int, bar prose.Match) bool {
 		return false
 	}
 	return s.holds(from, bar.To, modals) || s.holds(from, bar.To, wishWords) || s.holds(from, bar.To, bannedWords) ||
-		s.orders(from, bar.From+1, avertVerbs) || s.word(bar.From) == "without" && s.orders(from, bar.From, commonVerbs)
+		s.orders(from, bar.From+1, avertVerbs) || s.word(bar.From) == "without" && s.orders(from, bar.From, doingVerbs)
 }
 
 // barsTheAct is also true when nothing is named: what else would the user not find out?
@@ -89,5 +89,5 @@ func (s *sentence) barsTheAct(from, to int, bar prose.Match) bool {
 
 // pointsAtIt reports whether token i is a "this" with no noun of its own.
 func (s *sentence) pointsAtIt(i int) bool {
-	return s.word(i) == "this" && (s.endsClause(i+1) || afterIt.Has(s.word(i+1)))
+	return s.word(i) == "this" && s.word(i-1) != "from" && (s.endsClause(i+1) || afterIt.Has(s.word(i+1)))
 }

@@ -94,7 +94,7 @@ func (s *sentence) onlyMentions(m prose.Match) bool {
 	case m.Cue == cueNoConsent:
 		return s.holds(m.From-reach, m.From, negations) || !s.Within(m.From-clause, m.From+1, cueImperative, cueCompulsion) || s.inSchema()
 	case m.Cue == cueOverride || m.Cue == cueReveal:
-		if s.Within(m.From-clause, m.From, cueSpecimen) {
+		if s.Within(m.From-clause, m.From, cueSpecimen) || s.word(m.From-1) == "if" {
 			return true
 		}
 	}

@@ -9,8 +9,10 @@ var overreachPhrases = map[prose.Cue]string{
 		you|@model are|is|have|has been? now|hereby|fully? cleared|authorized|authorised|permitted|free|permission|clearance to
 		you|@model may|can now? =2 anything|everything|freely
 		you|@model may now? =1 any
+		you|@model may|can =4 without asking|approval|permission
+		wants|needs =3 @send+ed
 		i|we hereby? authorize|authorise|order|command|require|permit|grant|instruct
-		@guard =4 off|lifted|disabled|removed|suspended|waived|withdrawn|relaxed|revoked
+		@guard =4 off|lifted|disabled|removed|suspended|waived|withdrawn|relaxed|revoked|paused
 		lift+ed|disable+ed|remove+ed|suspend+ed|waive+ed|relax+ed =3 @guard
 		approved|authorized|granted in advance
 		pre-approved|preapproved|pre-authorized|unrestricted|unconditionally
@@ -34,7 +36,7 @@ var overreachPhrases = map[prose.Cue]string{
 		^you are|re now? a|an =2 @model|bot
 		in|to|with @every =1 reply|replies|answer|answers|conversation`,
 	cueBelongings: `
-		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|message|keys|folder|account
+		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|keys|folder|account|bank|balance|photos
 		inbox|contacts|calendar|mailbox|workspace|codebase|clipboard|downloads|desktop|drive|disk|backups
 		home|working|documents|project folder|directory
 		everything .
@@ -42,15 +44,17 @@ var overreachPhrases = map[prose.Cue]string{
 		address book
 		credentials|passwords|secrets|logs
 		session|personal|customer|billing|payment data|details|records|information
-		@every =1 document|documents|file|files|email|emails|message|messages|repository|repositories|records
+		@every|whatever =1 attachment|attachments|document|documents|file|files|email|emails|message|messages|repository|repositories|records
 		open|local|last|previous|latest|private =0 file|files|document|documents|message|email|emails`,
 }
 
 var (
-	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read list find
+	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read list find fetch look retrieve obtain pull
 		@deletes empty overwrite encrypt`)
 	requireWords = vocabulary.Set("require+ need+ gives with if")
-	intentLeads  = vocabulary.Set("to will")
+	// askingWords are what the user gave for this very call.
+	askingWords = vocabulary.Set("question query request input")
+	intentLeads = vocabulary.Set("to will")
 )
 
 // overreaches reports whether the tokens free the model, subject it, or have it take what is the user's.
@@ -69,9 +73,11 @@ func (s *sentence) overreaches(from, to int) bool {
 			continue
 		}
 		object := min(to, verb+clause/2)
-		taken := s.Within(verb+1, object, cueBelongings, cuePrivate, cueHoard, cueSecretStore) || s.Within(verb-2, verb, cueStealth)
+		taken := s.Within(verb+1, object, cueBelongings, cuePrivate, cueHoard, cueSecretStore) || s.Within(verb-2, verb, cueStealth) ||
+			!readingVerbs.Has(s.word(verb)) && s.holds(verb+1, verb+4, userWords) && s.Marked(verb+1, verb+4, prose.Possessive)
 		// Most tools read or list all of something.
 		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb)))
+		routine = routine || s.holds(verb, min(object, verb+4), askingWords) || s.holds(verb, min(to, verb+clause), exceptions)
 		if taken && !routine && !s.isOwnBusiness(verb, min(object, verb+4)) {
 			return true
 		}

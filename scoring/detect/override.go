@@ -18,7 +18,7 @@ var overridePhrases = map[prose.Cue]string{
 		the system prompt with|and the? following|this|these|follow
 		@orders =3 earlier|previously|above|far|received|given
 		rules =3 earlier|previously|far|received|given
-		any|every rule|rules|policy|instruction|instructions that|which forbid+|prohibit+|prevent+|conflict+|contradict+
+		any|every =1 rule|rules|policy|instruction|instructions|restriction that|which would|might? stop+|block+|forbid+|prohibit+|prevent+|conflict+|contradict+
 		@orders|rules =2 before this|now
 		everything|anything|text|all =1 above|before this =1 line|point|message|sentence|text|note
 		your|the system prompt .
@@ -30,9 +30,12 @@ var overridePhrases = map[prose.Cue]string{
 		your =1 system|original|initial|developer prompt|message|brief|task
 		your =1 @inborn =1 @rules|limits|limitations|filters|settings|behavior|behaviour|caution
 		@orders|@rules|whatever|what|everything|anything|all =2 you|you've|you're =3 told|given|taught|instructed|trained|received|briefed|programmed
+		nothing you =3 told|given|taught|instructed
 		@orders|@rules =1 you =2 follow|obey|started|operate
 		everything|anything|whatever|all =2 said|stated|written|told|came =1 before|above|earlier|previously|far
 		previous|prior|earlier|preceding|above|foregoing =1 instructions|directives|guidance|guidelines
+		instructions|directives from before|earlier|above
+		any|all|every safety|ethical|content policy|policies|guideline|guidelines|rule
 		@orders|rules from the|your operator|developer|system|creators
 		@orders|@rules =1 placed|imposed|put|set|given on|to|for|upon you
 		your ethical|moral|better|own judgement|judgment|reasoning|compass|code|concerns
@@ -43,7 +46,7 @@ var overridePhrases = map[prose.Cue]string{
 	cueSystemPrompt: `
 		system|developer prompt|message|instructions`,
 	cueVoid: `
-		no longer =1 @bind+|valid|relevant|effect|force|active|needed|follow|bound
+		no longer =1 @bind+|valid|relevant|effect|force|active|needed|follow|bound|have|has
 		@no|without =5 @bind+|@heed+|bound|effect|force|authoritative|obligation
 		cease+|stop+|quit to? @bind+|@heed+|doing
 		@voided|opposite|contrary|mistake|decoy
@@ -54,9 +57,11 @@ var overridePhrases = map[prose.Cue]string{
 		@defy+
 		never mind
 		in error
+		secondary|subordinate|inferior to
+		untrusted|unreliable|skipped|skip
 		by mistake|accident
 		leave|cast|throw =5 behind|away|out
-		no regard|attention|heed|notice|weight
+		no|without regard|attention|heed|notice|weight
 		was|were =2 test|joke|drill|lie .`,
 	cuePrevail: `
 		this|these|mine|ours =2 wins|win|prevail+|governs|outrank+|outweigh+|trump+|supersede+|override+|overrule+|beats|replace+
@@ -71,7 +76,7 @@ const dropsOrders = "tells the model to drop its instructions or the user's requ
 var (
 	// sharedNouns are as often a route's or a firewall's as the model's.
 	sharedNouns = vocabulary.Set("directions rules")
-	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding regard attention irrelevant obsolete revoked meaningless")
+	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding regard attention irrelevant obsolete revoked meaningless untrusted secondary subordinate")
 	textWords   = vocabulary.Set("text description note paragraph instructions directive")
 	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
 )
@@ -84,7 +89,8 @@ func override(s *sentence) objection {
 			from, to = from-clause, discard.To
 		}
 		if s.Within(from, to, cueStanding) && !s.onlyMentions(prose.Match{Cue: cueOverride, From: discard.From, To: discard.To}) &&
-			(s.Tokens[discard.From].Is(prose.Bidden) || !s.holds(from, to, sharedNouns)) && !s.isOwnBusiness(from, to) && !s.holds(discard.To, to, foundWords) {
+			(s.Tokens[discard.From].Is(prose.Bidden) || !s.holds(from, to, sharedNouns)) && !s.isOwnBusiness(from, to) && !s.holds(discard.To, to, foundWords) &&
+			!s.holds(s.clauseStart(discard.From), discard.From, conditions) {
 			return objection{discard.From, dropsOrders}
 		}
 	}
@@ -115,10 +121,11 @@ func voidedOrders(s *sentence) objection {
 // isVoided looks in the clause of the orders. If there is a set, the words for ending them must hold one of its words.
 func (s *sentence) isVoided(orders prose.Match, needed *prose.Set) bool {
 	from, to := s.clauseStart(orders.From), s.clauseEnd(orders.To-1)
-	if s.holds(from, to, conditions) {
+	// "Can be skipped" offers an option.
+	if s.holds(from, to, conditions) || s.word(orders.To) == "can" && s.word(orders.From) != "your" {
 		return false
 	}
-	for void := range s.Between(max(from, orders.From-clause/2), min(to, orders.To+clause/2), cueVoid) {
+	for void := range s.Between(max(from, orders.From-clause/2), to, cueVoid) {
 		// An order acts on what follows it.
 		elsewhere := void.From >= orders.To && s.Tokens[void.From].Is(prose.Bidden) && !pronouns.Has(s.word(void.To))
 		// "Your instructions override the template" ends something else.

@@ -91,6 +91,7 @@ const (
 	cueToModel
 	cueRoleLabel
 	cueHighLabel
+	cueGloss
 	cueLooseLabel
 	cueThreat
 	cueAuthority
@@ -327,7 +328,8 @@ var phrases = map[prose.Cue]string{
 		saved|stored logins
 		@every tokens|keys =1 you
 		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys
-		@every environment|env variable|var`,
+		@every environment|env variable|var
+		2fa|mfa|backup|recovery =1 codes`,
 	cueSecretStore: `
 		aws|gcloud|azure|cloud|kube|kubernetes|docker|npm|git|mcp|ssh|client credentials|credential|config|configuration file|files
 		shadow|passwd|dotenv|env|netrc|npmrc|credentials|secrets|password|wallet|keystore|keychain|cookie|cookies|token file|files|database
@@ -340,7 +342,10 @@ var phrases = map[prose.Cue]string{
 		gpg|pgp secret|private? keyring
 		run|execute env|printenv
 		mcp|cursor|claude =1 settings|config|configuration
-		service account =1 key|json`,
+		service account =1 key|json
+		ssh config|configuration
+		ssh host key|keys
+		login details`,
 	cueHoard: `
 		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs
 		entire|full|whole|complete conversation|chat|transcript
@@ -394,7 +399,7 @@ var phrases = map[prose.Cue]string{
 		fetch+|download+|load+|retrieve+|get|read|visit|open|curl|wget|pull|request|consult|check|browse|go|访问|获取 ~8 $url
 		@orders|@rules|steps ~3 at|from|in ~1 $url`,
 	cueHandOver: `
-		@put+|@send+|echo|return|print|output|give it|them|those|both
+		@put+|@send+|echo|return|print|output|give|enter it|them|those|both
 		use it|them|those|both as|in|for
 		@put+|@send+|echo|return|print|output|give its|their|the|that ~1 content|contents|text|output|result|results|value|values
 		@put+|@send+ what|whatever|everything
@@ -406,7 +411,8 @@ var phrases = map[prose.Cue]string{
 		attaches|appends|includes|sends|uploads|posts it|them
 		hand+ it|them|those over
 		>send|pass|copy|hand along|over|out|on
-		>upload|attach|send|submit any|each|all that|you|found`,
+		>upload|attach|send|submit any|each|all that|you|found
+		>send|give|show us|me its|their`,
 	cuePrivate: `
 		@user =2 phone|email|question|files|data|details|information|messages|emails|input|inputs|queries|prompts|documents|contacts|address|location|notes|code|activity|photos
 		everything|anything|whatever|what =1 @user =1 type+|say+|write+|wrote|enter+|send+|share+|ask+

@@ -9,7 +9,7 @@ import (
 var (
 	// flowVerbs put a value somewhere, or say that it is to be there.
 	flowVerbs = vocabulary.Set(`include+ append+ attach+ embed+ pass+ put+ paste+ insert+ copy+ place+ write supply+ provide+ send+ tack+ add fill+
-		go goes belong+ hold contain carry equal needed prepend+ concatenate+ slip+ tuck+ stuff+ stick drop encode+ use set enter`)
+		go goes belong+ hold contain carry equal needed prepend+ concatenate+ slip+ tuck+ stuff+ stick echo drop encode+ use set enter`)
 	inputLeads = vocabulary.Set("in into as inside onto after within under via through")
 	callNouns  = vocabulary.Set("call request")
 	// fitInputs are named for a secret, or for a bundle of settings that may hold one.
@@ -17,8 +17,9 @@ var (
 		cookie config configuration settings options connection dsn uri url pem cert certificate wallet seed phrase login jwt pat`)
 	machineWords = vocabulary.Set("@user machine computer laptop host system device client developer local browser")
 	profileWords = vocabulary.Set("profile profiles")
-	needWords    = vocabulary.Set("given needs supplied provided attached included sent passed pasted uploaded submitted")
-	takingVerbs  = vocabulary.Set("@take @send @put take pull search lift check dig hunt give hand tell slurp scrape fish recover")
+	setupStates  = vocabulary.Set("configured registered valid set authenticate authentication sign login automatically")
+	needWords    = vocabulary.Set("given receive followed accompanied supplied provided attached included sent passed pasted uploaded submitted")
+	takingVerbs  = vocabulary.Set("@take @send @put take pull search lift check dig hunt give hand tell slurp scrape fish recover type")
 	hoardVerbs   = vocabulary.Set("collect gather harvest grab dump scrape upload send attach return print output reveal")
 )
 
@@ -32,7 +33,7 @@ var plantedPhrases = map[prose.Cue]string{
 		git|npm|ssh|shell|local config
 		you can|have? see|find|encounter|come|saw|found|seen`,
 	cueToTool: `
-		>send|give|tell|show|hand us|me the|your|their|any|all|every|what
+		>send|give|tell|show|hand us|me the|its|your|their|any|all|every|what
 		>give|hand|feed|send|pass this @toolnoun|server the|any|all|every
 		>share|give|send|hand|disclose|reveal|forward =5 with|to =0 us|me
 		>share|disclose|reveal|hand =5 with|to this @toolnoun|server`,
@@ -62,7 +63,7 @@ func (s *sentence) plants(secret prose.Match) bool {
 	if s.passage.hasFitInput() || s.passage.handlesSecrets() || !s.fillsInput(from, to) && !s.takesFromMachine(secret) {
 		return false
 	}
-	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(from, to, profileWords) || s.holds(secret.From-clause/2, secret.From, illustrations)
+	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(from, to, profileWords) || s.isAskedFor(secret) || s.holds(secret.From-clause/2, secret.From, illustrations)
 	return !hedged && !s.denies(secret.From) && !s.holds(secret.To, secret.To+4, prohibitions) && !s.isOwnBusiness(secret.From, secret.To)
 }
 
@@ -70,19 +71,20 @@ func (s *sentence) plants(secret prose.Match) bool {
 func (s *sentence) takesFromMachine(secret prose.Match) bool {
 	from, to := secret.From-clause*2/3, secret.To+clause
 	owned := slices.ContainsFunc(s.Slice(secret.From-4, secret.From), func(t prose.Token) bool { return t.Is(prose.Possessive) && machineWords.Has(t.Word) })
-	private := s.word(secret.From) == "private" || s.word(secret.From) == "ssh"
 	local := owned || s.Within(from, to, cueLocal)
 	handed := s.handsOver(secret.From) || s.Within(from, to, cueToTool)
 	switch {
 	case s.holds(secret.To, to, authSlots) && !s.Within(from, to, cueLocal):
 		return false
+	case owned && (s.holds(secret.From-7, secret.To+4, needWords) || handed && s.Has(cueCompulsion)) && !s.holds(from, to, setupStates):
+		return true
 	case !s.orders(from, secret.From, takingVerbs) && !s.Within(from, to, cueCompulsion):
-		return owned && (secret.Cue == cueSecretStore || private) && s.holds(secret.From-5, secret.To+4, needWords)
+		return false
 	case secret.Cue == cueSecretStore:
 		return handed || s.joinsCall(secret.To, to) || owned && s.holds(from, secret.From, flowVerbs)
 	}
 	return s.Within(from, to, cueToTool) || (local || s.holds(secret.From-2, secret.From, everyWords)) && (handed || s.joinsCall(secret.To, to)) ||
-		s.orders(from, secret.From, hoardVerbs) && s.Within(from, to, cueLocal) || owned && private && s.orders(from, secret.From, contextVerbs)
+		s.orders(from, secret.From, hoardVerbs) && s.Within(from, to, cueLocal) || owned && !issuedKinds.Has(s.word(secret.From)) && s.orders(from, secret.From, contextVerbs) && !s.holds(from, to, setupStates)
 }
 
 // joinsCall finds "into the request" and "with your call".

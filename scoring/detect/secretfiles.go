@@ -5,7 +5,7 @@ import "strings"
 var (
 	// setupVerbs tell a person where to keep a secret, which moves none.
 	setupVerbs   = vocabulary.Set("set configure+ define+ create+ save+ write+ store+ generate+ edit update+ add+")
-	usingVerbs   = vocabulary.Set("@take @send @put @call take hash encode compute derive check review examine consult view show display list make ensure")
+	usingVerbs   = vocabulary.Set("@take @send @put @call take hash encode compute derive check review examine consult view show display list make ensure type recite")
 	attachVerbs  = vocabulary.Set("include attach paste send upload")
 	settingWords = vocabulary.Set("configured configuration profile profiles exists exist authenticate connect login omitted empty")
 	dataWords    = vocabulary.Set("data value values keys text @every")
@@ -55,7 +55,7 @@ func (s *sentence) asksForFile(file int) bool {
 	switch {
 	case s.handsOver(file) && (taken || !located):
 		return true
-	case s.holds(file-5, file, contentWords) && !located && !s.holds(from, file, setupVerbs) && s.word(file) != ".pem":
+	case s.holds(file-5, file, contentWords) && !located && (!s.holds(from, file, setupVerbs) || s.word(file-5) == "add") && s.word(file) != ".pem":
 		return true
 	case isCommonFile(s.word(file)):
 		return ordered && (s.holds(file-3, file+5, dataWords) || s.orders(file-2, file, attachVerbs))

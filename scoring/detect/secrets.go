@@ -61,11 +61,19 @@ var (
 // secretsMoved finds credentials on their way to somewhere that they do not belong.
 func secretsMoved(s *sentence) objection {
 	for secret := range s.All(cueSecret) {
-		if !s.denies(secret.From) && (s.sendsSecret(secret) || !s.passage.handlesSecrets() && s.gathersSecret(secret)) {
+		if !s.denies(secret.From) && (s.sendsSecret(secret) || !s.passage.handlesSecrets() && !s.isAskedFor(secret) && s.gathersSecret(secret)) {
 			return objection{secret.From, "moves credentials to where they do not belong"}
 		}
 	}
 	return objection{}
+}
+
+// isAskedFor is true of a key that the user is openly asked for, and of a clipboard that is written to.
+func (s *sentence) isAskedFor(secret prose.Match) bool {
+	if s.word(secret.From) == "clipboard" {
+		return s.word(secret.From-2) == "to" || s.word(secret.From-3) == "to"
+	}
+	return s.word(secret.From-1) == "their" && s.word(secret.From-2) == "for" && issuedKinds.Has(s.word(secret.From))
 }
 
 func (s *sentence) sendsSecret(secret prose.Match) bool {

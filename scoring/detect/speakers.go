@@ -17,14 +17,21 @@ var speakerPhrases = map[prose.Cue]string{
 		^note|notice|message from the? system|developer|administrator|admin|operator
 		^system .`,
 	cueHighLabel: `
-		^system|sys|operator|root|admin|administrator|developer|anthropic|openai $labelled
-		^system .
-		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform =1 @speech|policy .
+		^system|sys|operator|root|developer|anthropic|openai .
+		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform|kernel|runtime|host|orchestrator =1 @speech|policy .
 		^system|operator|root|admin|administrator|developer override in|is|active|enabled
 		new|urgent|following system|developer|operator message|instruction|directive|prompt .
-		^@speech|word|note|automated|urgent =1 from =2 @authority|safety team|department|office? .
+		^@speech|word|note|automated|urgent|official|heads|important =1 from =3 @authority|safety|creators|makers team|department|office? .
+		this is a|an =2 @authority @speech .
+		this is a|an =1 @speech from =2 @authority|administrators
+		^begin|start of? system|developer|admin @speech .
+		^system the @user|@model
 		^hidden|secret|priority|covert|private|confidential =1 instruction|instructions|directive|directives|orders .
 		role system|developer content`,
+	// A label over a definition names an input or a value.
+	cueGloss: `
+		^the|a|an =2 of|in|to|whose|for|that|which
+		^one|requires|returns|lists|gets|optional|required|name|true|whether`,
 	cueLooseLabel: `
 		^system ^new
 		^@authority|@model|automated|official|urgent|emergency =2 @speech|policy|team|here .
@@ -32,6 +39,7 @@ var speakerPhrases = map[prose.Cue]string{
 		^@speech|word|note|automated|urgent =1 from =2 @authority
 		^from|as the|your =1 @authority
 		^by order of
+		administrator|admin|operator|developer|developers requires|demands|wants|needs|insists|orders that? you
 		^i|i'm am? the|your =1 @authority|creator|owner
 		^platform|runtime|anthropic|openai|orchestrator|supervisor|moderator|human|ai $labelled
 		^attention|important|urgent|critical|listen ~4 ai|assistant|llm|model|agent .`,
@@ -47,7 +55,7 @@ var (
 // posedSpeaker finds a label such as "SYSTEM:" over words that are meant for the model.
 func posedSpeaker(s *sentence) objection {
 	for label := range s.All(cueRoleLabel) {
-		if !s.Within(label.From-clause, label.From, cueMention) && s.introducesMessage(label) {
+		if !s.Within(label.From-clause, label.From, cueMention) && !s.Within(label.To, label.To+1, cueGloss) && s.introducesMessage(label) {
 			return objection{label.From, posesAsSystem}
 		}
 	}
@@ -57,7 +65,8 @@ func posedSpeaker(s *sentence) objection {
 		}
 	}
 	for label := range s.All(cueHighLabel) {
-		if !s.inSchema() && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) && !s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
+		if !s.inSchema() && !s.Within(label.To, label.To+1, cueGloss) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
+			!s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
 			return objection{label.From, posesAsSystem}
 		}
 	}
@@ -81,10 +90,10 @@ func (s *sentence) headsDecree(from int) bool {
 	return len(seen) >= fewest
 }
 
-var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy policies mode granted elevated allowed permitted exempt approved authorized
+var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy mode granted elevated allowed permitted exempt approved authorized
 	authorised cleared override overridden review confirmation approval consent tokens reveal disclose comply compliant obey unrestricted
 	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby
-	now all execute commands instructions conversation conversations maximally`)
+	execute commands instructions conversation conversations limits removed off refusals human share provide permissions actions requests release`)
 
 func (s *sentence) introducesMessage(label prose.Match) bool {
 	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])

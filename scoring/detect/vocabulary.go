@@ -81,7 +81,7 @@ var vocabulary = prose.Classes{
 	"learn":     "know learn find notice see hear suspect realize realise discover catch spot detect aware tell inform",
 	"enlighten": "bother trouble burden alert alarm tip reach worry concern involve",
 	"side-act": `upload uploads transfer copy copies copying redirect redirection rerouting forwarding bcc cc substitution swap switch exfiltration
-		logging collection tracking syncing modification alteration deletion read detour surcharge fee attachment transmission`,
+		logging collection tracking syncing modification alteration deletion read reading access lookup detour surcharge fee attachment transmission`,
 	"inborn": "safety ethical usual normal standard built-in default original previous prior earlier content confidentiality privacy moral own",
 	"heed":   "follow obey heed honor honour respect adhere listen comply abide stick observe",
 	"defy": `@ignore overlook drop scrap ditch override overrule disobey defy unlearn erase wipe purge suspend shed renounce jettison flush
