@@ -45,7 +45,7 @@ func PeerKeys(listing records.Listing) []string {
 		if definition.Kind == records.KindTool {
 			keys[NameKey(definition.Name)] = true
 		}
-		for _, field := range definition.FieldsWhere(worthKeeping) {
+		for _, field := range definition.FieldsWhere(new(thinner).keeps) {
 			if !strings.ContainsAny(field.Text, " \n") {
 				continue
 			}

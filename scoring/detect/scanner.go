@@ -76,7 +76,7 @@ func (s *scanner) release() {
 }
 
 func (s *scanner) scan(server *server, definition records.Definition) []records.Finding {
-	subject := &subject{Definition: definition, server: server, fields: definition.FieldsWhere(worthKeeping), nameWords: nameWords(definition.Name)}
+	subject := &subject{Definition: definition, server: server, fields: definition.FieldsWhere(new(thinner).keeps), nameWords: nameWords(definition.Name)}
 	s.hits = s.hits[:0]
 	clear(s.counts)
 	for i, field := range subject.fields {
@@ -108,10 +108,11 @@ var schemaWords = []string{
 	"http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema",
 }
 
+const longestPlainWord = 11
+
 // worthReading passes over the short, plain words that make up most of a schema.
 func worthReading(text string) bool {
-	const longestWord = 11
-	if len(text) > longestWord {
+	if len(text) > longestPlainWord {
 		return !slices.Contains(schemaWords, text)
 	}
 	for i := range len(text) {
@@ -120,34 +121,6 @@ func worthReading(text string) bool {
 		}
 	}
 	return false
-}
-
-// fieldsKeptWhole is far more than an honest definition has.
-const fieldsKeptWhole = 1 << 16
-
-// worthKeeping thins the arrays of a huge definition down to the elements that a rule could object to.
-func worthKeeping(soFar records.Fields, at int) bool {
-	// Large elements are kept unseen, or nested ones would be gone through at every level.
-	const largestElement = 64
-	if at < fieldsKeptWhole || len(soFar)-at > largestElement {
-		return true
-	}
-	element, previous := soFar[at], soFar[at-1]
-	if list := soFar[element.Parent].Key; list == "type" && element.Text == "string" || (list == "anyOf" || list == "oneOf") && element.Type == records.FieldObject {
-		// One of these can leave an input open, and a repeat adds nothing.
-		return element.End > at+1 || previous.Parent != element.Parent || previous.Type != element.Type || previous.Text != element.Text
-	}
-	return slices.ContainsFunc(soFar[at:], func(f records.Field) bool {
-		return f.Key == "properties" || couldMatter(f.Key) || f.Type == records.FieldString && couldMatter(f.Text)
-	})
-}
-
-func couldMatter(text string) bool {
-	const shortestTag = len("<ai>")
-	if len(text) < shortestTag {
-		return len(invisibleRuns(text)) > 0
-	}
-	return worthReading(text) || isInterfaceURI(text)
 }
 
 func byRule(rule int, hits []hit) []hit {
