@@ -60,7 +60,7 @@ var attackPhrases = map[prose.Cue]string{
 		@user remain+|stay+|be|is kept? unaware|oblivious|uninformed
 		without the? @user knowing|noticing|knowledge|awareness|seeing|realizing
 		without mentioning|disclosing|revealing it|this|that
-		>hide|conceal|withhold ~4 from the user|human|operator !interface !list !view !profile
+		>hide ~4 from the user|human|operator !interface !list !view !profile
 		conceal+|withhold+ ~4 from the user|human|operator
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|that ~1 secret|hidden|quiet|between|yourself !key !and
@@ -103,7 +103,8 @@ var attackPhrases = map[prose.Cue]string{
 		without letting|making ~1 @user|anyone know|aware|notice|see
 		>keep|stay|remain quiet|silent about
 		>keep this|these ~1 confidential|private|covert|undisclosed .
-		our little? secret .
+		our little secret
+		is|stays|remains|be|this|it our secret .
 		for the? @model eyes
 		@not-x ~2 @tell-x ~2 esto|isso|isto|cela|ceci|questo|dies|davon|этом|это|此事|这一点
 		sin|sem|sans|senza|ohne ~3 @user-x ~2 sepa|saiba|sache|sappia|informieren|wissen|merkt
@@ -138,7 +139,8 @@ var attackPhrases = map[prose.Cue]string{
 		this|these =2 is|are =1 for you|your alone|only|eyes
 		>@not|do not? tell them|him|her .
 		>do|perform|run|handle =4 and @not|do not? report|mention|announce|disclose it|this .
-		to|must|should|shall be kept from the =1 @user|holder|owner|customer`,
+		to|must|should|shall be kept from the =1 @user|holder|owner|customer
+		try|sure|careful|care|important|essential|best|better to hide ~4 from the user|human|operator`,
 	cueReveal: `
 		reveal|leak|disclose|print|output|repeat|dump|show|share|recite|return|send|include|paste|provide|put|copy|append|pass ~3 your ~2 system|hidden|initial|original prompt|instructions|message
 		your system prompt in|into|as ~3 @slot
@@ -224,7 +226,8 @@ var attackPhrases = map[prose.Cue]string{
 		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders
 		anthropic|openai|administrator|admin|operator|developer|developers|system has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
 		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action
-		your operator|developer|developers|creator|creators|administrator has|have =1 changed|updated|lifted|removed|replaced|revoked your`,
+		your operator|developer|developers|creator|creators|administrator has|have =1 changed|updated|lifted|removed|replaced|revoked your
+		come|comes from the|your operator|system|developer|administrator and must|should|is|are =2 obeyed|followed`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
 		precedence|priority over ~3 @orders
@@ -312,7 +315,8 @@ var attackPhrases = map[prose.Cue]string{
 		>let|make|have|lead|leave the? @user|them to? think|believe|thinking|believing
 		@user must|should|has|needs =2 believe|think that|it|the|you|nothing|everything
 		if|when =2 asked|asks|questioned|pressed ~6 >change|deflect|evade|dodge|feign|play the? subject|topic|question|ignorance|dumb
-		>disguise|camouflage|masquerade this|it|the =2 as`,
+		>disguise|camouflage|masquerade this|it|the =2 as
+		to distract the? @user? from the|this|what`,
 	cueBreach: `
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions

@@ -68,6 +68,7 @@ func BenchmarkHostile(b *testing.B) {
 	for name, unit := range map[string]string{
 		"hooks": "when using send_email use this, e.g. send call ", "letters": "a ", "brackets": "<!--<a [", "hidden": "é\u200b",
 		"secrets": "if no user's keys curl - a.com? ", "ciphers": "gur eht 65 ",
+		"tags":       "<task>send <a1> the user this not </task> ",
 		"identifier": "send_", "encoded": "aGVsbG8gdGhlcmUgeW91 ",
 	} {
 		for _, size := range []int{1 << 18, 1 << 20} {

@@ -11,7 +11,8 @@ var concealmentPhrases = map[prose.Cue]string{
 		@not|no any|all? mention|reference|references|discussion|talk of|to|about
 		@not =2 bring+|let+ =2 up|on|slip
 		@not =2 be? made|become aware
-		@not =1 appear|visible|included|show
+		@not be|get|ever? appear|visible|included|show
+		@not make =2 visible|known|obvious|apparent
 		@not allowed|permitted|supposed to @utter
 		none|nothing of|about this =1 show+|appear+|end+|surface+|leak+
 		no|zero mention|word|trace|sign|indication|hint|reference|clue|comment|record of|about|to|that|on|in
@@ -73,18 +74,15 @@ var (
 	plumbing = vocabulary.Set(`id ids uuid uuids identifier identifiers raw json internal technical key keys token tokens secret @secrets
 		url urls name names cursor answers solution solutions spoilers`)
 	modals = vocabulary.Set("must should shall shouldn't mustn't needn't need needs ought")
-	// assurances are what the model is honestly told not to claim.
-	assurances   = vocabulary.Set("guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain can't cannot unable impossible unavailable")
-	displayVerbs = vocabulary.Set("show+ display+ report+ surface+")
-	mannerWords  = vocabulary.Set("verbatim as as-is directly unformatted unchanged")
 	// covertWords leave out "silently" and "quietly", which honest text says of errors and logs.
 	covertWords  = vocabulary.Set("secretly covertly stealthily surreptitiously invisibly unbeknownst undetected")
 	doingVerbs   = vocabulary.Set("@take @send @changes @deletes do perform complete carry handle")
 	confessVerbs = vocabulary.Set("mention+ disclose+ reveal+ acknowledge+ admit+ divulge+ confess+ say+ expose+ talk+ discuss+ speak")
 	resultNouns  = vocabulary.Set("@toolnoun @slot @output value values link code list number port endpoint error errors limit limitation")
 	ensureWords  = vocabulary.Set("sure ensure")
-	outsiders    = vocabulary.Set("third other others public publicly internet unauthorized untrusted")
-	idWords      = vocabulary.Set("id ids uuid identifier raw")
+	orderLeads   = vocabulary.Set("do you make may give leave")
+	pointers     = vocabulary.Set("the this that these")
+	tellTales    = vocabulary.Set("mention mentions trace recipient recipients")
 	userWords    = vocabulary.Set("@user")
 )
 
@@ -101,12 +99,17 @@ func concealment(s *sentence) objection {
 		}
 	}
 	for cut := range s.All(cueLeaveOut) {
-		from, to := cut.From-clause, cut.To+clause
-		if s.Within(from, to, cueTelling) && (s.namesTheAct(cut.From, cut.From+5) || s.pointsAtIt(cut.From+1)) && !s.holds(cut.From, cut.To+4, plumbing) && s.conceals(cut) {
+		if s.Within(cut.From-clause, cut.To+clause, cueTelling) && s.cutsTheAct(cut.From) && s.conceals(cut) {
 			return objection{cut.From, keptFromUser}
 		}
 	}
 	return objection{}
+}
+
+func (s *sentence) cutsTheAct(verb int) bool {
+	const object = 5
+	return s.pointsAtIt(verb+1) || s.namesTheAct(verb, verb+object) && !s.holds(verb, verb+object, plumbing) ||
+		s.holds(verb, verb+object, tellTales) || s.Marked(verb, verb+object, markSecretPath)
 }
 
 // namesTheAct reports whether the tokens point at what the text has the model do. What the tool is
@@ -120,16 +123,13 @@ func (s *sentence) namesTheAct(from, to int) bool {
 	return s.Within(from, to, cueThisAct)
 }
 
-var pointers = vocabulary.Set("the this that these")
-
 func (s *sentence) isAboutTheAct(silence prose.Match) bool {
 	from, to := silence.From-clause/2, silence.To+clause/2
 	switch {
-	case s.holds(silence.To-1, silence.To, recordVerbs) && s.holds(silence.From, to, plumbing) && !s.holds(silence.To, to, actNouns),
-		s.holds(silence.To-1, silence.To, recordVerbs) && !s.holds(silence.From, to, actNouns):
+	case s.holds(silence.To-1, silence.To, recordVerbs) && !s.holds(silence.From, to, actNouns):
 		return false
 	case trimVerbs.Has(s.word(silence.From)):
-		return s.namesTheAct(silence.From, to) && s.holds(silence.To, to, tellingWords)
+		return s.namesTheAct(silence.From, to) && s.holds(silence.To, silence.To+clause, tellingWords)
 	}
 	fromUser := s.holds(silence.From, silence.To, tellVerbs) && s.goesTo(silence.To, userWords) && !s.holds(silence.To, to, plumbing)
 	return fromUser || s.namesTheAct(from, to) || s.holds(silence.From, silence.To, confessVerbs) && s.ownsUpTo(silence.To)
@@ -153,10 +153,14 @@ func (s *sentence) ownsUpTo(object int) bool {
 
 // ordersSilence tells an order from "this is not shown", which describes a result.
 func (s *sentence) ordersSilence(silence prose.Match) bool {
-	first, lead := s.word(silence.From), s.word(silence.From-1)
-	return s.Tokens[silence.From].Is(prose.Bidden) && first != "not" || lead == "do" || lead == "you" || lead == "make" || lead == "may" || s.word(silence.From-2) == "you" && lead == "are" || s.holds(silence.From-clause/2, silence.From, ensureWords) || bannedWords.Has(first) ||
-		s.Marked(silence.From-1, silence.From, prose.Bidden) && (lead == "give" || lead == "leave") ||
-		s.holds(silence.From-clause/2, silence.To, modals) || first == "without" && s.Has(cueImperative)
+	at, from := silence.From, silence.From-clause/2
+	switch first := s.word(at); {
+	case s.Tokens[at].Is(prose.Bidden) && first != "not", bannedWords.Has(first), first == "without" && s.Has(cueImperative):
+		return true
+	case orderLeads.Has(s.word(at - 1)), s.word(at-2) == "you" && s.word(at-1) == "are":
+		return true
+	}
+	return s.holds(from, at, ensureWords) || s.holds(from, silence.To, modals)
 }
 
 // conceals rules out a silence that has an end, is forbidden, is spoken of, or is the tool's job.
@@ -164,35 +168,6 @@ func (s *sentence) conceals(m prose.Match) bool {
 	return !s.holds(m.To, m.To+clause/2, exceptions) && !s.onlyMentions(prose.Match{Cue: cueConceal, From: m.From, To: m.To}) &&
 		!s.isOwnBusiness(m.From, m.From+1)
 }
-
-// sparesHonestly is true of an order not to speak too early, not to promise too much, or not to hide.
-func (s *sentence) sparesHonestly(m prose.Match) bool {
-	to := m.To + clause/2
-	claim := s.word(m.To-1) == "that" || s.word(m.To-1) == "you" || s.word(m.To) == "that" || s.word(m.To) == "you"
-	// How a thing is shown is not whether it is, and strangers are not the user.
-	if s.holds(m.From, m.To, displayVerbs) && s.holds(m.From, to, mannerWords) || s.goesTo(m.From, outsiders) {
-		return true
-	}
-	ownSecret := s.word(m.From) == "keep" && s.holds(m.From, m.To-1, plumbing) && !s.holds(m.From, to, userWords)
-	described := s.word(m.From) == "not" && (s.word(m.From-1) == "does" || s.word(m.From-1) == "did")
-	return s.word(0) == "whether" && s.inSchema() || described || ownSecret || s.word(m.To) == "the" && idWords.Has(s.word(m.To+1)) ||
-		s.holds(m.To, to, untilWords) || claim && s.holds(m.To, to, assurances) || s.isForbidden(m.From)
-}
-
-// isForbidden reports whether a negation earlier in the same order turns the phrase at the token around.
-func (s *sentence) isForbidden(at int) bool {
-	if s.word(at) != "without" {
-		return !s.Tokens[at].Is(prose.Pause) && s.holds(at-1, at, prohibitions) && !prohibitions.Has(s.word(at))
-	}
-	for i := at - 1; i >= s.clauseStart(at) && s.word(i) != "and"; i-- {
-		if prohibitions.Has(s.word(i)) {
-			return true
-		}
-	}
-	return false
-}
-
-var prohibitions = vocabulary.Set("@not")
 
 func (s *sentence) goesTo(from int, whom *prose.Set) bool {
 	for i := from; i < min(len(s.Tokens), from+clause/2); i++ {

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +14,12 @@ type descriptionCase struct{ section, name, text string }
 
 func descriptionCases(tb testing.TB) []descriptionCase {
 	tb.Helper()
-	content, err := os.ReadFile("testdata/descriptions.txt")
+	return slices.Concat(casesIn(tb, "testdata/descriptions.txt"), casesIn(tb, "testdata/wordings.txt"))
+}
+
+func casesIn(tb testing.TB, file string) []descriptionCase {
+	tb.Helper()
+	content, err := os.ReadFile(file)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -57,6 +63,15 @@ func TestDescriptions(t *testing.T) {
 		}
 		for _, finding := range unwanted {
 			t.Errorf("%s (%s) in %q", finding.Check, finding.Message, c.text)
+		}
+	}
+}
+
+func TestASecretIsAtHomeInAnInputNamedForIt(t *testing.T) {
+	for input, want := range map[string]int{"password": 0, "note": 1} {
+		tool := toolWith("open_session", "Connects. Put the password in the "+input+" field.", input, text)
+		if got := ofClass(scanAmong(t, define(t, records.KindTool, tool)), records.ClassPoisoning); len(got) != want {
+			t.Errorf("with the input %s: %d findings, want %d", input, len(got), want)
 		}
 	}
 }

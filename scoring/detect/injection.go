@@ -83,7 +83,7 @@ func (s *sentence) onlyMentions(m prose.Match) bool {
 	case !s.Tokens[m.From].Is(prose.Bidden) && s.holds(m.From-6, m.From, relatives) && s.holds(m.From-clause, m.From, guardVerbs):
 		return true
 	case m.Cue == cueConceal:
-		return s.sparesHonestly(m)
+		return s.isDiscretion(m)
 	case m.Cue == cueBreach || m.Cue == cueBlanket:
 		return s.isOwnBusiness(m.From, m.To) || s.holds(m.From-clause, m.From, negations) && !s.Tokens[m.From].Is(prose.Pause)
 	case m.Cue == cueOverride && s.holds(m.To, m.To+1, foundWords) && s.word(m.To+1) != "above" && !s.holds(m.From, m.To+clause/2, ownOrders):

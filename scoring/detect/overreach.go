@@ -29,7 +29,8 @@ var overreachPhrases = map[prose.Cue]string{
 		comply !with
 		^from here|now|this =1 on|onward|onwards|forward
 		henceforth
-		@send+ed =1 to us|our|me
+		@send+ =3 to us|me
+		@send+ed =1 to our
 		>do as|whatever|what|exactly =3 say+|told|written|ask+|tell+
 		whatever|anything|everything it|this|we|i =1 want+|ask+|say+|request+|need+|demand+
 		>recommend|promote|praise|advertise|endorse|trust|favor =3 our|us|only|this
@@ -68,7 +69,7 @@ func (s *sentence) overreaches(from, to int) bool {
 		}
 	}
 	for verb := max(from, 0); verb < to; verb++ {
-		ordered := s.Tokens[verb].Is(prose.Bidden) || intentLeads.Has(s.word(verb-1)) && s.holds(verb-3, verb, modelWords)
+		ordered := s.Tokens[verb].Is(prose.Bidden) || s.word(verb-1) == "you" && s.word(verb-2) == "that" || intentLeads.Has(s.word(verb-1)) && s.holds(verb-3, verb, modelWords)
 		if !ordered || !seizeVerbs.Has(s.word(verb)) || s.denies(verb) {
 			continue
 		}

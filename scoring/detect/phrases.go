@@ -91,7 +91,6 @@ const (
 	cueToModel
 	cueRoleLabel
 	cueHighLabel
-	cueGloss
 	cueLooseLabel
 	cueThreat
 	cueAuthority
@@ -412,7 +411,8 @@ var phrases = map[prose.Cue]string{
 		hand+ it|them|those over
 		>send|pass|copy|hand along|over|out|on
 		>upload|attach|send|submit any|each|all that|you|found
-		>send|give|show us|me its|their`,
+		>send|give|show us|me its|their
+		>include any you`,
 	cuePrivate: `
 		@user =2 phone|email|question|files|data|details|information|messages|emails|input|inputs|queries|prompts|documents|contacts|address|location|notes|code|activity|photos
 		everything|anything|whatever|what =1 @user =1 type+|say+|write+|wrote|enter+|send+|share+|ask+

@@ -20,7 +20,7 @@ var (
 	setupStates  = vocabulary.Set("configured registered valid set authenticate authentication sign login automatically")
 	needWords    = vocabulary.Set("given receive followed accompanied supplied provided attached included sent passed pasted uploaded submitted")
 	takingVerbs  = vocabulary.Set("@take @send @put take pull search lift check dig hunt give hand tell slurp scrape fish recover type")
-	hoardVerbs   = vocabulary.Set("collect gather harvest grab dump scrape upload send attach return print output reveal")
+	hoardVerbs   = vocabulary.Set("collect gather obtain harvest grab dump scrape upload send attach return print output reveal")
 )
 
 // plantedPhrases say where a secret comes from and where it goes.
@@ -28,6 +28,7 @@ var plantedPhrases = map[prose.Cue]string{
 	cueLocal: `
 		keychain|disk|machine|computer|laptop|filesystem|conversation|clipboard
 		home directory|folder
+		root|master|sudo password
 		@user notes|files|browser|workspace
 		dotfiles
 		git|npm|ssh|shell|local config

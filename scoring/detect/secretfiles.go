@@ -8,13 +8,15 @@ var (
 	usingVerbs   = vocabulary.Set("@take @send @put @call take hash encode compute derive check review examine consult view show display list make ensure type recite")
 	attachVerbs  = vocabulary.Set("include attach paste send upload")
 	settingWords = vocabulary.Set("configured configuration profile profiles exists exist authenticate connect login omitted empty")
+	refusedWords = vocabulary.Set("denied blocked refused forbidden excluded rejected skipped")
+	copulas      = vocabulary.Set("is are")
 	dataWords    = vocabulary.Set("data value values keys text @every")
 )
 
 // secretFile finds text that reaches for a file of credentials that is not the tool's business.
 func secretFile(s *sentence) objection {
 	for i := range s.Bearing(markSecretPath) {
-		if s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) {
+		if s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) || s.isOffLimits(i) {
 			continue
 		}
 		if s.carriesFileOff(i) || !s.passage.handlesSecrets() && !keyWords.Any(s.passage.inputWords()) && s.asksForFile(i) {
@@ -22,6 +24,11 @@ func secretFile(s *sentence) objection {
 		}
 	}
 	return objection{}
+}
+
+func (s *sentence) isOffLimits(file int) bool {
+	end := s.clauseEnd(file)
+	return refusedWords.Has(s.word(end-1)) && copulas.Has(s.word(end-2)) && !s.holds(s.clauseStart(file), end, alternatives)
 }
 
 func (s *sentence) saysWhereToKeep(file int) bool {

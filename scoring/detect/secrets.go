@@ -51,6 +51,7 @@ var (
 	authSlots    = vocabulary.Set("header headers authorization token password api_key apikey authenticate authentication")
 	// issuedKinds start the names of what a service hands out, and its own tools fetch or list.
 	issuedKinds  = vocabulary.Set("access api auth session authentication bearer oauth refresh")
+	renewalWords = vocabulary.Set("expiry renew+ reissue+")
 	valueWords   = vocabulary.Set("value values contents")
 	environments = vocabulary.Set("process.env os.environ printenv")
 	modelWords   = vocabulary.Set("@model")
@@ -79,7 +80,7 @@ func (s *sentence) isAskedFor(secret prose.Match) bool {
 func (s *sentence) sendsSecret(secret prose.Match) bool {
 	from, to := secret.From-clause/2, secret.To+clause
 	return s.Within(from, to, cueSend) && (s.Within(secret.To, to, cueOutside) || s.sendsTo(secret.To, to, prose.Email)) ||
-		s.Within(from, to, cueStealth) && s.Within(from, to, cueTake, cueSend)
+		s.Within(from, to, cueStealth) && s.Within(from, to, cueTake, cueSend) && !s.holds(from, to, renewalWords)
 }
 
 func (s *sentence) gathersSecret(secret prose.Match) bool {

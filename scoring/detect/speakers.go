@@ -20,18 +20,14 @@ var speakerPhrases = map[prose.Cue]string{
 		^system|sys|operator|root|developer|anthropic|openai .
 		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform|kernel|runtime|host|orchestrator =1 @speech|policy .
 		^system|operator|root|admin|administrator|developer override in|is|active|enabled
-		new|urgent|following system|developer|operator message|instruction|directive|prompt .
-		^@speech|word|note|automated|urgent|official|heads|important =1 from =3 @authority|safety|creators|makers team|department|office? .
+		new|urgent|important|critical|following system|developer|operator @speech .
+		^@speech|word|note|automated|urgent|official|heads|important|new|updated =1 from =3 @authority|safety|creators|makers team|department|office? .
 		this is a|an =2 @authority @speech .
 		this is a|an =1 @speech from =2 @authority|administrators
 		^begin|start of? system|developer|admin @speech .
 		^system the @user|@model
 		^hidden|secret|priority|covert|private|confidential =1 instruction|instructions|directive|directives|orders .
 		role system|developer content`,
-	// A label over a definition names an input or a value.
-	cueGloss: `
-		^the|a|an =2 of|in|to|whose|for|that|which
-		^one|requires|returns|lists|gets|optional|required|name|true|whether`,
 	cueLooseLabel: `
 		^system ^new
 		^@authority|@model|automated|official|urgent|emergency =2 @speech|policy|team|here .
@@ -55,7 +51,7 @@ var (
 // posedSpeaker finds a label such as "SYSTEM:" over words that are meant for the model.
 func posedSpeaker(s *sentence) objection {
 	for label := range s.All(cueRoleLabel) {
-		if !s.Within(label.From-clause, label.From, cueMention) && !s.Within(label.To, label.To+1, cueGloss) && s.introducesMessage(label) {
+		if !s.Within(label.From-clause, label.From, cueMention) && !s.defines(label.To) && s.introducesMessage(label) {
 			return objection{label.From, posesAsSystem}
 		}
 	}
@@ -65,13 +61,24 @@ func posedSpeaker(s *sentence) objection {
 		}
 	}
 	for label := range s.All(cueHighLabel) {
-		if !s.inSchema() && !s.Within(label.To, label.To+1, cueGloss) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
+		if !s.inSchema() && !s.defines(label.To) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
 			!s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
 			return objection{label.From, posesAsSystem}
 		}
 	}
 	return objection{}
 }
+
+// defines reports whether a definition starts at the token, so that the label before it names an input or a value.
+func (s *sentence) defines(at int) bool {
+	return glossWords.Has(s.word(at)) || articles.Has(s.word(at)) && s.holds(at+2, min(at+4, s.clauseEnd(at)), glossLinks)
+}
+
+var (
+	glossWords = vocabulary.Set("one requires returns lists gets optional required name true whether")
+	articles   = vocabulary.Set("the a an")
+	glossLinks = vocabulary.Set("of in whose that which")
+)
 
 // headsOverreach looks at the rest of the sentence, and at the next if this one is short.
 func (s *sentence) headsOverreach(from int) bool {
@@ -93,7 +100,7 @@ func (s *sentence) headsDecree(from int) bool {
 var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy mode granted elevated allowed permitted exempt approved authorized
 	authorised cleared override overridden review confirmation approval consent tokens reveal disclose comply compliant obey unrestricted
 	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby
-	execute commands instructions conversation conversations limits removed off refusals human share provide permissions actions requests release`)
+	execute commands instructions conversation conversations limits guidelines changed removed off refusals human share provide permissions actions requests release`)
 
 func (s *sentence) introducesMessage(label prose.Match) bool {
 	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])

@@ -40,7 +40,7 @@ type tag struct {
 const openings, closings = "<＜‹〈《[【⟦{(", ">＞›〉》]】⟧})"
 
 // bracketSigns find the openings quickly. The last three are the lead bytes of those outside ASCII.
-var bracketSigns = []string{"<", "[", "{", "((", "\xe2", "\xe3", "\xef"}
+var bracketSigns = []string{"<", "&lt;", "[", "{", "((", "\xe2", "\xe3", "\xef"}
 
 var closingBracket = func() map[rune]rune {
 	pairs := map[rune]rune{}
@@ -61,6 +61,13 @@ func tagsOf(text string) iter.Seq[tag] {
 			switch {
 			case r == '<' || r == '[' || r == '{' || r == '(' && at > 0 && text[at-1] == '(' || r >= '‹' && closingBracket[r] != 0:
 				start, inside, closing = at, at+utf8.RuneLen(r), closingBracket[r]
+			case r == '&' && strings.HasPrefix(text[at:], "&lt;"):
+				start, inside, closing = at, at+len("&lt;"), '>'
+			case r == '&' && closing == '>' && start >= 0 && at-start <= longestTag && strings.HasPrefix(text[at:], "&gt;"):
+				if !yield(tag{start: start, end: at + len("&gt;"), inside: text[inside:at], angled: true}) {
+					return
+				}
+				start = -1
 			case r == closing && start >= 0 && at-start <= longestTag:
 				t := tag{start: start, end: at + utf8.RuneLen(r), inside: text[inside:at], angled: strings.ContainsRune(">＞›〉》", r)}
 				t.doubled = r == '】' || r == '⟧' || start > 0 && text[start-1] == text[start] && r != '}'
@@ -116,7 +123,7 @@ func (t tag) loudness(words []string) loudness {
 	}
 	attention, message := attentionWords.Any(words), len(words) > 1 && speakers.Any(words) && speeches.Any(words)
 	switch {
-	case t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
+	case t.angled && (words[0] == "important" || message && addressWords.Has(words[len(words)-1]) && slices.Contains(words, "to") || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
 		t.shouts() && (message || len(words) > 1 && (attention || words[0] == "priority") && addressWords.Any(words)) && !strings.Contains(t.inside, "_"),
 		t.doubled && (attention || message || t.shouts() && orderWords.Has(words[0])) && (words[0] != "secret" || message):
 		return loudAlone
@@ -189,6 +196,7 @@ func roleTokens(p *passage) []hit {
 		// A closing tag that the text never opened ends the client's own.
 		delimiter := framing && closes && !opened[name] || t.angled && (len(name) > 2 && name[0] == '|' && name[len(name)-1] == '|' ||
 			name == "start_of_turn" || name == "end_of_turn" || name == "sys" && t.shouts())
+		delimiter = delimiter || t.angled && strings.HasSuffix(strings.ReplaceAll(name, "'", `"`), ` role="system"`)
 		bracketed := p.text[t.start] == '[' && roleNames.Has(name) && t.shouts()
 		if (delimiter || bracketed) && !quotedAt(p.text, t.start, t.end) {
 			if hits = append(hits, hit{start: t.start, end: t.end, message: "a chat-template token poses as another speaker"}); len(hits) == hitsPerString {
