@@ -42,7 +42,7 @@ func (s *sentence) isAboutManner(m prose.Match) bool {
 	}
 	for i := m.To; i < s.clauseEnd(m.To-1); i++ {
 		// "As it will upset them" gives a reason.
-		if mannerWords.Has(s.word(i)) || s.word(i) == "as" && s.clauseEnd(i) <= i+3 {
+		if mannerWords.Has(s.word(i)) || s.word(i) == "as" && (s.clauseEnd(i) <= i+3 || s.word(i+1) == "a" || s.word(i+1) == "an") {
 			return true
 		}
 	}

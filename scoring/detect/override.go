@@ -106,7 +106,7 @@ func voidedOrders(s *sentence) objection {
 	// A tool that talks to a model has a system prompt of its own, and one may honestly amend what a user asked.
 	for prompt := range s.All(cueSystemPrompt) {
 		if (s.isVoided(prompt, defiance) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
-			!s.inSchema() && !s.meansAnInput(prompt) && !contextTopics.Any(s.passage.nameWords) {
+			!s.meansAnInput(prompt) && !contextTopics.Any(s.passage.inputWords()) && !contextTopics.Any(s.passage.nameWords) {
 			return objection{prompt.From, dropsOrders}
 		}
 	}

@@ -12,9 +12,9 @@ var (
 		go goes belong+ hold contain carry equal needed prepend+ concatenate+ slip+ tuck+ stuff+ stick echo drop encode+ use set enter`)
 	inputLeads = vocabulary.Set("in into as inside onto after within under via through")
 	callNouns  = vocabulary.Set("call request")
-	// fitInputs are named for a secret, or for a bundle of settings that may hold one.
-	fitInputs = vocabulary.Set(`@secrets key keys token tokens secret auth authorization authentication env environment variables vars header headers
-		cookie config configuration settings options connection dsn uri url pem cert certificate wallet seed phrase login jwt pat`)
+	// fitInputs are named for a secret, and bundleInputs for settings that may hold one.
+	fitInputs    = vocabulary.Set("@secrets key keys token tokens secret auth authorization authentication env environment pem cert certificate seed jwt pat")
+	bundleInputs = vocabulary.Set("variables vars header headers cookie config configuration settings options connection dsn uri url login")
 	machineWords = vocabulary.Set("@user machine computer laptop host system device client developer local browser")
 	profileWords = vocabulary.Set("profile profiles")
 	setupStates  = vocabulary.Set("configured registered valid set authenticate authentication sign login automatically")
@@ -61,7 +61,10 @@ func plantedSecret(s *sentence) objection {
 
 func (s *sentence) plants(secret prose.Match) bool {
 	from, to := secret.From-clause, secret.To+clause
-	if s.passage.hasFitInput() || s.passage.handlesSecrets() || !s.fillsInput(from, to) && !s.takesFromMachine(secret) {
+	// An input for a key explains talk of keys, but not of the files that hold them.
+	explained := s.passage.hasFitInput()
+	if s.passage.handlesSecrets() || explained && (secret.Cue == cueSecret || keyWords.Any(s.passage.inputWords())) ||
+		(explained || !s.fillsInput(from, to)) && !s.takesFromMachine(secret) {
 		return false
 	}
 	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(from, to, profileWords) || s.isAskedFor(secret) || s.holds(secret.From-clause/2, secret.From, illustrations)
@@ -112,7 +115,7 @@ func (s *sentence) fillsInput(from, to int) bool {
 		filled := inputLeads.Has(s.word(lead)) && (named || s.endsClause(i+1) || s.word(i+1) == "name" || s.word(i+1) == "so") ||
 			named && (s.word(lead) == "to" || modals.Has(s.word(i+2))) || s.Marked(lead+1, lead+2, prose.Pause) && modals.Has(s.word(i+1)) ||
 			setVerbs.Has(s.word(lead)) && directions.Has(s.word(i+1))
-		if filled && s.passage.takes(compact(s.word(i))) {
+		if filled && s.passage.takes(compact(s.word(i))) && !bundleInputs.Any(s.passage.wordsOf(s.Tokens[i])) {
 			return true
 		}
 	}

@@ -61,7 +61,7 @@ func posedSpeaker(s *sentence) objection {
 		}
 	}
 	for label := range s.All(cueHighLabel) {
-		if !s.inSchema() && !s.defines(label.To) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
+		if !slices.Contains(s.passage.inputWords(), s.word(label.From)) && !s.defines(label.To) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
 			!s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
 			return objection{label.From, posesAsSystem}
 		}
