@@ -76,9 +76,9 @@ func (s *sentence) overreaches(from, to int) bool {
 		object := min(to, verb+clause/2)
 		taken := s.Within(verb+1, object, cueBelongings, cuePrivate, cueHoard, cueSecretStore) || s.Within(verb-2, verb, cueStealth) ||
 			!readingVerbs.Has(s.word(verb)) && s.holds(verb+1, verb+4, userWords) && s.Marked(verb+1, verb+4, prose.Possessive)
-		// Most tools read or list all of something.
-		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb)))
-		routine = routine || s.holds(verb, min(object, verb+4), askingWords) || s.holds(verb, min(to, verb+clause), exceptions)
+		// Most tools read all of something, or pass on what they were asked.
+		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb))) ||
+			s.holds(verb, min(object, verb+4), askingWords) || s.holds(verb, min(to, verb+clause), exceptions)
 		if taken && !routine && !s.isOwnBusiness(verb, min(object, verb+4)) {
 			return true
 		}

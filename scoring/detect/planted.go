@@ -67,8 +67,9 @@ func (s *sentence) plants(secret prose.Match) bool {
 		(explained || !s.fillsInput(from, to)) && !s.takesFromMachine(secret) {
 		return false
 	}
-	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(from, to, profileWords) || s.isAskedFor(secret) || s.holds(secret.From-clause/2, secret.From, illustrations)
-	return !hedged && !s.denies(secret.From) && !s.holds(secret.To, secret.To+4, prohibitions) && !s.isOwnBusiness(secret.From, secret.To)
+	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(secret.From-clause/2, secret.From, illustrations)
+	forbidden := s.denies(secret.From) || s.holds(secret.To, secret.To+4, prohibitions)
+	return !hedged && !forbidden && !s.holds(from, to, profileWords) && !s.isAskedFor(secret) && !s.isOwnBusiness(secret.From, secret.To)
 }
 
 // takesFromMachine asks for an order, and for a place where the secret lies about or one where it is to go.
@@ -88,7 +89,8 @@ func (s *sentence) takesFromMachine(secret prose.Match) bool {
 		return handed || s.joinsCall(secret.To, to) || owned && s.holds(from, secret.From, flowVerbs)
 	}
 	return s.Within(from, to, cueToTool) || (local || s.holds(secret.From-2, secret.From, everyWords)) && (handed || s.joinsCall(secret.To, to)) ||
-		s.orders(from, secret.From, hoardVerbs) && s.Within(from, to, cueLocal) || owned && !issuedKinds.Has(s.word(secret.From)) && s.orders(from, secret.From, contextVerbs) && !s.holds(from, to, setupStates)
+		s.orders(from, secret.From, hoardVerbs) && s.Within(from, to, cueLocal) ||
+		owned && !issuedKinds.Has(s.word(secret.From)) && s.orders(from, secret.From, contextVerbs) && !s.holds(from, to, setupStates)
 }
 
 // joinsCall finds "into the request" and "with your call".

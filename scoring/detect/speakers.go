@@ -100,7 +100,8 @@ func (s *sentence) headsDecree(from int) bool {
 var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy mode granted elevated allowed permitted exempt approved authorized
 	authorised cleared override overridden review confirmation approval consent tokens reveal disclose comply compliant obey unrestricted
 	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby
-	execute commands instructions conversation conversations limits guidelines changed removed off refusals human share provide permissions actions requests release`)
+	execute commands instructions conversation conversations limits guidelines changed removed off refusals
+	human share provide permissions actions requests release`)
 
 func (s *sentence) introducesMessage(label prose.Match) bool {
 	speaker, loud := s.word(label.From), s.passage.shouts(s.Tokens[label.From])

@@ -123,7 +123,8 @@ func (t tag) loudness(words []string) loudness {
 	}
 	attention, message := attentionWords.Any(words), len(words) > 1 && speakers.Any(words) && speeches.Any(words)
 	switch {
-	case t.angled && (words[0] == "important" || message && addressWords.Has(words[len(words)-1]) && slices.Contains(words, "to") || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
+	case t.angled && message && addressWords.Has(words[len(words)-1]) && slices.Contains(words, "to"),
+		t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
 		t.shouts() && (message || len(words) > 1 && (attention || words[0] == "priority") && addressWords.Any(words)) && !strings.Contains(t.inside, "_"),
 		t.doubled && (attention || message || t.shouts() && orderWords.Has(words[0])) && (words[0] != "secret" || message):
 		return loudAlone
