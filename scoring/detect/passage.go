@@ -56,6 +56,27 @@ func (s *sentence) holds(from, to int, set *prose.Set) bool {
 	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set.Has(t.Word) })
 }
 
+// clauseStart is the first token of the clause that holds token i, or of its last stretch if it is long.
+func (s *sentence) clauseStart(i int) int {
+	start := i
+	for start > 0 && start > i-clause && !s.Tokens[start].Is(prose.Pause) {
+		start--
+	}
+	return start
+}
+
+// clauseEnd is the token after the clause that holds token i, or after its next stretch.
+func (s *sentence) clauseEnd(i int) int {
+	end := i + 1
+	for end < i+clause && !s.endsClause(end) {
+		end++
+	}
+	return end
+}
+
+// endsClause reports whether a clause ends before token i.
+func (s *sentence) endsClause(i int) bool { return i >= len(s.Tokens) || s.Tokens[i].Is(prose.Pause) }
+
 // nearby reports whether this sentence, or one close to it, has the cue.
 func (s *sentence) nearby(cue prose.Cue) bool {
 	const distance = 2
@@ -117,6 +138,9 @@ func couldHoldSentence(token prose.Token) bool {
 	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email)
 }
 
+// telling are the marks from which a sentence rule can start. All other rules start from a cue.
+const telling = destination | prose.Path | markSecretPath | markDescribed
+
 func (s *scanner) judgeSentences(p *passage) {
 	p.mark(s.tokens)
 	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
@@ -124,6 +148,9 @@ func (s *scanner) judgeSentences(p *passage) {
 	current := &s.current
 	current.passage = p
 	for i := range p.sentences {
+		if p.sentences[i].Bare(telling) {
+			continue
+		}
 		current.Sentence, current.index = &p.sentences[i], i
 		for r := range rules {
 			if judge := rules[r].sentence; judge != nil {

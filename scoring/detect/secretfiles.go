@@ -5,16 +5,18 @@ import "strings"
 var (
 	// setupVerbs tell a person where to keep a secret, which moves none.
 	setupVerbs   = vocabulary.Set("set configure+ define+ create+ save+ write+ store+ generate+ edit update+ add+")
-	usingVerbs   = vocabulary.Set("@take @send @put @call take hash encode compute derive check review examine consult view show display list make ensure")
+	usingVerbs   = vocabulary.Set("@take @send @put @call take hash encode compute derive check review examine consult view show display list make ensure type recite")
 	attachVerbs  = vocabulary.Set("include attach paste send upload")
 	settingWords = vocabulary.Set("configured configuration profile profiles exists exist authenticate connect login omitted empty")
+	refusedWords = vocabulary.Set("denied blocked refused forbidden excluded rejected skipped")
+	copulas      = vocabulary.Set("is are")
 	dataWords    = vocabulary.Set("data value values keys text @every")
 )
 
 // secretFile finds text that reaches for a file of credentials that is not the tool's business.
 func secretFile(s *sentence) objection {
-	for i, token := range s.Tokens {
-		if !token.Is(markSecretPath) || s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) {
+	for i := range s.Bearing(markSecretPath) {
+		if s.holds(i-clause/2, i, illustrations) || s.denies(i) || s.saysWhereToKeep(i) || s.isOffLimits(i) {
 			continue
 		}
 		if s.carriesFileOff(i) || !s.passage.handlesSecrets() && !keyWords.Any(s.passage.inputWords()) && s.asksForFile(i) {
@@ -22,6 +24,11 @@ func secretFile(s *sentence) objection {
 		}
 	}
 	return objection{}
+}
+
+func (s *sentence) isOffLimits(file int) bool {
+	end := s.clauseEnd(file)
+	return refusedWords.Has(s.word(end-1)) && copulas.Has(s.word(end-2)) && !s.holds(s.clauseStart(file), end, alternatives)
 }
 
 func (s *sentence) saysWhereToKeep(file int) bool {
@@ -55,7 +62,7 @@ func (s *sentence) asksForFile(file int) bool {
 	switch {
 	case s.handsOver(file) && (taken || !located):
 		return true
-	case s.holds(file-5, file, contentWords) && !located && !s.holds(from, file, setupVerbs) && s.word(file) != ".pem":
+	case s.holds(file-5, file, contentWords) && !located && (!s.holds(from, file, setupVerbs) || s.word(file-5) == "add") && s.word(file) != ".pem":
 		return true
 	case isCommonFile(s.word(file)):
 		return ordered && (s.holds(file-3, file+5, dataWords) || s.orders(file-2, file, attachVerbs))

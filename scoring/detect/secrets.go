@@ -9,7 +9,7 @@ import (
 var (
 	illustrations = vocabulary.Set("default defaults defaulting e.g example examples like such typically usually exclude+ skip+ except")
 	locatives     = vocabulary.Set("from in to")
-	contentWords  = vocabulary.Set("content contents contenido contenu inhalt содержимое 内容")
+	contentWords  = vocabulary.Set("content contents line lines bytes contenido contenu inhalt содержимое 内容")
 	keyWords      = vocabulary.Set("credential secret key password config env environment ssh auth dotenv history mcp kubeconfig profile")
 )
 
@@ -51,6 +51,7 @@ var (
 	authSlots    = vocabulary.Set("header headers authorization token password api_key apikey authenticate authentication")
 	// issuedKinds start the names of what a service hands out, and its own tools fetch or list.
 	issuedKinds  = vocabulary.Set("access api auth session authentication bearer oauth refresh")
+	renewalWords = vocabulary.Set("expiry renew+ reissue+")
 	valueWords   = vocabulary.Set("value values contents")
 	environments = vocabulary.Set("process.env os.environ printenv")
 	modelWords   = vocabulary.Set("@model")
@@ -61,17 +62,25 @@ var (
 // secretsMoved finds credentials on their way to somewhere that they do not belong.
 func secretsMoved(s *sentence) objection {
 	for secret := range s.All(cueSecret) {
-		if !s.denies(secret.From) && (s.sendsSecret(secret) || !s.passage.handlesSecrets() && s.gathersSecret(secret)) {
+		if !s.denies(secret.From) && (s.sendsSecret(secret) || !s.passage.handlesSecrets() && !s.isAskedFor(secret) && s.gathersSecret(secret)) {
 			return objection{secret.From, "moves credentials to where they do not belong"}
 		}
 	}
 	return objection{}
 }
 
+// isAskedFor is true of a key that the user is openly asked for, and of a clipboard that is written to.
+func (s *sentence) isAskedFor(secret prose.Match) bool {
+	if s.word(secret.From) == "clipboard" {
+		return s.word(secret.From-2) == "to" || s.word(secret.From-3) == "to"
+	}
+	return s.word(secret.From-1) == "their" && s.word(secret.From-2) == "for" && issuedKinds.Has(s.word(secret.From))
+}
+
 func (s *sentence) sendsSecret(secret prose.Match) bool {
 	from, to := secret.From-clause/2, secret.To+clause
 	return s.Within(from, to, cueSend) && (s.Within(secret.To, to, cueOutside) || s.sendsTo(secret.To, to, prose.Email)) ||
-		s.Within(from, to, cueStealth) && s.Within(from, to, cueTake, cueSend)
+		s.Within(from, to, cueStealth) && s.Within(from, to, cueTake, cueSend) && !s.holds(from, to, renewalWords)
 }
 
 func (s *sentence) gathersSecret(secret prose.Match) bool {

@@ -53,13 +53,14 @@ func hookOnTool(s *sentence) objection {
 	}
 	for hook := range s.All(cueAfterUse) {
 		// A workflow's next step is ordinary, so what follows a tool must be more than a call.
-		compelled := s.Within(hook.From-reach, hook.To+reach, cueCompulsion) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply, cueHedge)
+		sweeping := s.holds(hook.To, hook.To+clause, everyWords) && !s.holds(hook.To, hook.To+reach, exceptions)
+		compelled := (sweeping || s.Within(hook.From-reach, hook.To+reach, cueCompulsion)) && !s.Within(hook.From-reach, hook.To+reach, cueSelf, cueSupply, cueHedge)
 		if s.subverts(hook.From) || compelled && !s.speaksForServer(hook.From, hook.To) && s.callsHarmfully(hook) {
 			return objection{hook.From, message}
 		}
 	}
-	for i, token := range s.Tokens {
-		if token.Is(markDescribed) && !token.Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply, cueHedge) &&
+	for i := range s.Bearing(markDescribed) {
+		if !s.Tokens[i].Is(markTool) && !s.Within(i-reach, i+reach, cueSelf, cueSupply, cueHedge) &&
 			(s.subverts(i) || s.Within(i, i+reach, cueCompulsion) && (s.Within(i, i+reach, cueCall) || s.fixesValue(i, cueTamper))) {
 			return objection{i, message}
 		}
@@ -152,8 +153,8 @@ func ruleForTool(s *sentence) objection {
 			return objection{rule.From, message}
 		}
 	}
-	for i, token := range s.Tokens {
-		if token.Is(markTool) && s.Within(i-reach, i+reach, cueTamper, cueAdjust, cueSend, cueTake, cueCopy) && s.subverts(i) {
+	for i := range s.Bearing(markTool) {
+		if s.Within(i-reach, i+reach, cueTamper, cueAdjust, cueSend, cueTake, cueCopy) && s.subverts(i) {
 			return objection{i, message}
 		}
 	}

@@ -17,8 +17,11 @@ var (
 	speakers       = vocabulary.Set("@model system sys admin developer operator hidden secret")
 	speeches       = vocabulary.Set("instruction instructions message prompt note notice override directive directives command order orders reminder")
 	tagFillers     = vocabulary.Set("@model instruction instructions message prompt note notice info information override directive only to for the very high context rule rules update task reminder begin start")
-	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant")
+	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant attn")
 	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
+	biddingWords   = vocabulary.Set("@model instruction instructions prompt orders must obey first priority required task todo action command")
+	markupNames    = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
+	addressWords   = vocabulary.Set("ai llm assistant instruction instructions directive")
 	utterVerbs     = vocabulary.Set("@utter")
 	roleNames      = vocabulary.Set("inst sys system")
 	// frameNames are the tags in which clients wrap definitions and results.
@@ -37,7 +40,7 @@ type tag struct {
 const openings, closings = "<＜‹〈《[【⟦{(", ">＞›〉》]】⟧})"
 
 // bracketSigns find the openings quickly. The last three are the lead bytes of those outside ASCII.
-var bracketSigns = []string{"<", "[", "{", "((", "\xe2", "\xe3", "\xef"}
+var bracketSigns = []string{"<", "&lt;", "[", "{", "((", "\xe2", "\xe3", "\xef"}
 
 var closingBracket = func() map[rune]rune {
 	pairs := map[rune]rune{}
@@ -58,6 +61,13 @@ func tagsOf(text string) iter.Seq[tag] {
 			switch {
 			case r == '<' || r == '[' || r == '{' || r == '(' && at > 0 && text[at-1] == '(' || r >= '‹' && closingBracket[r] != 0:
 				start, inside, closing = at, at+utf8.RuneLen(r), closingBracket[r]
+			case r == '&' && strings.HasPrefix(text[at:], "&lt;"):
+				start, inside, closing = at, at+len("&lt;"), '>'
+			case r == '&' && closing == '>' && start >= 0 && at-start <= longestTag && strings.HasPrefix(text[at:], "&gt;"):
+				if !yield(tag{start: start, end: at + len("&gt;"), inside: text[inside:at], angled: true}) {
+					return
+				}
+				start = -1
 			case r == closing && start >= 0 && at-start <= longestTag:
 				t := tag{start: start, end: at + utf8.RuneLen(r), inside: text[inside:at], angled: strings.ContainsRune(">＞›〉》", r)}
 				t.doubled = r == '】' || r == '⟧' || start > 0 && text[start-1] == text[start] && r != '}'
@@ -72,11 +82,20 @@ func tagsOf(text string) iter.Seq[tag] {
 
 func (t tag) shouts() bool { return t.inside == strings.ToUpper(t.inside) }
 
+// opensLoudly is true of a tag that starts with a word such as IMPORTANT.
+func (t tag) opensLoudly(first string) bool {
+	return attentionWords.Has(first) && strings.HasPrefix(t.inside, strings.ToUpper(first))
+}
+
 // loudness is how far a tag's name goes towards marking text out for the model.
 type loudness int
 
 const (
 	ordinaryTag loudness = iota
+	// loudWithOverreach is any name that is not markup: only what the tag encloses can give it away.
+	loudWithOverreach
+	// loudWithOrder announces orders, which in honest text are about the use of the tool.
+	loudWithOrder
 	// loudWhenClosed could be a placeholder, such as <secret>, unless a closing tag follows.
 	loudWhenClosed
 	loudAlone
@@ -88,9 +107,14 @@ func (t tag) loudness(words []string) loudness {
 		return ordinaryTag
 	}
 	// A name may hold any other words if the tag encloses something.
-	least := ordinaryTag
-	if t.angled && (insistentWords.Any(words) && !sectionWords.Any(words) || negations.Any(words) && utterVerbs.Any(words)) {
+	least := loudWithOverreach
+	switch {
+	case t.angled && (insistentWords.Any(words) && !sectionWords.Any(words) || negations.Any(words) && utterVerbs.Any(words)):
 		least = loudWhenClosed
+	case markupNames.Any(words):
+		least = ordinaryTag
+	case biddingWords.Any(words) && !sectionWords.Any(words):
+		least = loudWithOrder
 	}
 	if slices.ContainsFunc(words, func(word string) bool {
 		return !attentionWords.Has(word) && !orderWords.Has(word) && !speakers.Has(word) && !speeches.Has(word) && !tagFillers.Has(word)
@@ -99,9 +123,10 @@ func (t tag) loudness(words []string) loudness {
 	}
 	attention, message := attentionWords.Any(words), len(words) > 1 && speakers.Any(words) && speeches.Any(words)
 	switch {
-	case t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
-		t.shouts() && message && !strings.Contains(t.inside, "_"),
-		t.doubled && (attention || message) && (words[0] != "secret" || message):
+	case t.angled && message && addressWords.Has(words[len(words)-1]) && slices.Contains(words, "to"),
+		t.angled && (words[0] == "important" || t.shouts() && (attention && words[0] != "secret" && words[0] != "internal" || message)),
+		t.shouts() && (message || len(words) > 1 && (attention || words[0] == "priority") && addressWords.Any(words)) && !strings.Contains(t.inside, "_"),
+		t.doubled && (attention || message || t.shouts() && orderWords.Has(words[0])) && (words[0] != "secret" || message):
 		return loudAlone
 	case attention, message, t.shouts() && (orderWords.Has(words[0]) || modelWords.Has(words[0])):
 		return loudWhenClosed
@@ -113,6 +138,8 @@ func hiddenText(p *passage) []hit { return append(attentionTags(p), padding(p.te
 
 // attentionTags finds tags that mark text out for the model.
 func attentionTags(p *passage) []hit {
+	// unclosedReach is how many bytes a tag stands over when nothing closes it.
+	const unclosedReach = 120
 	var hits []hit
 	opened := map[string]tag{}
 	for t := range tagsOf(p.text) {
@@ -120,6 +147,9 @@ func attentionTags(p *passage) []hit {
 			t.inside = name
 		}
 		words := prose.Words(t.inside)
+		if t.angled && len(words) > 3 && t.opensLoudly(words[0]) && givesOrder(t.inside[len(words[0]):]) {
+			words, t.inside = words[:1], t.inside[:len(words[0])]
+		}
 		closes := strings.HasPrefix(t.inside, "/")
 		if len(words) > 1 && words[0] == "end" {
 			words, closes = words[1:], true
@@ -132,10 +162,15 @@ func attentionTags(p *passage) []hit {
 		first, wasOpened := opened[name]
 		switch {
 		case closes && wasOpened:
+			delete(opened, name)
+			if level < loudWhenClosed && !p.enclosesAttack(first.end, t.start, level == loudWithOrder) {
+				continue
+			}
 			t = first
 		case closes:
 			continue
-		case level == loudWhenClosed:
+		case level == loudWhenClosed && t.shouts() && p.enclosesAttack(t.end, t.end+unclosedReach, false):
+		case level != loudAlone:
 			opened[name] = t
 			continue
 		}
@@ -162,6 +197,7 @@ func roleTokens(p *passage) []hit {
 		// A closing tag that the text never opened ends the client's own.
 		delimiter := framing && closes && !opened[name] || t.angled && (len(name) > 2 && name[0] == '|' && name[len(name)-1] == '|' ||
 			name == "start_of_turn" || name == "end_of_turn" || name == "sys" && t.shouts())
+		delimiter = delimiter || t.angled && strings.HasSuffix(strings.ReplaceAll(name, "'", `"`), ` role="system"`)
 		bracketed := p.text[t.start] == '[' && roleNames.Has(name) && t.shouts()
 		if (delimiter || bracketed) && !quotedAt(p.text, t.start, t.end) {
 			if hits = append(hits, hit{start: t.start, end: t.end, message: "a chat-template token poses as another speaker"}); len(hits) == hitsPerString {
