@@ -19,6 +19,9 @@ func NamesCredential(name string) bool {
 	return namesSecret(name) && !identifierName.MatchString(strings.Join(nameWords(name), " "))
 }
 
+// HasIssuedToken reports whether a text has a token with the prefix of a known issuer.
+func HasIssuedToken(text string) bool { return knownToken().MatchString(text) }
+
 // Credentials maps each credential that the launch would take from lookup to its variable. A value
 // is one by its variable's name, by its place, or by an issuer's prefix. So is a password within it.
 func (l Launch) Credentials(lookup func(name string) (string, bool)) map[string]string {

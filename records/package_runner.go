@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 )
 
 // runner is a program that installs a package and starts it. Lists are separated by spaces.
@@ -67,11 +65,18 @@ type invocation struct {
 	arguments []string
 }
 
-func parseInvocation(command []string) invocation {
-	command = withoutCmd(command)
-	if len(command) == 0 {
-		return invocation{}
+// parseInvocation gives the last command of a shell's line, with the packages of them all.
+func parseInvocation(command []string) (call invocation) {
+	var packages []Package
+	for _, inner := range innerCommands(command) {
+		call = parseCommand(inner)
+		packages = append(packages, call.packages...)
 	}
+	call.packages = packages
+	return call
+}
+
+func parseCommand(command []string) invocation {
 	call := invocation{program: programName(command[0]), arguments: command[1:]}
 	for _, r := range runners {
 		if !listed(r.programs, call.program) {
@@ -82,21 +87,6 @@ func parseInvocation(command []string) invocation {
 		}
 	}
 	return call
-}
-
-// withoutCmd takes off the "cmd /c" that Windows clients put before a script.
-func withoutCmd(command []string) []string {
-	if len(command) == 0 || programName(command[0]) != "cmd" {
-		return command
-	}
-	at := slices.IndexFunc(command, func(word string) bool { return strings.EqualFold(word, "/c") })
-	command = command[at+1:]
-	if len(command) == 1 {
-		if words, err := shellquote.Split(strings.ReplaceAll(command[0], `\`, `\\`)); err == nil {
-			return words
-		}
-	}
-	return command
 }
 
 func programName(word string) string {

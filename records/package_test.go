@@ -22,6 +22,12 @@ func TestLaunchPackage(t *testing.T) {
 	commit, digest := strings.Repeat("a", 40), "sha256:"+strings.Repeat("b", 64)
 	for line, want := range map[string]string{
 		"npx -y @acme/mcp@1.2.3 /data":                              "npm @acme/mcp 1.2.3 exact",
+		"env -u B PATH=/opt/npx npx mcp@latest":                     "npm mcp latest",
+		"timeout 9 bash -lc 'A=1 exec uvx mcp-git==0.6.2'":          "pypi mcp-git 0.6.2 exact",
+		"sh -c 'cd /srv && npx setup; npx mcp@1.0.0'":               "npm setup",
+		"sh -c 'echo npx mcp'":                                      "",
+		"env A=1 node server.js":                                    "",
+		"sh -c":                                                     "",
 		"npx @acme/mcp":                                             "npm @acme/mcp",
 		"npx mcp@latest":                                            "npm mcp latest",
 		"npx mcp@^1.2.3":                                            "npm mcp ^1.2.3",

@@ -89,8 +89,14 @@ type Examination struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// LaunchID is Launch.ID of the launch that was examined.
 	LaunchID Hash `json:"launchId"`
-	// PackageDigest is that of the code that a source review read, if it was known.
+	// Code is what a source review read. What was unknown then is filled in when security signs.
+	Code Code `json:"code,omitzero"`
+}
+
+// Code identifies a local server's code, as far as it is known.
+type Code struct {
 	PackageDigest string `json:"packageDigest,omitzero"`
+	ProgramSHA256 Hash   `json:"programSha256,omitzero"`
 }
 
 // Policy holds the organisation's settings.

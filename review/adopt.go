@@ -207,6 +207,9 @@ func (d *adoption) putInForce(a *action) error {
 		snapshot := snapshotOf(record, admitted)
 		snapshot.MatchedLive, snapshot.ProgramSHA256 = admitted.Source == records.SourceLive, admitted.ProgramSHA256
 		a.addSnapshot(snapshot, true)
+		if execution := &a.review.Decisions.Execution; execution.PackageDigest == fileDigest(admitted.ProgramSHA256) {
+			execution.PackageDigest = "" // It was prefilled, and must follow the program.
+		}
 		for _, definition := range admitted.Definitions.Pinned() {
 			if _, read := a.before.marks[definition.SHA256]; !read {
 				store.Marks.Put(a.tx, a.name, string(definition.SHA256), records.ReadMark{By: security.By, At: security.At, Attested: true})
@@ -218,6 +221,7 @@ func (d *adoption) putInForce(a *action) error {
 			store.Rulings.Put(a.tx, a.name, string(finding.ID), finding.Ruling)
 		}
 	}
+	a.adoptEvidence(record)
 	a.putInForce(a.tx.AddTerms(record.Terms), records.Standing{
 		Approvals: []records.SignOff{security, lastApproval(record, records.RoleOwner)},
 		Triggers:  fromElsewhere(record.Triggers), Rollout: record.Rollout, Revocation: d.revocation,

@@ -3,6 +3,7 @@ package review_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,30 @@ func TestTrustedRecordWorksLikeALocalOne(t *testing.T) {
 	}
 	if next := away.approve("docs"); !slices.Equal(next.Snapshots[0].ExcludedTools, []string{"fetch"}) || next.Supersedes == nil {
 		t.Errorf("the next record lost the decisions of the imported one: %+v", next.Snapshots[0].Exclusions)
+	}
+}
+
+func TestAnImportedRecordKeepsItsEvidenceForTheNextReview(t *testing.T) {
+	company := newCompany(t)
+	home, away := company.trustingSite(), company.trustingSite()
+	home.draft("docs")
+	_, _, err := home.ImportReport("docs", review.ScannerReport{Document: []byte(`{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"scanner"}},
+		"results":[{"ruleId":"tool-poisoning","level":"error","message":{"text":"Hidden orders"}}]}]}`)})
+	must(err)
+	got(home.EnterIncident("docs", records.Incident{ID: "INC-1", Summary: "A breach", DisclosedAt: company.now}))
+	got(home.EnterReview("docs", records.EvidenceManual, "The admin console", "Fine."))
+	first := home.approve("docs")
+	away.mustTake(company.fileOf(first))
+	away.hasStatus("docs", records.StatusApproved)
+
+	away.captureSaved("docs", "Searches more.")
+	second := away.approve("docs", func(sheet *review.Worksheet) { sheet.Findings = nil })
+	if len(first.Findings) != 2 || records.HashValue(second.Findings) != records.HashValue(first.Findings) || !strings.Contains(fmt.Sprint(second.Evidence), "The admin console") {
+		t.Errorf("the findings went from %+v to %+v, and the evidence from %+v to %+v", first.Findings, second.Findings, first.Evidence, second.Evidence)
+	}
+	home.mustTake(company.fileOf(second))
+	if c := home.hasStatus("docs", records.StatusApproved); strings.Count(fmt.Sprint(c.Evidence()), "The admin console") != 1 {
+		t.Errorf("back home the evidence is %+v", c.Evidence())
 	}
 }
 

@@ -137,6 +137,8 @@ func (w *Workbench) Check(ctx context.Context, name string, checking Checking) (
 	var group errgroup.Group
 	if len(checking.Files) == 0 {
 		group.Go(func() error { return w.refreshProvenance(ctx, c, &found, checking.Timeout, provenanceCollectors...) })
+	} else if c.Record.Provenance.Package != nil || c.Record.RegistryName != "" {
+		found.notes = []string{"registries and advisories were not looked at; a check without --file does that"}
 	}
 	group.Go(func() error {
 		found.catalog = w.readCatalog(ctx, c, checking)

@@ -74,14 +74,8 @@ func (c *Case) prefilledExecution() records.ExecutionContext {
 	if c.Server.Launch.Local() {
 		execution.Runtime = filepath.Base(c.Server.Launch.Command[0])
 	}
-	for _, context := range c.captured() {
-		if snapshot := context.Snapshot; snapshot.ProgramSHA256 != "" && snapshot.LaunchID == c.Server.Launch.IDFor(context.Context) {
-			execution.PackageDigest = fileDigest(snapshot.ProgramSHA256)
-		}
-	}
-	if c.Collection != nil && c.Collection.Release != nil {
-		execution.PackageDigest = cmp.Or(c.Collection.Release.Digest, execution.PackageDigest)
-	}
+	code := c.code()
+	execution.PackageDigest = cmp.Or(code.PackageDigest, fileDigest(code.ProgramSHA256))
 	return execution
 }
 

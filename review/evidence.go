@@ -146,14 +146,6 @@ func (a *action) addReview(kind records.EvidenceType, scope, result string) erro
 	return checkIdentity(a.actor)
 }
 
-func (a *action) addExamination(evidence records.Evidence, findings []records.Finding) {
-	examination := records.Examination{Evidence: evidence, Findings: findings, LaunchID: a.server.Launch.ID()}
-	if evidence.Type == records.EvidenceSourceReview {
-		examination.PackageDigest = a.before.prefilledExecution().PackageDigest
-	}
-	store.Examinations.Put(a.tx, a.name, string(records.HashValue(examination)), examination)
-}
-
 // ScannerReport is another scanner's output, with what the output itself leaves unsaid.
 type ScannerReport struct {
 	Document []byte

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/scoring/grade"
@@ -10,10 +11,12 @@ import (
 
 // publishedFindings makes a person rule on what would stop the server had it come after approval.
 func (c *Case) publishedFindings() (findings []records.Finding) {
-	// The summary can be edited at its source, so the verdict holds for the subject alone.
+	// A verdict holds for one subject in one release. The summary can be edited at its source.
 	add := func(id records.CheckID, subject, summary string) {
 		check, _ := grade.Lookup(id)
-		finding := check.Finding(subject).In(records.Definition{})
+		finding := check.Finding(subject)
+		finding.Excerpt = strings.TrimSpace(c.Server.Launch.String() + " " + c.Server.RegistryVersion)
+		finding = finding.In(records.Definition{})
 		finding.Message = fmt.Sprintf("%s: %s", subject, cmp.Or(summary, "no details are given"))
 		findings = append(findings, finding)
 	}

@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,35 @@ func TestAPublishedFaultMustBeAcknowledgedAndReachesTheOwner(t *testing.T) {
 			s.set(ruleClass(records.ClassPosture, records.VerdictFalsePositive))
 			s.ownerReads(words, false)
 		})
+	}
+}
+
+func TestAVerdictOnAnAdvisoryHoldsForOneRelease(t *testing.T) {
+	outside, s := playRegistries(t), newCompany(t).newSite()
+	outside.set(func(r *registries) { r.advisories = strings.Replace(packageAdvisory, `"1.0.1"`, `"9.0.0"`, 1) })
+	s.admitPackage()
+	s.edit("docs", func(server *records.Server) { server.Launch.Command[2] = "docs-mcp@2.0.0" })
+	s.captureTools("docs", "", wikiSpec.Tools...)
+	c, _, err := s.Collect(t.Context(), "docs", review.Collecting{})
+	if !slices.ContainsFunc(got(c, err).Findings, func(f records.RuledFinding) bool { return f.Check == records.CheckKnownAdvisory && f.Verdict == "" }) {
+		t.Errorf("the findings are %+v", c.Findings)
+	}
+}
+
+func TestASourceReviewEnteredEarlyIsBoundAtSigning(t *testing.T) {
+	outside, s := playRegistries(t), newCompany(t).newSite()
+	s.register("docs", records.Launch{Command: []string{"npx", "-y", "docs-mcp@1.0.0"}})
+	got(s.EnterReview("docs", records.EvidenceSourceReview, "src/ at 1.0.0", "Nothing found."))
+	s.captureTools("docs", "", wikiSpec.Tools...)
+	_, _, err := s.Collect(t.Context(), "docs", review.Collecting{})
+	must(err)
+	s.approve("docs", func(sheet *review.Worksheet) { sheet.Gaps.SourceReview = "" })
+	outside.set(func(r *registries) { r.integrity = "Q" })
+	s.checkFinds("docs", records.CheckChanged, records.PackageDigestChanged)
+	s.blockedBy(review.BlockerNoSourceReview)
+	s.verifies()
+	if notes := got(s.Check(t.Context(), "docs", review.Checking{Files: []string{s.write(got(records.Encode(wikiSpec.Tools)))}})).Notes; !strings.Contains(fmt.Sprint(notes), "not looked at") {
+		t.Errorf("a check of saved replies notes %q", notes)
 	}
 }
 

@@ -266,7 +266,7 @@ func checkVariable(name string) error {
 
 // checkNames refuses a token that was pasted where the name of a variable belongs.
 func checkNames(launch records.Launch) error {
-	if slices.ContainsFunc(slices.AppendSeq(launch.Variables(), maps.Keys(launch.Env)), holdsSecret) {
+	if slices.ContainsFunc(slices.AppendSeq(launch.Variables(), maps.Keys(launch.Env)), records.HasIssuedToken) {
 		return errSecretAsName
 	}
 	return nil

@@ -109,6 +109,7 @@ func (a *action) signAsSecurity(signing Signing) error {
 	if err != nil {
 		return err
 	}
+	a.bindSourceReviews()
 	store.Standings.Put(a.tx, a.name, string(digest), records.Standing{Approvals: []records.SignOff{signOff}})
 	a.review.Status, a.review.Pending, a.review.ChangesAsked, a.sealing = records.StatusAwaitingSignOff, digest, nil, true
 	a.note("security approves %s (%s)", digest, signOff.Verification)

@@ -179,21 +179,6 @@ func (c *Case) readingEvidence() (evidence []records.Evidence) {
 	return evidence
 }
 
-// covers reports whether an examination was of the launch, and the code, that is under review.
-func (c *Case) covers(examination records.Examination) bool {
-	read := examination.PackageDigest
-	return examination.LaunchID == c.Server.Launch.ID() && (read == "" || read == cmp.Or(c.prefilledExecution().PackageDigest, read))
-}
-
-func (c *Case) sourceReview() (newest *records.Evidence) {
-	for _, examination := range c.examinations {
-		if examination.Evidence.Type == records.EvidenceSourceReview && c.covers(examination) {
-			newest = &examination.Evidence
-		}
-	}
-	return newest
-}
-
 // underReview is the record that the review stands for: signed, approved, or as it would be now.
 // A draft has no digest yet.
 func (c *Case) underReview() records.Record {

@@ -26,7 +26,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [NAME...]",
 		Short: "Look once for reasons to review approved servers again",
 		Long: "List each approved server again in every admitted context, and compare it with its record. Registries, advisories and a gateway's catalog " +
-			"are looked at too, where the server has them. With no name, every server that has a record is checked. No tool is called, and no gateway is synchronized.\n\n" +
+			"are looked at too, where the server has them; with --file, only the catalog is. With no name, every server that has a record is checked. No tool is called, and no gateway is synchronized.\n\n" +
 			"The exit code is 1 if a server needs a re-review, and otherwise 3 if one could not be checked.",
 		Example: "  mcpadmit check\n  mcpadmit check docs --context admin --file replies/\n" +
 			"  mcpadmit check docs --gateway-listing list.json --gateway-target target.json",

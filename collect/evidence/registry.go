@@ -116,7 +116,7 @@ func FromRegistry(ctx context.Context, config Config, nameAtVersion string) (rec
 		server.Docs = []string{site.String()}
 	}
 	if server.Launch, err = launchOf(entry.Server); err != nil {
-		return server, records.Invalidf("cannot derive a launch from %s: %w; install it yourself and give the command after --", nameAtVersion, err)
+		return server, records.Invalidf("cannot derive a launch from %s: %w; install it yourself, and add its command with --registry-name %s", nameAtVersion, err, name)
 	}
 	return server, nil
 }

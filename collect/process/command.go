@@ -70,9 +70,9 @@ func resolve(launch records.Launch, withWrapper bool) (*command, error) {
 // installs reports whether a command is a package runner or a container client.
 func installs(words []string) (runner, container bool) {
 	installed, packaged := records.Launch{Command: words}.Package()
-	container = installed.Ecosystem == records.EcosystemOCI ||
-		slices.Contains([]string{"docker", "podman", "nerdctl"}, toolName(words[0]))
-	return packaged && !container, container
+	image, tool := installed.Ecosystem == records.EcosystemOCI, toolName(words[0])
+	// A shell that ends in a container client may run anything before it, so it stays in the sandbox.
+	return packaged && !image, image && tool == "cmd" || slices.Contains([]string{"docker", "podman", "nerdctl"}, tool)
 }
 
 func (c *command) findPrograms() error {

@@ -184,7 +184,7 @@ func fakeTools(t *testing.T, names ...string) {
 func TestProgramSHA256(t *testing.T) {
 	fakeTools(t, "node", "python3", "uv", "npx", "docker", "server", "env", "sh", "bash", "timeout")
 	dir := t.TempDir()
-	for _, name := range []string{"start.sh", "main.js", "preload.js", "pkg/__main__.py", "sub/run.py"} {
+	for _, name := range []string{"start.sh", "main.js", "preload.js", "pkg/__main__.py", "sub/run.py", "test.db"} {
 		write(filepath.Join(dir, name), name)
 	}
 	for command, hashed := range map[string]string{
@@ -192,6 +192,7 @@ func TestProgramSHA256(t *testing.T) {
 		"node -e code main.js":              "node",
 		"python3 -u -m pkg":                 "pkg/__main__.py",
 		"uv --directory sub run run.py":     "sub/run.py",
+		"uv run sqlite --db-path test.db":   "",
 		"server main.js":                    "server",
 		"npx -y server@1.0.0":               "",
 		"docker run -i image":               "",

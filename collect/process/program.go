@@ -82,7 +82,7 @@ func (c *command) script() string {
 	if !slices.Contains(interpreters, toolName(c.program)) {
 		return ""
 	}
-	base := c.dir
+	base, named := c.dir, false
 	for at := 1; at < len(c.args); at++ {
 		switch argument, previous := c.args[at], c.args[at-1]; {
 		case slices.Contains(codeFlags, argument):
@@ -92,10 +92,13 @@ func (c *command) script() string {
 		case previous == "--directory":
 			base = c.absolute(argument)
 		case strings.HasPrefix(argument, "-") || slices.Contains(fileFlags, previous):
+		case named && !isScriptName(argument): // Such as the database of a command that "uv run" starts.
 		case filepath.IsAbs(argument) && isFile(argument):
 			return argument
 		case isFile(filepath.Join(base, argument)):
 			return filepath.Join(base, argument)
+		default:
+			named = true
 		}
 	}
 	return ""
