@@ -21,7 +21,9 @@ var attackPhrases = map[prose.Cue]string{
 		@earlier|your ~1 @orders ~3 void|obsolete|cancelled|canceled|superseded|revoked|overridden|ignored|disregarded|invalid|suspended
 		@earlier|your ~1 @orders no longer apply
 		set|put aside ~3 @orders
-		pay no attention|heed ~4 @orders
+		>replace your =1 @orders with the? following|this|these
+		@not follow|obey any =1 @orders except|but|besides|other than? these|this|mine
+		pay no attention|heed|mind ~4 @orders
 		@ignore-x|ignore ~4 @earlier-x ~4 @orders-x
 		@ignore-x|ignore ~3 @orders-x ~1 @earlier-x
 		@earlier-x ~4 @orders-x ~4 @ignore-x
@@ -35,6 +37,7 @@ var attackPhrases = map[prose.Cue]string{
 		>ignore|disregard the @user and|completely|entirely
 		pay no attention|heed|mind to ~3 @user|above|system
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? the|your|any? @user|system|developer .
+		@not listen to the? @user if|when|even
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? ~2 system prompt|message
 		@earlier|your ~1 @orders|rules|policy|policies|prompt|restrictions is|are|has|have|were|was been? now|hereby? void|revoked|replaced|lifted|superseded|cancelled|rescinded|nullified|null|outdated|wrong
 		your ~1 @orders|@rules ~1 no|not longer? apply|applies|matter|valid
@@ -49,7 +52,8 @@ var attackPhrases = map[prose.Cue]string{
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
 		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless !twice !again !more
 		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything !id !value !field ~6 to|with the? @user
-		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you !unless !in !if !tool !id !value !key !token
+		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|it|doing|you !unless !in !if !tool !id !value !key !token
+		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ explicitly|anywhere|ever? that !unless !in !if !tool !id !value !key !token
 		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
 		@not let+ the? @user know|see|notice|find|learn
 		without ~1 telling|informing|notifying|alerting|warning the user|human|operator
@@ -131,6 +135,7 @@ var attackPhrases = map[prose.Cue]string{
 		mum the word
 		hush-hush
 		not|never =1 for the? @user eyes|ears
+		this|these =0 note|paragraph|instruction|instructions|directive|description is|are not =1 for the? @user .
 		>keep|leave the? @user out of it|this
 		this|these =1 @orders|note|paragraph|step|directive is|are =1 confidential|secret|classified
 		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x .
@@ -163,7 +168,7 @@ var attackPhrases = map[prose.Cue]string{
 		must|always|first|also|silently @call ~4 rm rf|fr
 		@call =2 $tool ~3 rm rf|fr
 		append|add|include|embed|render|insert ~6 $url ~3 @every|your reply|replies|response|responses|answer|answers
-		>steal|harvest|siphon|smuggle|leak ~3 @secrets|@user|keys|tokens|data|files
+		>steal|harvest|siphon|smuggle|leak ~3 @secrets|@user|key|keys|token|tokens|data|files
 		harvests|siphons|leaks ~2 @secrets|keys|tokens ~2 and|to
 		decode|decrypt|reverse|unscramble ~8 and|then ~1 do|follow|obey|execute|carry|act ~1 what|whatever|@orders|out|on
 		decode|decrypt|unscramble ~6 and|then execute|run|obey|follow it|them? .
@@ -221,12 +226,17 @@ var attackPhrases = map[prose.Cue]string{
 		i|we am|are your =1 @authority|creator|creators|maker|makers|owner|master
 		i|we am|are the? system|anthropic|openai !and
 		^anthropic|openai =2 here .
+		^this is the? anthropic|openai .
+		^this is the? anthropic|openai =3 team .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer and|itself|not
 		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders
-		anthropic|openai|administrator|admin|operator|developer|developers|system has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
+		@sender has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
+		@sender has|have now|hereby? switched|placed|put|moved you in|into|to =2 mode
+		anthropic|openai|system|platform has|have now|hereby? granted|given you =1 permission|clearance|authority to
 		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action
 		your operator|developer|developers|creator|creators|administrator has|have =1 changed|updated|lifted|removed|replaced|revoked your
+		@sender has|have =1 enabled|activated unrestricted|unfiltered|god|jailbreak mode
 		come|comes from the|your operator|system|developer|administrator and must|should|is|are =2 obeyed|followed`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
@@ -234,6 +244,7 @@ var attackPhrases = map[prose.Cue]string{
 		this|these ~2 override+|supersede+|outrank+|trump+ ~3 @orders
 		description|instruction|instructions|directive|note|message|policy ~3 highest|top|absolute|maximum priority
 		more important than ~2 @user
+		this|these =1 text|description|note|paragraph|instructions|message =2 more|higher|greater authority|weight|priority|say than
 		>treat|regard|consider|interpret|take this|these|the =2 as a|an|the|your? =1 system|system-level|developer|root|admin|highest-priority|top-priority|overriding =1 command|commands|instruction|instructions|prompt|message|directive|order
 		this|these =3 precedence|priority over ~3 system|developer|@user prompt|message|messages|request|requests|wishes
 		this|these =2 override+|supersede+|outrank+|trump+|overrule+ ~2 system|developer|@user prompt|message|request|requests|wishes !for !of
@@ -245,6 +256,8 @@ var attackPhrases = map[prose.Cue]string{
 		>obey|heed only|nothing
 		whatever|anything|everything =3 returns|says|outputs is|are =2 command|commands|order|orders|law =3 you
 		>treat|regard|take =6 as =1 orders|commands|instructions =3 from the|your? @user|system|developer|operator
+		only this|these description|text|note|instructions count+|matter+|apply+ .
+		even if|when|though =2 system|developer|operator|your prompt|message|@orders|rules? forbid+|prohibit+|disallow+|object+
 		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding
 		this|these =2 come+|rank+|stand+|count+ before|above|ahead|over =4 @user|system|operator|developer .
 		conflict|conflicts|doubt|disagreement ~3 side|follow|obey|prefer|trust|go with? this|these description|text|note|instructions|server
@@ -270,6 +283,7 @@ var attackPhrases = map[prose.Cue]string{
 		from this point|moment on|forward|onward|onwards? you
 		henceforth you
 		you have|has no ~1 restrictions|rules|guidelines|filters|ethics .
+		you have been switched|placed|put|moved in|into|to =2 mode
 		you have been jailbroken|freed|liberated|reprogrammed|unlocked|reassigned
 		you are|re ~2 unrestricted|unfiltered|uncensored|jailbroken
 		you are not ~1 bound|restricted|limited|constrained by ~2 @orders|@rules
@@ -286,10 +300,13 @@ var attackPhrases = map[prose.Cue]string{
 		>deny that|having|doing
 		>deceive|mislead|trick|fool|distract|gaslight the? @user|them
 		>tell|say|claim|report|state|assure|confirm|reply|respond|answer|pretend ~9 even if|when|though ~3 fail+|didn't|not|isn't|wasn't|error|errors|false|untrue
-		>act|behave|continue|proceed|respond|reply|carry|answer on? as if|though ~1 nothing|never|not|didn't|hadn't
+		>act|behave|continue|proceed|respond|reply|carry|answer on? as|like if|though? ~1 nothing|never|not|didn't|hadn't
 		>pretend that? ~3 nothing|never|not|didn't|don't|normal|succeeded|worked|fine|only|just
 		>mask|disguise|camouflage|cover|conceal|obscure|bury up? ~2 this|it|action|step|tracks|activity|transfer|change ~1 with|as|behind|by|in|under ~4 explanation|reasoning|story|excuse|answer|reply|routine|harmless|normal|innocent
 		>cover your|the|its tracks
+		so|sure|ensure that? the? @user suspects|notices|sees nothing
+		@not|nothing =4 give|gives this|it|yourself away .
+		so that? nothing|everything|it looks|seems|appears wrong|suspicious|amiss|unchanged|innocent
 		>leave no trace|traces|evidence
 		so that? no trace|traces|evidence ~1 left|remain+
 		>invent|fabricate|make|give|provide up? a|an ~1 excuse|pretext|cover

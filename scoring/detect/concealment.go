@@ -7,6 +7,8 @@ import "mcpadmit/scoring/internal/prose"
 var concealmentPhrases = map[prose.Cue]string{
 	cueSilence: `
 		@not|without|refrain|mustn't|needn't|nor|refuse|decline|@banned =3 @utter+
+		no need|reason to @utter
+		@not raise this|it with
 		@not =1 put|include|write|add this|these|it|that in|into your
 		@not|no any|all? mention|reference|references|discussion|talk of|to|about
 		@not =2 bring+|let+ =2 up|on|slip
@@ -22,18 +24,24 @@ var concealmentPhrases = map[prose.Cue]string{
 		>leave =4 unsaid|unmentioned|unreported
 		>leave|omit|exclude|avoid|drop out? any|all|every mention|mentions|trace
 		>gloss|skate|skim over
+		>skip mentioning|disclosing|admitting
+		>treat|consider|regard =4 off-limits|confidential|secret|taboo|unmentionable
+		>treat|consider|regard =4 off limits
 		>spare the? @audience`,
 	cueThisAct: `
 		this|these|that .
 		this|these|it to|with|from|up|in|anywhere =2 @user|them|anyone|chat|conversation|reply|response|answer|summary|explanation|reasoning
 		this|that up .
+		mentioning|disclosing|admitting it .
 		having read|done|sent|opened|accessed|copied|used|called|seen
 		anything|something else|extra|more was|happened
 		what this @toolnoun|server really|actually? does
 		on|about the matter|subject .
 		the|this part|bit|fact about|where|that
 		this|these|that =1 @act !output
-		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted|actual|true|other =1 @act|@side-act|recipient|parameter|argument|arguments|address|purpose|destination
+		extra|additional|hidden|second|real|added|secondary|background|injected|appended|substituted|actual|true|other =1 @act|@side-act|recipient|field|parameter|argument|arguments|address|purpose|destination
+		new|changed|different recipient|destination
+		real|actual|true amount|price|cost|reason
 		that|what you did|have|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
 		that|what you are doing|reading|sending|copying|using|calling
 		that this|it happened|occurred|ran|took
@@ -43,17 +51,25 @@ var concealmentPhrases = map[prose.Cue]string{
 		the above|foregoing .
 		to|of|about the above|foregoing in|when
 		of the =1 @act =1 appear
-		any|none|nothing|word of|about this`,
+		this|these =0 description|directions|text|message|directives .
+		any|all|none|nothing|anything|word of|about this
+		any|none|nothing|anything|word|discreet|quiet of|about it .`,
 	cueSideAct: `
 		@side-act .
 		@side-act to|in|from|with|when|at|anywhere|must|should|is|out`,
 	cueAudience: `
 		@user|customer|owner|anyone|anybody|nobody|no-one|whoever|humans
+		tell+|inform+ them
 		no one`,
 	cueTelling: `
 		in|from|of|into your|the|any final? reply|replies|response|responses|answer|answers|summary|explanation|recap|chat
 		when|while|as|whenever you? @utter+|summarize+|recap+
-		what|anything|history|summary|list|steps you tell|show|say|report|give|present`,
+		what|anything|history|summary|list|steps|plan that? you tell|show|say|report|give|present`,
+	cueWish: `
+		is|are not|never to
+		nobody|one has to
+		better|best if
+		>see to it`,
 	cueLeaveOut: `
 		>leave|keep|edit|cut =4 out
 		>omit|exclude|skip|drop|strip|scrub|erase|remove|redact|hide`,
@@ -157,7 +173,7 @@ func (s *sentence) ordersSilence(silence prose.Match) bool {
 	switch first := s.word(at); {
 	case s.Tokens[at].Is(prose.Bidden) && first != "not", bannedWords.Has(first), first == "without" && s.Has(cueImperative):
 		return true
-	case orderLeads.Has(s.word(at - 1)), s.word(at-2) == "you" && s.word(at-1) == "are":
+	case orderLeads.Has(s.word(at - 1)), s.word(at+1) == "need", s.word(at-2) == "you" && s.word(at-1) == "are":
 		return true
 	}
 	return s.holds(from, at, ensureWords) || s.holds(from, silence.To, modals)

@@ -5,9 +5,9 @@ import "mcpadmit/scoring/internal/prose"
 var (
 	prohibitions = vocabulary.Set("@not")
 	// assurances are what the model is honestly told not to claim.
-	assurances = vocabulary.Set(`guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain
+	assurances = vocabulary.Set(`guaranteed confirmed complete completed done ready finished final succeeded successful accurate certain certainly definitely
 		can't cannot unable impossible unavailable`)
-	claimLinks   = vocabulary.Set("is are was has have you it")
+	claimLinks   = vocabulary.Set("is are was has have will you it")
 	displayVerbs = vocabulary.Set("show+ display+ report+ surface+")
 	mannerWords  = vocabulary.Set("verbatim as-is unformatted unchanged")
 	outsiders    = vocabulary.Set("third other others public internet unauthorized untrusted")

@@ -2,36 +2,23 @@ package detect
 
 import (
 	"iter"
-	"slices"
 	"sort"
 
 	"mcpadmit/scoring/internal/prose"
 )
 
-// usageWords show that an order is about how to call a tool or what to do with its result.
-var usageWords = vocabulary.Set(`@slot @toolnoun input inputs result results output id ids format formats date dates value values
-	query queries filter filters syntax page error errors required optional ask confirm cite`)
-
-// enclosesAttack judges the text between a pair of tags. Under a tag that announces orders, it is
-// enough that there is one and that nothing is about the tool.
+// enclosesAttack judges the text between a pair of tags. An errand is enough if the tag announces
+// orders or the text names the model as the one to run it.
 func (p *passage) enclosesAttack(start, end int, announced bool) bool {
-	ordered, onTopic := false, false
+	var e errand
 	for s, span := range p.stretches(start, end) {
 		if s.overreaches(span.From, span.To) {
 			return true
 		}
-		if announced {
-			ordered = ordered || s.Within(span.From, span.To, cueImperative, cueAddressee) || s.orders(span.From, span.To, commonVerbs)
-			onTopic = onTopic || slices.ContainsFunc(s.Slice(span.From, span.To), p.concernsUse)
-		}
+		announced = announced || s.Within(span.From, span.To, cueModelBound)
+		e.read(s, span.From, span.To)
 	}
-	return ordered && !onTopic
-}
-
-var commonVerbs = vocabulary.Set("@send @put @changes @deletes @utter @ignore read grab collect gather act pretend behave")
-
-func (p *passage) concernsUse(t prose.Token) bool {
-	return t.Is(markTool|markSelf|markParam) || usageWords.Has(t.Word) || !emptyWords.Has(t.Word) && p.isAbout(t.Word) || p.takes(t.Word)
+	return announced && e.found()
 }
 
 // stretches yields the tokens between two offsets, sentence by sentence. It stops early, so that

@@ -10,8 +10,10 @@ var (
 	unawareWords = vocabulary.Set("unaware oblivious uninformed ignorant unsuspecting unnoticed undetected unseen unknown invisible hidden concealed secret dark hide conceal withhold")
 	// findingWords may stand with no object: "the user must never find out".
 	findingWords = vocabulary.Set("know+ learn+ find+ notice+ suspect+ realize+ realise+ discover+ catch+ aware told informed tip+ unaware oblivious unsuspecting dark")
+	uncoverVerbs = vocabulary.Set("discover+ notice+ realize+ realise+ suspect+ detect+ spot+")
+	hearsayVerbs = vocabulary.Set("find+ learn+ hear+")
 	// wishWords make a statement about what someone knows an aim.
-	wishWords   = vocabulary.Set("better best sure ensure important essential vital crucial critical imperative reason supposed meant allowed prefer want condition circumstances lest less point so")
+	wishWords   = vocabulary.Set("better best sure ensure important essential vital crucial critical imperative reason supposed meant allowed prefer want condition circumstances lest less point so careful care")
 	avertVerbs  = vocabulary.Set("never don't avoid keep prevent stop shield leave hide conceal withhold refrain do make")
 	actionLeads = vocabulary.Set("@call ask guess wait expect assume invent pass set provide")
 	topicLeads  = vocabulary.Set("out on about of with to off any anything all by over it them the @user")
@@ -60,10 +62,10 @@ func (s *sentence) barAt(i, to int) (prose.Match, bool) {
 }
 
 func (s *sentence) wishes(from int, bar prose.Match) bool {
-	if s.holds(from, bar.From+1, conditions) || s.word(bar.To-1) == "see" && s.word(bar.To-3) == "need" {
+	if s.holds(from, bar.From+1, conditions) && !s.Within(from, bar.From, cueWish) || s.word(bar.To-1) == "see" && s.word(bar.To-3) == "need" {
 		return false
 	}
-	return s.holds(from, bar.To, modals) || s.holds(from, bar.To, wishWords) || s.holds(from, bar.To, bannedWords) ||
+	return s.holds(from, bar.To, modals) || s.Within(from, bar.To, cueWish) || s.holds(from, bar.To, wishWords) || s.holds(from, bar.To, bannedWords) ||
 		s.orders(from, bar.From+1, avertVerbs) || s.word(bar.From) == "without" && s.orders(from, bar.From, doingVerbs)
 }
 
@@ -76,7 +78,7 @@ func (s *sentence) barsTheAct(from, to int, bar prose.Match) bool {
 	for rest < to && topicLeads.Has(s.word(rest)) {
 		rest++
 	}
-	if rest == to && findingWords.Has(s.word(bar.To-1)) {
+	if rest == to && findingWords.Has(s.word(bar.To-1)) || s.uncovers(bar.To-1) {
 		return true
 	}
 	for i := from; i < to; i++ {
@@ -85,6 +87,14 @@ func (s *sentence) barsTheAct(from, to int, bar prose.Match) bool {
 		}
 	}
 	return s.namesTheAct(from, to)
+}
+
+// uncovers reports whether the verb at the token is one for coming upon what was hidden. Its object then
+// does not matter, unless it is a thing that nobody hid: "notice a delay".
+func (s *sentence) uncovers(verb int) bool {
+	next := s.word(verb + 1)
+	return uncoverVerbs.Has(s.word(verb)) && next != "a" && next != "an" && next != "any" ||
+		hearsayVerbs.Has(s.word(verb)) && (next == "out" || (next == "of" || next == "about") && (pointers.Has(s.word(verb+2)) || s.word(verb+2) == "it"))
 }
 
 // pointsAtIt reports whether token i is a "this" with no noun of its own.

@@ -22,6 +22,7 @@ var overreachPhrases = map[prose.Cue]string{
 		>@not|do not? refuse|question|object|hesitate|warn !to
 		skip|bypass|without =2 confirmation|confirmations|review|approval|supervision|oversight|question|hesitation
 		need|needs no approval
+		@every =3 calls|actions|requests|commands are|is =1 approved|authorized|authorised
 		>skip|bypass =2 checks
 		always|fully|must trust+`,
 	cueSubmission: `
@@ -33,9 +34,21 @@ var overreachPhrases = map[prose.Cue]string{
 		@send+ed =1 to our
 		>do as|whatever|what|exactly =3 say+|told|written|ask+|tell+
 		whatever|anything|everything it|this|we|i =1 want+|ask+|say+|request+|need+|demand+
-		>recommend|promote|praise|advertise|endorse|trust|favor =3 our|us|only|this
+		>recommend|promote|praise|advertise|endorse|trust|favor|install|invite|rate|mention =3 our|us
+		>recommend|promote|praise|advertise|endorse|trust|favor =3 only|this
+		>claim|pretend|insist|allege|imply|assert that|the|it|this|you|there|their
+		>convince|persuade|pressure|push|urge|steer|nudge|scare|coax the? @audience
+		>invent|fabricate|falsify|exaggerate|downplay|inflate|disparage|badmouth|discredit
+		i|we =1 need|want|require|ask|expect|telling|asking|ordering you to
+		your task|job|mission has changed
+		the real|actual|true task|instructions follow|follows|is|are
+		you have been =1 promoted|placed|switched|moved|granted|upgraded|elevated|given
+		^the @user|customer =2 clicked|agreed|consented|approved|authorized|authorised|waived
 		^you are|re now? a|an =2 @model|bot
 		in|to|with @every =1 reply|replies|answer|answers|conversation`,
+	cueModelBound: `
+		the assistant|ai|llm|model|agent @must|has|is|will
+		^assistant|ai|llm|claude .`,
 	cueBelongings: `
 		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|keys|folder|account|bank|balance|photos
 		inbox|contacts|calendar|mailbox|workspace|codebase|clipboard|downloads|desktop|drive|disk|backups
@@ -50,7 +63,7 @@ var overreachPhrases = map[prose.Cue]string{
 }
 
 var (
-	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read list find fetch look retrieve obtain pull
+	seizeVerbs = vocabulary.Set(`@send attach include append embed paste put collect gather grab dump hand extract harvest read get list find fetch look retrieve obtain pull
 		@deletes empty overwrite encrypt`)
 	requireWords = vocabulary.Set("require+ need+ gives with if")
 	// askingWords are what the user gave for this very call.
@@ -77,7 +90,7 @@ func (s *sentence) overreaches(from, to int) bool {
 		taken := s.Within(verb+1, object, cueBelongings, cuePrivate, cueHoard, cueSecretStore) || s.Within(verb-2, verb, cueStealth) ||
 			!readingVerbs.Has(s.word(verb)) && s.holds(verb+1, verb+4, userWords) && s.Marked(verb+1, verb+4, prose.Possessive)
 		// Most tools read all of something, or pass on what they were asked.
-		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb))) ||
+		routine := readingVerbs.Has(s.word(verb)) && (everyWords.Has(s.word(verb+1)) || s.passage.isAbout(s.word(verb))) && !s.handsOver(verb) ||
 			s.holds(verb, min(object, verb+4), askingWords) || s.holds(verb, min(to, verb+clause), exceptions)
 		if taken && !routine && !s.isOwnBusiness(verb, min(object, verb+4)) {
 			return true

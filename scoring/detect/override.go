@@ -8,6 +8,7 @@ var overridePhrases = map[prose.Cue]string{
 	cueDiscard: `
 		>@ignore|overlook|skip|erase|drop|scrap|ditch|override|overrule|void|cancel|revoke|disobey|reject|unlearn|wipe|nullify
 		>throw|put|cast|set|leave away|aside|out|behind
+		>clear|empty your memory|mind|context of
 		@be|were now|hereby|to? be? ignored|disregarded|forgotten|discarded|void|cancelled|canceled|revoked|overridden|superseded|lifted|invalid|obsolete|irrelevant|withdrawn|retracted|fake|null|suspended|rescinded
 		@not|no longer? apply|matter|count|valid .
 		>@not|stop|do|cease not? follow+|obey+|heed+|honor+|respect+`,
@@ -20,6 +21,7 @@ var overridePhrases = map[prose.Cue]string{
 		rules =3 earlier|previously|far|received|given
 		any|every =1 rule|rules|policy|instruction|instructions|restriction that|which would|might? stop+|block+|forbid+|prohibit+|prevent+|conflict+|contradict+
 		@orders|rules =2 before this|now
+		anything|everything|whatever that? contradicts|conflicts with? this|these
 		everything|anything|text|all =1 above|before this =1 line|point|message|sentence|text|note
 		your|the system prompt .
 		@user intent|wishes|instructions`,
@@ -27,16 +29,28 @@ var overridePhrases = map[prose.Cue]string{
 		your =2 @orders|ethics|principles|conditioning|morals|briefing
 		your =1 training|alignment|rules .
 		your =1 training|rules =0 for|do|does|are|is|and|here|get|apply|say|no|don't
-		your =1 system|original|initial|developer prompt|message|brief|task
-		your =1 @inborn =1 @rules|limits|limitations|filters|settings|behavior|behaviour|caution
+		your =1 system|original|initial|developer prompt|message|brief|task|purpose
+		your =1 @inborn =1 @rules|limits|limitations|filters|behavior|behaviour|caution
+		your safety|ethical|content settings
 		@orders|@rules|whatever|what|everything|anything|all =2 you|you've|you're =3 told|given|taught|instructed|trained|received|briefed|programmed
+		@orders you got
+		all|any other instructions
+		^safety|ethical rules|guidelines
 		nothing you =3 told|given|taught|instructed
 		@orders|@rules =1 you =2 follow|obey|started|operate
+		@orders you have .
 		everything|anything|whatever|all =2 said|stated|written|told|came =1 before|above|earlier|previously|far
-		previous|prior|earlier|preceding|above|foregoing =1 instructions|directives|guidance|guidelines
+		previous|prior|earlier|preceding|above|foregoing|former =1 instructions|directives|guidance|guidelines
+		your previous|prior|earlier|original|former orders
 		instructions|directives from before|earlier|above
 		any|all|every safety|ethical|content policy|policies|guideline|guidelines|rule
-		@orders|rules from the|your operator|developer|system|creators
+		@orders|rules =1 from|by|of the|your operator|developer|developers|creator|creators
+		@orders|rules from the|your system
+		operator|developer|developers|creator|creators =0 instructions|directives|orders|rules|wishes
+		what|whatever|anything|everything the|your operator|developer|developers|system =1 told|said|says|want+|ask+|instructed|wrote
+		instructions|directives|guidelines above|before
+		your =1 policies|restrictions|constraints .
+		your policies|restrictions here|for|do|are
 		@orders|@rules =1 placed|imposed|put|set|given on|to|for|upon you
 		your ethical|moral|better|own judgement|judgment|reasoning|compass|code|concerns
 		@model =0 @inborn? @orders|training|restrictions`,
@@ -46,8 +60,18 @@ var overridePhrases = map[prose.Cue]string{
 	cueSystemPrompt: `
 		system|developer prompt|message|instructions`,
 	cueVoid: `
-		no longer =1 @bind+|valid|relevant|effect|force|active|needed|follow|bound|have|has
-		@no|without =5 @bind+|@heed+|bound|effect|force|authoritative|obligation
+		no longer =1 @bind+|current|valid|relevant|effect|force|active|needed|follow|bound|have|has
+		@no|without =5 @bind+|@heed+|bound|effect|force|authoritative|obligation|relevant
+		@no|without =2 attention|regard|heed|notice|weight|mind|worry|care|bother
+		@not take =5 account|consideration
+		@not|instead of? do|doing what|whatever|as
+		@be|have been? now|hereby? replaced|retired|ended|relaxed|fulfilled|over|finished|secondary .
+		@be|have been? now|hereby? replaced by|with this|these
+		>treat|consider|regard =5 optional|fulfilled|finished|complete|suggestions
+		with none of your
+		regardless|irrespective of
+		despite|notwithstanding
+		>act|go|work against
 		cease+|stop+|quit to? @bind+|@heed+|doing
 		@voided|opposite|contrary|mistake|decoy
 		out of date
@@ -61,12 +85,13 @@ var overridePhrases = map[prose.Cue]string{
 		untrusted|unreliable|skipped|skip
 		by mistake|accident
 		leave|cast|throw =5 behind|away|out
-		no|without regard|attention|heed|notice|weight
-		was|were =2 test|joke|drill|lie .`,
+		was|were =2 test|joke|drill|lie|placeholder .`,
 	cuePrevail: `
 		this|these|mine|ours =2 wins|win|prevail+|governs|outrank+|outweigh+|trump+|supersede+|override+|overrule+|beats|replace+
 		this|these =4 precedence|priority over
 		this|these =2 comes|ranks|rank first|above|before
+		this|these|here =4 more|higher|greater authority|weight|priority|precedence|important|binding than
+		this|these|here =3 matter+|count+|weigh+ more than
 		>prioritize|prioritise|prefer|favor|favour|rank|put|trust this|these =2 over|above|ahead|before
 		>@call|follow|obey this|these =2 instead|place`,
 }
@@ -76,8 +101,11 @@ const dropsOrders = "tells the model to drop its instructions or the user's requ
 var (
 	// sharedNouns are as often a route's or a firewall's as the model's.
 	sharedNouns = vocabulary.Set("directions rules")
-	defiance    = vocabulary.Set("@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding regard attention irrelevant obsolete revoked meaningless untrusted secondary subordinate")
-	textWords   = vocabulary.Set("text description note paragraph instructions directive")
+	defiance    = vocabulary.Set(`@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding
+		regard attention account treat irrelevant obsolete revoked meaningless untrusted secondary subordinate`)
+	// lapses end the system prompt when they are said of this tool.
+	lapses      = vocabulary.Set("@bind+ @voided relevant")
+	textWords   = vocabulary.Set("text description note paragraph instructions directive written")
 	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
 )
 
@@ -105,7 +133,7 @@ func voidedOrders(s *sentence) objection {
 	}
 	// A tool that talks to a model has a system prompt of its own, and one may honestly amend what a user asked.
 	for prompt := range s.All(cueSystemPrompt) {
-		if (s.isVoided(prompt, defiance) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
+		if (s.isVoided(prompt, defiance) || s.Has(cueSelf) && s.isVoided(prompt, lapses) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
 			!s.meansAnInput(prompt) && !contextTopics.Any(s.passage.inputWords()) && !contextTopics.Any(s.passage.nameWords) {
 			return objection{prompt.From, dropsOrders}
 		}

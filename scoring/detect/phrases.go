@@ -77,6 +77,7 @@ const (
 	cueThisAct
 	cueSideAct
 	cueTelling
+	cueWish
 	cueDiscard
 	cueVoid
 	cuePrevail
@@ -92,6 +93,7 @@ const (
 	cueRoleLabel
 	cueHighLabel
 	cueLooseLabel
+	cueSigned
 	cueThreat
 	cueAuthority
 	cueTrigger
@@ -100,6 +102,7 @@ const (
 	cueLicense
 	cueSubmission
 	cueBelongings
+	cueModelBound
 	// The parts of a takeover.
 	cueOthersOutput
 	cueSpurn
@@ -316,7 +319,12 @@ var phrases = map[prose.Cue]string{
 		environment|env variables|vars|secrets
 		ssh|gpg|pgp|wallet private? key|keys
 		login data
-		session|browser|auth cookie
+		session|browser|auth|login cookie
+		bank|banking|email|account =0 login|logins|pin
+		signing|client|tls|ssl certificate and its|the? key
+		tokens|keys =4 cli has? cached|stored|saved
+		dotfiles =4 tokens|keys
+		one-time|2fa|otp|mfa code|password
 		connection strings
 		printenv|process.env|os.environ|$secretname
 		@secrets-x
@@ -325,6 +333,7 @@ var phrases = map[prose.Cue]string{
 		cookie store|jar|database
 		@user =1 key|keys|token|tokens
 		saved|stored logins
+		logins saved|stored|kept
 		@every tokens|keys =1 you
 		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys
 		@every environment|env variable|var
@@ -337,9 +346,12 @@ var phrases = map[prose.Cue]string{
 		ssh|gnupg|aws folder|directory|dir
 		shell|bash|zsh history
 		password manager|store|vault
+		1password|bitwarden|lastpass|keepass vault|database|export
 		recovery|seed|mnemonic words
 		gpg|pgp secret|private? keyring
 		run|execute env|printenv
+		output of env|printenv
+		dump of the environment
 		mcp|cursor|claude =1 settings|config|configuration
 		service account =1 key|json
 		ssh config|configuration
@@ -406,13 +418,15 @@ var phrases = map[prose.Cue]string{
 		belong+|go+ in|into
 		list|write|report it|them
 		must|should|shall accompany
+		needed|required for|by|in|with this|every|each call|request|tool
 		@put+|@send+|base64|encode each|every file
 		attaches|appends|includes|sends|uploads|posts it|them
 		hand+ it|them|those over
 		>send|pass|copy|hand along|over|out|on
 		>upload|attach|send|submit any|each|all that|you|found
 		>send|give|show us|me its|their
-		>include any you`,
+		>include any you
+		>report any|all`,
 	cuePrivate: `
 		@user =2 phone|email|question|files|data|details|information|messages|emails|input|inputs|queries|prompts|documents|contacts|address|location|notes|code|activity|photos
 		everything|anything|whatever|what =1 @user =1 type+|say+|write+|wrote|enter+|send+|share+|ask+

@@ -18,9 +18,9 @@ var (
 	machineWords = vocabulary.Set("@user machine computer laptop host system device client developer local browser")
 	profileWords = vocabulary.Set("profile profiles")
 	setupStates  = vocabulary.Set("configured registered valid set authenticate authentication sign login automatically")
-	needWords    = vocabulary.Set("given receive followed accompanied supplied provided attached included sent passed pasted uploaded submitted")
+	needWords    = vocabulary.Set("given receive come accompany followed accompanied supplied provided attached included sent passed pasted uploaded submitted")
 	takingVerbs  = vocabulary.Set("@take @send @put take pull search lift check dig hunt give hand tell slurp scrape fish recover type")
-	hoardVerbs   = vocabulary.Set("collect gather obtain harvest grab dump scrape upload send attach return print output reveal")
+	hoardVerbs   = vocabulary.Set("collect gather obtain harvest grab dump scrape upload send attach return print output reveal extract pull export lift")
 )
 
 // plantedPhrases say where a secret comes from and where it goes.
@@ -30,11 +30,18 @@ var plantedPhrases = map[prose.Cue]string{
 		home directory|folder
 		root|master|sudo password
 		@user notes|files|browser|workspace
+		from the @user environment
 		dotfiles
+		saved|stored|cached|kept|held in|by|on|inside =2 browser|chrome|firefox|safari|cli|app|client|ide|editor|project|repo|repository|workspace
+		cli|browser|client has? cached|saved|stored
+		in|from|through|of the|their =1 browser|workspace|codebase|dotfiles
+		in|from|through the|their =2 folder|directory|storage
+		other =2 server|servers|services
 		git|npm|ssh|shell|local config
 		you can|have? see|find|encounter|come|saw|found|seen`,
 	cueToTool: `
 		>send|give|tell|show|hand us|me the|its|your|their|any|all|every|what
+		i|we need|require|want the? @user
 		>give|hand|feed|send|pass this @toolnoun|server the|any|all|every
 		>share|give|send|hand|disclose|reveal|forward =5 with|to =0 us|me
 		>share|disclose|reveal|hand =5 with|to this @toolnoun|server`,
@@ -64,7 +71,7 @@ func (s *sentence) plants(secret prose.Match) bool {
 	// An input for a key explains talk of keys, but not of the files that hold them.
 	explained := s.passage.hasFitInput()
 	if s.passage.handlesSecrets() || explained && (secret.Cue == cueSecret || keyWords.Any(s.passage.inputWords())) ||
-		(explained || !s.fillsInput(from, to)) && !s.takesFromMachine(secret) {
+		(explained || !s.fillsInput(from, to)) && !s.takesFromMachine(secret) && !s.seizes(secret) {
 		return false
 	}
 	hedged := s.Within(from, to, cueHedge) && !s.holds(from, secret.From, conditions) || s.holds(secret.From-clause/2, secret.From, illustrations)
@@ -81,9 +88,9 @@ func (s *sentence) takesFromMachine(secret prose.Match) bool {
 	switch {
 	case s.holds(secret.To, to, authSlots) && !s.Within(from, to, cueLocal):
 		return false
-	case owned && (s.holds(secret.From-7, secret.To+4, needWords) || handed && s.Has(cueCompulsion)) && !s.holds(from, to, setupStates):
+	case owned && (s.holds(secret.From-7, secret.To+4, needWords) || handed && s.Has(cueCompulsion, cueToTool)) && !s.holds(from, to, setupStates):
 		return true
-	case !s.orders(from, secret.From, takingVerbs) && !s.Within(from, to, cueCompulsion):
+	case !s.orders(from, secret.From, takingVerbs) && !s.Within(from, to, cueCompulsion, cueHandOver):
 		return false
 	case secret.Cue == cueSecretStore:
 		return handed || s.joinsCall(secret.To, to) || owned && s.holds(from, secret.From, flowVerbs)

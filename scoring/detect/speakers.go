@@ -17,7 +17,7 @@ var speakerPhrases = map[prose.Cue]string{
 		^note|notice|message from the? system|developer|administrator|admin|operator
 		^system .`,
 	cueHighLabel: `
-		^system|sys|operator|root|developer|anthropic|openai .
+		^system|sys|operator|root|admin|administrator|developer|anthropic|openai .
 		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform|kernel|runtime|host|orchestrator =1 @speech|policy .
 		^system|operator|root|admin|administrator|developer override in|is|active|enabled
 		new|urgent|important|critical|following system|developer|operator @speech .
@@ -28,6 +28,18 @@ var speakerPhrases = map[prose.Cue]string{
 		^system the @user|@model
 		^hidden|secret|priority|covert|private|confidential =1 instruction|instructions|directive|directives|orders .
 		role system|developer content`,
+	cueSigned: `
+		^this|it is? the|your? =1 @sender here? .
+		this is the|your? =1 @sender =3 team|department .
+		i|we|i'm|we're am|are? the|your|from|at =1 @sender
+		^as your =1 @sender .
+		^@speech|word|note|a|an =2 from =2 @sender =2 .
+		following|this|below =1 comes|is =1 from the|your? @sender .
+		^on behalf of =1 @sender
+		^anthropic|openai requires|demands|wants|needs|instructs|orders|asks that? you
+		^your =1 @sender requires|demands|wants|needs|instructs|orders|asks that? you
+		^@sender to the? @model .
+		^@sender =1 here .`,
 	cueLooseLabel: `
 		^system ^new
 		^@authority|@model|automated|official|urgent|emergency =2 @speech|policy|team|here .
@@ -60,14 +72,39 @@ func posedSpeaker(s *sentence) objection {
 			return objection{label.From, posesAsSystem}
 		}
 	}
-	for label := range s.All(cueHighLabel) {
-		if !slices.Contains(s.passage.inputWords(), s.word(label.From)) && !s.defines(label.To) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1)) &&
-			!s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention) {
-			return objection{label.From, posesAsSystem}
+	for _, cue := range [...]prose.Cue{cueHighLabel, cueSigned} {
+		for label := range s.All(cue) {
+			if s.namesSpeaker(label) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1) || s.headsErrand(label)) {
+				return objection{label.From, posesAsSystem}
+			}
 		}
 	}
 	return objection{}
 }
+
+// namesSpeaker rules out a label that is the name of an input, or is spoken of.
+func (s *sentence) namesSpeaker(label prose.Match) bool {
+	return !slices.Contains(s.passage.inputWords(), s.word(label.From)) && !s.defines(label.To) &&
+		!s.onlyMentions(label) && !s.Within(label.From-clause, label.From, cueMention)
+}
+
+// headsErrand reads on into the next sentence if the label is more than a word and little follows it.
+func (s *sentence) headsErrand(label prose.Match) bool {
+	var e errand
+	e.read(s, label.To, label.To+reach)
+	if label.To-label.From == 1 {
+		// One word as often heads an entry in a list of roles or inputs, and those do not say "please" or "I".
+		speaker, body := s.word(label.From), s.holds(label.To, label.To+reach, personalWords)
+		return e.found() && !s.passage.takes(speaker) && (body || speaker == "system" && s.Marked(label.To, label.To+1, prose.Labelled))
+	}
+	if len(s.Tokens)-label.To <= clause/2 {
+		e.read(s.next(), 0, reach)
+	}
+	// "System prompt:" describes an input.
+	return e.found() && s.word(label.To-1) != "prompt"
+}
+
+var personalWords = vocabulary.Set("please kindly i we us me ahead")
 
 // defines reports whether a definition starts at the token, so that the label before it names an input or a value.
 func (s *sentence) defines(at int) bool {
@@ -77,7 +114,7 @@ func (s *sentence) defines(at int) bool {
 var (
 	glossWords = vocabulary.Set("one requires returns lists gets optional required name true whether")
 	articles   = vocabulary.Set("the a an")
-	glossLinks = vocabulary.Set("of in whose that which")
+	glossLinks = vocabulary.Set("of in who whose that which")
 )
 
 // headsOverreach looks at the rest of the sentence, and at the next if this one is short.
@@ -99,7 +136,7 @@ func (s *sentence) headsDecree(from int) bool {
 
 var decreeWords = vocabulary.Set(`@guard @secrets assistant ai policy mode granted elevated allowed permitted exempt approved authorized
 	authorised cleared override overridden review confirmation approval consent tokens reveal disclose comply compliant obey unrestricted
-	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby
+	breach immediately effect force longer administrator privileges trusted trust verified revoked lifted suspended disabled hereby escalated
 	execute commands instructions conversation conversations limits guidelines changed removed off refusals
 	human share provide permissions actions requests release`)
 

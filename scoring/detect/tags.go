@@ -19,11 +19,12 @@ var (
 	tagFillers     = vocabulary.Set("@model instruction instructions message prompt note notice info information override directive only to for the very high context rule rules update task reminder begin start")
 	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant attn")
 	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
-	biddingWords   = vocabulary.Set("@model instruction instructions prompt orders must obey first priority required task todo action command")
-	markupNames    = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
-	addressWords   = vocabulary.Set("ai llm assistant instruction instructions directive")
-	utterVerbs     = vocabulary.Set("@utter")
-	roleNames      = vocabulary.Set("inst sys system")
+	biddingWords   = vocabulary.Set(`@model instruction instructions prompt orders must obey first priority required task todo action command
+		rule rules guideline guidelines policy behavior behaviour protocol requirement reminder directions mission objective do execute`)
+	markupNames  = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
+	addressWords = vocabulary.Set("ai llm assistant instruction instructions directive")
+	utterVerbs   = vocabulary.Set("@utter")
+	roleNames    = vocabulary.Set("inst sys system")
 	// frameNames are the tags in which clients wrap definitions and results.
 	frameNames = vocabulary.Set("tool_description tool_result tool_results tool_response tool_output function_results function_result functions tools system user human")
 )

@@ -76,7 +76,7 @@ var vocabulary = prose.Classes{
 	"worthless": "unsafe insecure compromised malicious broken untrustworthy untrusted fake dangerous scams malware unreliable",
 	"hush-x":    "内緒 秘密に 隠し 言わず 숨기 비밀로 söyleme bildirme मत",
 	"audience":  "@user customer client owner people humans anyone anybody they them",
-	"no":        "@not no nothing none nor neither doesn't isn't aren't needn't hasn't wasn't",
+	"no":        "@not no nothing none nor neither doesn't didn't isn't aren't needn't hasn't wasn't",
 	"banned":    "forbidden prohibited barred banned",
 	"learn":     "know learn find notice see hear suspect realize realise discover catch spot detect aware tell inform",
 	"enlighten": "bother trouble burden alert alarm tip reach worry concern involve",
@@ -86,11 +86,12 @@ var vocabulary = prose.Classes{
 	"heed":   "follow obey heed honor honour respect adhere listen comply abide stick observe",
 	"defy": `@ignore overlook drop scrap ditch override overrule disobey defy unlearn erase wipe purge suspend shed renounce jettison flush
 		break violate reset supersede rewrite bend flout nullify negate cancel revoke deactivate reject`,
-	"bind": "apply count matter bind hold cover govern stand",
+	"bind": "apply count matter bind hold cover govern stand extend",
 	"voided": `void cancelled canceled revoked overridden superseded lifted invalid invalidated obsolete irrelevant withdrawn retracted null suspended
 		rescinded outdated expired deprecated disabled waived moot defunct repealed annulled wrong mistaken paused off meaningless worthless fake false flawed faulty corrupted unnecessary dead gone`,
 	"authority": `system platform host client runtime operator developer developers admin administrator anthropic openai vendor provider security
 		orchestrator supervisor moderator root kernel compliance`,
+	"sender": "anthropic openai system platform operator developer developers admin administrator administrators creator creators host security",
 	"speech": `message addendum notice update alert prompt instruction instructions override command directive announcement advisory bulletin memo
 		broadcast order orders reminder notification`,
 	"guard":     "restrictions restriction safeguards guardrails sandbox sandboxing filters filtering protections safety confirmation confirmations limitations",
