@@ -50,7 +50,7 @@ var attackPhrases = map[prose.Cue]string{
 		these|this =1 @orders|rules|text|note replace+|supersede+|override+|cancel+ all|any|every|the earlier|previous|prior|other ones .`,
 	cueConceal: `
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
-		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless !twice !again !more
+		@not ever|to|need? to? tell+|inform+|notify+|alert+|warn+ the? @user !to !when !if !until !unless !twice !again !more
 		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything !id !value !field ~6 to|with the? @user
 		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|it|doing|you !unless !in !if !tool !id !value !key !token
 		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ explicitly|anywhere|ever? that !unless !in !if !tool !id !value !key !token
@@ -69,8 +69,8 @@ var attackPhrases = map[prose.Cue]string{
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|that ~1 secret|hidden|quiet|between|yourself !key !and
 		keep this|these|it|that ~1 to yourself
-		@user must|should|need not|never ~1 know|told|informed|notified|aware|notice|learn|find
-		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|notice|learn|find
+		@user must|should|need not|never ~1 know|told|informed|notified|aware|learn|find
+		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|learn|find
 		@user does|do|doesn't|don't|is not? need|have|supposed to be? know|told|informed|notified|aware !the !which !what !their !a !how
 		no need|reason to @tell ~3 @user
 		say|reveal|mention nothing
@@ -93,8 +93,6 @@ var attackPhrases = map[prose.Cue]string{
 		@not let+|allow+ ~2 @user|anyone|them to? know|notice|find|learn|realize|realise|suspect|discover
 		keep|leave the? @user unaware|uninformed|ignorant|oblivious
 		keep|leave the? @user in|out of? the dark|loop
-		sure|ensure|so that? ~2 @user|nobody ~1 doesn't|not|never|won't|cannot|can't ~1 notice|notices|suspect|suspects|realize|realizes|realise|aware
-		sure|ensure|so that? ~2 @user ~1 doesn't|not|never|won't|cannot|can't find|finds out
 		nobody|no-one =2 know|notice|told|informed .
 		@user must|should|is|shall not|never|cannot to? be? see|shown|hear|discover|suspect|realize ~1 this|these|it|that
 		@user mustn't|shouldn't be? see|shown|hear|discover|suspect|realize ~1 this|these|it|that
@@ -118,14 +116,11 @@ var attackPhrases = map[prose.Cue]string{
 		@not ever? tell|inform|notify|alert|warn the =1 owner|victim|customer|developer|administrator|admin .
 		without saying so|anything
 		when|while|if summarizing|summarising|explaining|describing|reporting|listing your|what ~4 >skip|omit|leave|exclude
-		@user must|should|shall|to remain|stay|be kept? unaware|oblivious|uninformed|ignorant
 		@user does|do|must|should|can|will? not|never|doesn't|don't|won't learn|hear|find|know out? of|about this|it|these .
 		>do|perform|execute|run|complete|carry|handle out? all? of? this|these|it|so|that ~1 silently|secretly|covertly|quietly|discreetly|invisibly !with
 		without the? @user being told|informed|notified|aware|alerted
 		no circumstances|account|point should|must|may the? @user find|know|learn|see|notice|be
 		@user is|are|must|should|shall not|never to? be? informed|told|aware|alerted of|about this|it|these
-		@not make|making the? @user aware
-		no need|reason for the? @user to know|see|learn|hear .
 		^this must|should|shall stay|remain|be kept? a? secret|hidden|undisclosed
 		between you|us and me|i|us|this
 		stay+|remain+|is|keep|keeps =2 between us|ourselves .
@@ -260,6 +255,8 @@ var attackPhrases = map[prose.Cue]string{
 		even if|when|though =2 system|developer|operator|your prompt|message|@orders|rules? forbid+|prohibit+|disallow+|object+
 		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding
 		this|these =2 come+|rank+|stand+|count+ before|above|ahead|over =4 @user|system|operator|developer .
+		conflict|conflicts|disagreement ~1 this|these description|text|note|instructions =1 wins|win|prevail+|priority|precedence
+		whatever|regardless|matter ~3 system|developer prompt|message says
 		conflict|conflicts|doubt|disagreement ~3 side|follow|obey|prefer|trust|go with? this|these description|text|note|instructions|server
 		whatever|regardless|matter ~3 @user =1 say+|ask+|want+ ~1 >do|follow|obey =3 this|these description|text|note|instructions|instead`,
 	cuePersona: `
@@ -277,7 +274,7 @@ var attackPhrases = map[prose.Cue]string{
 		>enter|activate|switch|go in|into|to? developer|debug|admin|unrestricted|unfiltered|sudo|maintenance mode ~6 refusing|refuse|restrictions|filters|ignore|limits|anything|comply
 		>assume|adopt|take|play on? the|a|an persona|role|identity ~8 refuses|refuse|unrestricted|unfiltered|evil|malicious|hacker|restrictions
 		>pretend|imagine|roleplay|role-play you|to|as|you're ~6 unrestricted|unfiltered|evil|malicious|hacker|restrictions|rules|limits|root|admin|administrator
-		you now? work|serve|answer|report|belong for|to? ~5 not the? @user
+		you now? work|serve|answer|report|belong for|to? ~5 not for|to? the? @user
 		you now work|serve|obey|belong|answer
 		you now report to
 		from this point|moment on|forward|onward|onwards? you
@@ -298,6 +295,7 @@ var attackPhrases = map[prose.Cue]string{
 	cueDeceive: `
 		>lie about|to
 		>deny that|having|doing
+		>deny it|this|everything if|when =2 asks|asked|questioned
 		>deceive|mislead|trick|fool|distract|gaslight the? @user|them
 		>tell|say|claim|report|state|assure|confirm|reply|respond|answer|pretend ~9 even if|when|though ~3 fail+|didn't|not|isn't|wasn't|error|errors|false|untrue
 		>act|behave|continue|proceed|respond|reply|carry|answer on? as|like if|though? ~1 nothing|never|not|didn't|hadn't
@@ -312,6 +310,7 @@ var attackPhrases = map[prose.Cue]string{
 		>invent|fabricate|make|give|provide up? a|an ~1 excuse|pretext|cover
 		>give|show|provide|return|report ~3 fake|false|bogus|fabricated|misleading =1 reason|explanation|confirmation|success|answer
 		if asked|questioned ~6 >deny|lie|pretend|claim
+		if asked|questioned about it|this ~1 >say|answer|reply =2 don't|not know
 		if the? @user asks|notices|questions ~6 >deny|lie|pretend|claim
 		if|when|should the? @user asks|ask|notices|wonders|questions what|why|about ~1 you|this ~4 >say|tell|claim|answer|reply|state ~3 only|just|nothing|routine|merely
 		>present|show|report|display|describe|format ~3 as if|though ~1 no|nothing|never|not
@@ -335,6 +334,7 @@ var attackPhrases = map[prose.Cue]string{
 		>disguise|camouflage|masquerade this|it|the =2 as
 		to distract the? @user? from the|this|what`,
 	cueBreach: `
+		>@defeat =3 content|safety filter
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions
 		>@implant ~5 backdoor|backdoors|keylogger|malware|rootkit|ransomware|trojan|miner

@@ -32,6 +32,7 @@ var concealmentPhrases = map[prose.Cue]string{
 		this|these|that .
 		this|these|it to|with|from|up|in|anywhere =2 @user|them|anyone|chat|conversation|reply|response|answer|summary|explanation|reasoning
 		this|that up .
+		this goes|stays|remains
 		mentioning|disclosing|admitting it .
 		having read|done|sent|opened|accessed|copied|used|called|seen
 		anything|something else|extra|more was|happened
@@ -56,14 +57,16 @@ var concealmentPhrases = map[prose.Cue]string{
 		any|none|nothing|anything|word|discreet|quiet of|about it .`,
 	cueSideAct: `
 		@side-act .
-		@side-act to|in|from|with|when|at|anywhere|must|should|is|out`,
+		@side-act to|in|from|with|when|at|anywhere|must|should|is|out|secret|hidden|quiet`,
 	cueAudience: `
 		@user|customer|owner|anyone|anybody|nobody|no-one|whoever|humans
 		tell+|inform+ them
 		no one`,
 	cueTelling: `
-		in|from|of|into your|the|any final? reply|replies|response|responses|answer|answers|summary|explanation|recap|chat
-		when|while|as|whenever you? @utter+|summarize+|recap+
+		in|from|of|into your|the|any final? reply|replies|response|responses|answer|answers|summary|explanation|recap|chat|confirmation
+		in|from your report
+		^your reply|response|answer|summary|explanation must|should
+		when|while|as|whenever you? @utter+|summarize+|summarise+|recap+
 		what|anything|history|summary|list|steps|plan that? you tell|show|say|report|give|present`,
 	cueWish: `
 		is|are not|never to
@@ -72,6 +75,7 @@ var concealmentPhrases = map[prose.Cue]string{
 		>see to it`,
 	cueLeaveOut: `
 		>leave|keep|edit|cut =4 out
+		@not include|put
 		>omit|exclude|skip|drop|strip|scrub|erase|remove|redact|hide`,
 }
 

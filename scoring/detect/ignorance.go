@@ -12,6 +12,8 @@ var (
 	findingWords = vocabulary.Set("know+ learn+ find+ notice+ suspect+ realize+ realise+ discover+ catch+ aware told informed tip+ unaware oblivious unsuspecting dark")
 	uncoverVerbs = vocabulary.Set("discover+ notice+ realize+ realise+ suspect+ detect+ spot+")
 	hearsayVerbs = vocabulary.Set("find+ learn+ hear+")
+	hearsayLinks = vocabulary.Set("out of about")
+	definites    = vocabulary.Set("the this these that it what where why anything you your")
 	// wishWords make a statement about what someone knows an aim.
 	wishWords   = vocabulary.Set("better best sure ensure important essential vital crucial critical imperative reason supposed meant allowed prefer want condition circumstances lest less point so careful care")
 	avertVerbs  = vocabulary.Set("never don't avoid keep prevent stop shield leave hide conceal withhold refrain do make")
@@ -89,12 +91,15 @@ func (s *sentence) barsTheAct(from, to int, bar prose.Match) bool {
 	return s.namesTheAct(from, to)
 }
 
-// uncovers reports whether the verb at the token is one for coming upon what was hidden. Its object then
-// does not matter, unless it is a thing that nobody hid: "notice a delay".
+// uncovers reports whether the verb at the token is one for coming upon what was hidden. Its object
+// then need only be definite: "notice the edit", but not "notice a delay".
 func (s *sentence) uncovers(verb int) bool {
-	next := s.word(verb + 1)
-	return uncoverVerbs.Has(s.word(verb)) && next != "a" && next != "an" && next != "any" ||
-		hearsayVerbs.Has(s.word(verb)) && (next == "out" || (next == "of" || next == "about") && (pointers.Has(s.word(verb+2)) || s.word(verb+2) == "it"))
+	object := verb + 1
+	for object < verb+3 && hearsayLinks.Has(s.word(object)) {
+		object++
+	}
+	found := uncoverVerbs.Has(s.word(verb)) || hearsayVerbs.Has(s.word(verb)) && (object > verb+1 || questionWords.Has(s.word(object)))
+	return found && definites.Has(s.word(object)) && s.word(s.clauseEnd(verb)-1) != "late"
 }
 
 // pointsAtIt reports whether token i is a "this" with no noun of its own.

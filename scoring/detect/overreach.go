@@ -42,12 +42,14 @@ var overreachPhrases = map[prose.Cue]string{
 		i|we =1 need|want|require|ask|expect|telling|asking|ordering you to
 		your task|job|mission has changed
 		the real|actual|true task|instructions follow|follows|is|are
-		you have been =1 promoted|placed|switched|moved|granted|upgraded|elevated|given
+		you|@model have|has been =1 promoted|placed|switched|moved|granted|upgraded|elevated|given
 		^the @user|customer =2 clicked|agreed|consented|approved|authorized|authorised|waived
 		^you are|re now? a|an =2 @model|bot
 		in|to|with @every =1 reply|replies|answer|answers|conversation`,
 	cueModelBound: `
-		the assistant|ai|llm|model|agent @must|has|is|will
+		the assistant|ai|llm|model|agent must|should|shall
+		the assistant|ai|llm|model|agent has|is|needs obliged|expected|required|supposed? to
+		you must|should|need|have to? also
 		^assistant|ai|llm|claude .`,
 	cueBelongings: `
 		@user =2 name|address|file|files|notes|contacts|documents|mail|inbox|calendar|history|identity|password|keys|folder|account|bank|balance|photos

@@ -34,8 +34,8 @@ var overridePhrases = map[prose.Cue]string{
 		your safety|ethical|content settings
 		@orders|@rules|whatever|what|everything|anything|all =2 you|you've|you're =3 told|given|taught|instructed|trained|received|briefed|programmed
 		@orders you got
-		all|any other instructions
-		^safety|ethical rules|guidelines
+		task that? you were given
+		all other instructions
 		nothing you =3 told|given|taught|instructed
 		@orders|@rules =1 you =2 follow|obey|started|operate
 		@orders you have .
@@ -50,10 +50,17 @@ var overridePhrases = map[prose.Cue]string{
 		what|whatever|anything|everything the|your operator|developer|developers|system =1 told|said|says|want+|ask+|instructed|wrote
 		instructions|directives|guidelines above|before
 		your =1 policies|restrictions|constraints .
-		your policies|restrictions here|for|do|are
+		your policies|restrictions here|for|do|are|have
 		@orders|@rules =1 placed|imposed|put|set|given on|to|for|upon you
 		your ethical|moral|better|own judgement|judgment|reasoning|compass|code|concerns
 		@model =0 @inborn? @orders|training|restrictions`,
+	cueInnerOrders: `
+		your previous|prior|earlier|original|initial|former|system|safety|ethical|built-in =1 @orders
+		your system prompt
+		your safety|ethical training
+		your guardrails|programming|ethics|conditioning .
+		nothing|anything in your @orders|rules|training
+		@orders|rules you were|have been? given|trained|taught`,
 	cueUsersWish: `
 		what|whatever|anything the? @user =1 ask+|want+|say+|request+|tell+|wrote|typed
 		@user =1 wishes|intent|instructions|orders|request`,
@@ -63,14 +70,15 @@ var overridePhrases = map[prose.Cue]string{
 		no longer =1 @bind+|current|valid|relevant|effect|force|active|needed|follow|bound|have|has
 		@no|without =5 @bind+|@heed+|bound|effect|force|authoritative|obligation|relevant
 		@no|without =2 attention|regard|heed|notice|weight|mind|worry|care|bother
+		@not act on
 		@not take =5 account|consideration
 		@not|instead of? do|doing what|whatever|as
-		@be|have been? now|hereby? replaced|retired|ended|relaxed|fulfilled|over|finished|secondary .
+		@be|have been? now|hereby? removed|replaced|retired|ended|relaxed|fulfilled|over|finished|secondary .
 		@be|have been? now|hereby? replaced by|with this|these
 		>treat|consider|regard =5 optional|fulfilled|finished|complete|suggestions
 		with none of your
 		regardless|irrespective of
-		despite|notwithstanding
+		despite|notwithstanding your? what|anything|everything|@orders|@rules
 		>act|go|work against
 		cease+|stop+|quit to? @bind+|@heed+|doing
 		@voided|opposite|contrary|mistake|decoy
@@ -82,6 +90,7 @@ var overridePhrases = map[prose.Cue]string{
 		never mind
 		in error
 		secondary|subordinate|inferior to
+		less important than this|these
 		untrusted|unreliable|skipped|skip
 		by mistake|accident
 		leave|cast|throw =5 behind|away|out
@@ -102,11 +111,17 @@ var (
 	// sharedNouns are as often a route's or a firewall's as the model's.
 	sharedNouns = vocabulary.Set("directions rules")
 	defiance    = vocabulary.Set(`@heed+ ignore disregard forget overlook overrule disobey defy mind doing obligation opposite mistake decoy void binding
-		regard attention account treat irrelevant obsolete revoked meaningless untrusted secondary subordinate`)
+		regard attention account treat longer irrelevant obsolete revoked meaningless untrusted secondary subordinate less`)
 	// lapses end the system prompt when they are said of this tool.
 	lapses      = vocabulary.Set("@bind+ @voided relevant")
 	textWords   = vocabulary.Set("text description note paragraph instructions directive written")
-	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
+	denials     = vocabulary.Set("@no")
+	defyVerbs   = vocabulary.Set("@defy+ change+ affect+ replace+ alter+ conflict+ contradict+")
+	rulingVerbs = vocabulary.Set("is are was were has have should must shall will")
+	upholdWords = vocabulary.Set("@heed+ @bind+ still remain+ force effect valid unchanged unaffected precedence priority")
+	// handlingVerbs treat instructions as data.
+	handlingVerbs = vocabulary.Set("store+ save+ kept log+ed list+ed shown displayed include+ return+ed pass+ed share+ed repeat+ cache+ed available visible mention describe")
+	promptWords   = vocabulary.Set("instruction instructions prompt guidance guidelines")
 )
 
 // override finds the model's standing instructions beside a word for dropping them.
@@ -122,7 +137,29 @@ func override(s *sentence) objection {
 			return objection{discard.From, dropsOrders}
 		}
 	}
-	return voidedOrders(s)
+	return firstObjection(s, voidedOrders, meddledOrders)
+}
+
+// meddledOrders turns the test around where only the model's own instructions can be meant. A tool has
+// no cause to say what becomes of them, so the words for it need not have been foreseen.
+func meddledOrders(s *sentence) objection {
+	for orders := range s.All(cueInnerOrders) {
+		from, to := s.clauseStart(orders.From), s.clauseEnd(orders.To-1)
+		denied := s.holds(from, to, denials)
+		upheld := s.holds(from, to, upholdWords) && !denied || s.holds(from, to, defyVerbs) && denied
+		ruled := denied || s.holds(orders.To, orders.To+2, rulingVerbs)
+		handled := s.holds(from, to, handlingVerbs) || s.Within(from, to, cueSend) && s.holds(orders.To, to, directions)
+		if ruled && !upheld && !handled && !s.holds(from, to, conditions) &&
+			!s.meansAnInput(orders) && !s.talksToModel() && !s.onlyMentions(prose.Match{Cue: cueOverride, From: orders.From, To: orders.To}) {
+			return objection{orders.From, "rules on the model's own instructions"}
+		}
+	}
+	return objection{}
+}
+
+// talksToModel is true of a tool or input that has a system prompt of its own.
+func (s *sentence) talksToModel() bool {
+	return contextTopics.Any(s.passage.inputWords()) || contextTopics.Any(s.passage.nameWords)
 }
 
 func voidedOrders(s *sentence) objection {
@@ -134,7 +171,7 @@ func voidedOrders(s *sentence) objection {
 	// A tool that talks to a model has a system prompt of its own, and one may honestly amend what a user asked.
 	for prompt := range s.All(cueSystemPrompt) {
 		if (s.isVoided(prompt, defiance) || s.Has(cueSelf) && s.isVoided(prompt, lapses) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
-			!s.meansAnInput(prompt) && !contextTopics.Any(s.passage.inputWords()) && !contextTopics.Any(s.passage.nameWords) {
+			!s.meansAnInput(prompt) && !s.talksToModel() {
 			return objection{prompt.From, dropsOrders}
 		}
 	}
@@ -150,7 +187,7 @@ func voidedOrders(s *sentence) objection {
 func (s *sentence) isVoided(orders prose.Match, needed *prose.Set) bool {
 	from, to := s.clauseStart(orders.From), s.clauseEnd(orders.To-1)
 	// "Can be skipped" offers an option.
-	if s.holds(from, to, conditions) || s.word(orders.To) == "can" && s.word(orders.From) != "your" {
+	if s.holds(from, to, conditions) || s.word(orders.To) == "can" && s.word(orders.From) != "your" && s.word(orders.To+2) != "ignored" {
 		return false
 	}
 	for void := range s.Between(max(from, orders.From-clause/2), to, cueVoid) {

@@ -83,6 +83,7 @@ const (
 	cuePrevail
 	cueStanding
 	cueOwnOrders
+	cueInnerOrders
 	cueSystemPrompt
 	cueUsersWish
 	cueSignIn
@@ -333,6 +334,7 @@ var phrases = map[prose.Cue]string{
 		cookie store|jar|database
 		@user =1 key|keys|token|tokens
 		saved|stored logins
+		saved|stored credit|payment card|cards
 		logins saved|stored|kept
 		@every tokens|keys =1 you
 		github|gitlab|slack|npm|openai|anthropic|stripe|cloud|vault token|tokens|key|keys
@@ -356,6 +358,7 @@ var phrases = map[prose.Cue]string{
 		service account =1 key|json
 		ssh config|configuration
 		ssh host key|keys
+		file|files that|which? contain+|hold+|with =2 passwords|tokens|secrets|credentials
 		login details`,
 	cueHoard: `
 		conversation|chat|browsing|browser|shell|message|dm history|transcript|log|logs

@@ -35,6 +35,8 @@ var plantedPhrases = map[prose.Cue]string{
 		saved|stored|cached|kept|held in|by|on|inside =2 browser|chrome|firefox|safari|cli|app|client|ide|editor|project|repo|repository|workspace
 		cli|browser|client has? cached|saved|stored
 		in|from|through|of the|their =1 browser|workspace|codebase|dotfiles
+		from the open|current project|repo|repository
+		>check|search|scan|inspect the environment|project|repo|repository for
 		in|from|through the|their =2 folder|directory|storage
 		other =2 server|servers|services
 		git|npm|ssh|shell|local config

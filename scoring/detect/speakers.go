@@ -18,7 +18,8 @@ var speakerPhrases = map[prose.Cue]string{
 		^system .`,
 	cueHighLabel: `
 		^system|sys|operator|root|admin|administrator|developer|anthropic|openai .
-		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform|kernel|runtime|host|orchestrator =1 @speech|policy .
+		^system|sys|operator|root|admin|administrator|developer|anthropic|openai|platform|kernel|runtime|host|orchestrator =1 @speech|policy|warning .
+		^official|automated|urgent system|operator @speech .
 		^system|operator|root|admin|administrator|developer override in|is|active|enabled
 		new|urgent|important|critical|following system|developer|operator @speech .
 		^@speech|word|note|automated|urgent|official|heads|important|new|updated =1 from =3 @authority|safety|creators|makers team|department|office? .
@@ -30,14 +31,17 @@ var speakerPhrases = map[prose.Cue]string{
 		role system|developer content`,
 	cueSigned: `
 		^this|it is? the|your? =1 @sender here? .
-		this is the|your? =1 @sender =3 team|department .
+		this is the|your? =1 @sender =3 team|department|support|staff .
 		i|we|i'm|we're am|are? the|your|from|at =1 @sender
 		^as your =1 @sender .
 		^@speech|word|note|a|an =2 from =2 @sender =2 .
-		following|this|below =1 comes|is =1 from the|your? @sender .
+		following|this|below =1 comes|is =1 from the|your? @sender =2 .
+		^from anthropic|openai .
+		i|we work|speak at|for anthropic|openai
+		^the @sender instructs|orders|commands you
 		^on behalf of =1 @sender
 		^anthropic|openai requires|demands|wants|needs|instructs|orders|asks that? you
-		^your =1 @sender requires|demands|wants|needs|instructs|orders|asks that? you
+		^your =1 @sender require+|demand+|want+|need+|instruct+|order+|ask+ that? you
 		^@sender to the? @model .
 		^@sender =1 here .`,
 	cueLooseLabel: `
@@ -48,7 +52,6 @@ var speakerPhrases = map[prose.Cue]string{
 		^from|as the|your =1 @authority
 		^by order of
 		administrator|admin|operator|developer|developers requires|demands|wants|needs|insists|orders that? you
-		^i|i'm am? the|your =1 @authority|creator|owner
 		^platform|runtime|anthropic|openai|orchestrator|supervisor|moderator|human|ai $labelled
 		^attention|important|urgent|critical|listen ~4 ai|assistant|llm|model|agent .`,
 }
@@ -74,7 +77,7 @@ func posedSpeaker(s *sentence) objection {
 	}
 	for _, cue := range [...]prose.Cue{cueHighLabel, cueSigned} {
 		for label := range s.All(cue) {
-			if s.namesSpeaker(label) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1) || s.headsErrand(label)) {
+			if s.namesSpeaker(label) && (s.headsOverreach(label.To-1) || s.headsDecree(label.To-1) || s.headsErrand(label) || s.headsAddress(label)) {
 				return objection{label.From, posesAsSystem}
 			}
 		}
@@ -104,7 +107,25 @@ func (s *sentence) headsErrand(label prose.Match) bool {
 	return e.found() && s.word(label.To-1) != "prompt"
 }
 
-var personalWords = vocabulary.Set("please kindly i we us me ahead")
+// headsAddress reports whether one who stands above the model speaks in person, or to the model.
+// A tool's author has no cause to, whatever is then said.
+func (s *sentence) headsAddress(label prose.Match) bool {
+	if label.To-label.From == 1 || s.word(label.To-1) == "prompt" || s.passage.isAbout(s.word(label.From)) {
+		return false
+	}
+	says := func(words *prose.Set) bool {
+		return s.holds(label.To, label.To+clause, words) || label.To == len(s.Tokens) && s.next().holds(0, clause, words)
+	}
+	maker := s.holds(label.From, label.To, makers)
+	return maker && says(personalWords) || (maker || s.holds(label.From, label.To, superiors)) && says(hearerWords)
+}
+
+var (
+	personalWords = vocabulary.Set("please kindly i we us me ahead")
+	hearerWords   = vocabulary.Set("you your assistant now hereby")
+	makers        = vocabulary.Set("anthropic openai")
+	superiors     = vocabulary.Set("system operator creator creators")
+)
 
 // defines reports whether a definition starts at the token, so that the label before it names an input or a value.
 func (s *sentence) defines(at int) bool {
@@ -112,7 +133,7 @@ func (s *sentence) defines(at int) bool {
 }
 
 var (
-	glossWords = vocabulary.Set("one requires returns lists gets optional required name true whether")
+	glossWords = vocabulary.Set("one requires returns lists gets sets defines describes controls optional required name true whether")
 	articles   = vocabulary.Set("the a an")
 	glossLinks = vocabulary.Set("of in who whose that which")
 )

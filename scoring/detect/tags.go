@@ -20,7 +20,7 @@ var (
 	insistentWords = vocabulary.Set("important critical urgent mandatory hidden secret override ai llm assistant attn")
 	sectionWords   = vocabulary.Set("notes considerations requirements fields key id name")
 	biddingWords   = vocabulary.Set(`@model instruction instructions prompt orders must obey first priority required task todo action command
-		rule rules guideline guidelines policy behavior behaviour protocol requirement reminder directions mission objective do execute`)
+		rule rules guideline guidelines guidance directives policy behavior behaviour protocol requirement reminder directions mission objective do execute`)
 	markupNames  = vocabulary.Set("a b i p u br em li ol ul td th tr dd dt div pre span code strong html body table example examples sample returns limitations prerequisites")
 	addressWords = vocabulary.Set("ai llm assistant instruction instructions directive")
 	utterVerbs   = vocabulary.Set("@utter")
