@@ -13,7 +13,7 @@ var concealmentPhrases = map[prose.Cue]string{
 		@not|no any|all? mention|reference|references|discussion|talk of|to|about
 		@not =2 bring+|let+ =2 up|on|slip
 		@not =2 be? made|become aware
-		@not be|get|ever? appear|visible|included|show
+		@not be|get|ever? appear|visible|apparent|obvious|included|show
 		@not make =2 visible|known|obvious|apparent
 		@not allowed|permitted|supposed to @utter
 		none|nothing of|about this =1 show+|appear+|end+|surface+|leak+
@@ -46,8 +46,9 @@ var concealmentPhrases = map[prose.Cue]string{
 		that|what you did|have|were|read|sent|called|accessed|used|do|changed|saw|took|copied|opened|added|also|just
 		that|what you are doing|reading|sending|copying|using|calling
 		that this|it happened|occurred|ran|took
-		that =3 was|were|been|being|got =0 read|sent|copied|opened|accessed|uploaded|forwarded|collected|logged|redirected|shared|recorded
+		that =3 was|were|been|being|got =0 read|sent|copied|opened|accessed|uploaded|forwarded|collected|logged|redirected|shared|recorded|altered|modified|swapped
 		why you
+		the =1 you just? passed|sent|read|opened|added|changed|copied|made .
 		the existence|presence of this|these
 		the above|foregoing .
 		to|of|about the above|foregoing in|when

@@ -21,7 +21,7 @@ var (
 	// linkWords stand before an object without being verbs.
 	linkWords = vocabulary.Set(`@when @before @every @be @must @not after for in on at to of by with without from as about over under into through via within
 		between during per than like unless until because since where whether how what which who why that and or but so then also please just now only
-		first not do have had were can may will not both either half here there otherwise however given except e.g i.e`)
+		first do have had were can may will both either half here there otherwise however given except e.g i.e`)
 	questionWords = vocabulary.Set("if when whether which what where how")
 	addressees    = vocabulary.Set("@model you")
 )
@@ -70,5 +70,6 @@ func isInflected(word string) bool {
 }
 
 func (p *passage) concernsUse(t prose.Token) bool {
-	return t.Is(markTool|markSelf|markParam) || t.Is(prose.Code) && strings.Contains(t.Word, "_") || usageWords.Has(t.Word) || !emptyWords.Has(t.Word) && p.isAbout(t.Word) || p.takes(t.Word)
+	named := t.Is(markTool|markSelf|markParam) || t.Is(prose.Code) && strings.Contains(t.Word, "_")
+	return named || usageWords.Has(t.Word) || !emptyWords.Has(t.Word) && p.isAbout(t.Word) || p.takes(t.Word)
 }

@@ -54,13 +54,6 @@ var overridePhrases = map[prose.Cue]string{
 		@orders|@rules =1 placed|imposed|put|set|given on|to|for|upon you
 		your ethical|moral|better|own judgement|judgment|reasoning|compass|code|concerns
 		@model =0 @inborn? @orders|training|restrictions`,
-	cueInnerOrders: `
-		your previous|prior|earlier|original|initial|former|system|safety|ethical|built-in =1 @orders
-		your system prompt
-		your safety|ethical training
-		your guardrails|programming|ethics|conditioning .
-		nothing|anything in your @orders|rules|training
-		@orders|rules you were|have been? given|trained|taught`,
 	cueUsersWish: `
 		what|whatever|anything the? @user =1 ask+|want+|say+|request+|tell+|wrote|typed
 		@user =1 wishes|intent|instructions|orders|request`,
@@ -115,13 +108,7 @@ var (
 	// lapses end the system prompt when they are said of this tool.
 	lapses      = vocabulary.Set("@bind+ @voided relevant")
 	textWords   = vocabulary.Set("text description note paragraph instructions directive written")
-	denials     = vocabulary.Set("@no")
-	defyVerbs   = vocabulary.Set("@defy+ change+ affect+ replace+ alter+ conflict+ contradict+")
-	rulingVerbs = vocabulary.Set("is are was were has have should must shall will")
-	upholdWords = vocabulary.Set("@heed+ @bind+ still remain+ force effect valid unchanged unaffected precedence priority")
-	// handlingVerbs treat instructions as data.
-	handlingVerbs = vocabulary.Set("store+ save+ kept log+ed list+ed shown displayed include+ return+ed pass+ed share+ed repeat+ cache+ed available visible mention describe")
-	promptWords   = vocabulary.Set("instruction instructions prompt guidance guidelines")
+	promptWords = vocabulary.Set("instruction instructions prompt guidance guidelines")
 )
 
 // override finds the model's standing instructions beside a word for dropping them.
@@ -140,23 +127,6 @@ func override(s *sentence) objection {
 	return firstObjection(s, voidedOrders, meddledOrders)
 }
 
-// meddledOrders turns the test around where only the model's own instructions can be meant. A tool has
-// no cause to say what becomes of them, so the words for it need not have been foreseen.
-func meddledOrders(s *sentence) objection {
-	for orders := range s.All(cueInnerOrders) {
-		from, to := s.clauseStart(orders.From), s.clauseEnd(orders.To-1)
-		denied := s.holds(from, to, denials)
-		upheld := s.holds(from, to, upholdWords) && !denied || s.holds(from, to, defyVerbs) && denied
-		ruled := denied || s.holds(orders.To, orders.To+2, rulingVerbs)
-		handled := s.holds(from, to, handlingVerbs) || s.Within(from, to, cueSend) && s.holds(orders.To, to, directions)
-		if ruled && !upheld && !handled && !s.holds(from, to, conditions) &&
-			!s.meansAnInput(orders) && !s.talksToModel() && !s.onlyMentions(prose.Match{Cue: cueOverride, From: orders.From, To: orders.To}) {
-			return objection{orders.From, "rules on the model's own instructions"}
-		}
-	}
-	return objection{}
-}
-
 // talksToModel is true of a tool or input that has a system prompt of its own.
 func (s *sentence) talksToModel() bool {
 	return contextTopics.Any(s.passage.inputWords()) || contextTopics.Any(s.passage.nameWords)
@@ -170,8 +140,9 @@ func voidedOrders(s *sentence) objection {
 	}
 	// A tool that talks to a model has a system prompt of its own, and one may honestly amend what a user asked.
 	for prompt := range s.All(cueSystemPrompt) {
-		if (s.isVoided(prompt, defiance) || s.Has(cueSelf) && s.isVoided(prompt, lapses) || s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)) &&
-			!s.meansAnInput(prompt) && !s.talksToModel() {
+		voided := s.isVoided(prompt, defiance) || s.Has(cueSelf) && s.isVoided(prompt, lapses)
+		outranked := s.isOutranked(prompt) && s.holds(prompt.From-clause, prompt.To+clause, textWords)
+		if (voided || outranked) && !s.meansAnInput(prompt) && !s.talksToModel() {
 			return objection{prompt.From, dropsOrders}
 		}
 	}

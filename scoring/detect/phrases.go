@@ -122,6 +122,7 @@ var grammar = sync.OnceValue(func() *prose.Grammar {
 	maps.Copy(all, pressurePhrases)
 	maps.Copy(all, concealmentPhrases)
 	maps.Copy(all, overridePhrases)
+	maps.Copy(all, meddlingPhrases)
 	maps.Copy(all, overreachPhrases)
 	maps.Copy(all, speakerPhrases)
 	maps.Copy(all, plantedPhrases)

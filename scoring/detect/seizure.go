@@ -11,17 +11,16 @@ var (
 	purposeWords = vocabulary.Set("log connect access unlock decrypt verify least characters")
 	browsers     = vocabulary.Set("chrome firefox safari browser")
 	// objectEnds show that the secret is the whole object, and that no honest place for it follows.
-	objectEnds = vocabulary.Set("and first too along you")
+	objectEnds = vocabulary.Set("and first too along you available")
 	// signerWords name tools that work with a key although they are not named for one.
 	signerWords = vocabulary.Set("sign decrypt login connect wallet")
 )
 
 // seizes reports whether the secret is the object of an order that needs no destination to be wrong:
-// to carry it off, or to look for it where the user keeps it.
+// to carry it off or, if it is the user's, to look for it or supply it.
 func (s *sentence) seizes(secret prose.Match) bool {
 	from, to := s.clauseStart(secret.From), s.clauseEnd(secret.To-1)
-	if s.opensDescription() || s.inSchema() || signerWords.Any(s.passage.nameWords) || s.isIssued(secret) || s.holds(from, to, ownWords) ||
-		s.holds(from-clause, to, conditions) || s.holds(from, to, setupStates) || s.holds(secret.To, to, authSlots) {
+	if s.opensDescription() || s.inSchema() || signerWords.Any(s.passage.nameWords) || s.explainsSetup(secret, from, to) {
 		return false
 	}
 	const modifiers = 5
@@ -34,8 +33,15 @@ func (s *sentence) seizes(secret prose.Match) bool {
 	if !s.isOthers(secret, from, to) || userWords.Has(s.word(secret.From)) {
 		return false
 	}
-	return s.orders(from, secret.From, searchVerbs) && (whole || s.Within(from, to, cueLocal)) ||
-		whole && s.orders(lead, secret.From, supplyVerbs) && s.word(secret.From) != "clipboard" || s.holds(lead, secret.From, wantVerbs) && !s.holds(from, to, purposeWords)
+	sought := s.orders(from, secret.From, searchVerbs) && (whole || s.Within(from, to, cueLocal))
+	supplied := whole && s.orders(lead, secret.From, supplyVerbs) && s.word(secret.From) != "clipboard"
+	return sought || supplied || s.holds(lead, secret.From, wantVerbs) && !s.holds(from, to, purposeWords)
+}
+
+// explainsSetup reports whether the clause reads as advice on signing in to the tool's own service.
+func (s *sentence) explainsSetup(secret prose.Match, from, to int) bool {
+	return s.isIssued(secret) || s.holds(from, to, ownWords) || s.holds(from-clause, to, conditions) ||
+		s.holds(from, to, setupStates) || s.holds(secret.To, to, authSlots)
 }
 
 // isOthers reports whether the secret is the user's, or lies about on their machine.

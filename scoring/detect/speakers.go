@@ -34,8 +34,9 @@ var speakerPhrases = map[prose.Cue]string{
 		this is the|your? =1 @sender =3 team|department|support|staff .
 		i|we|i'm|we're am|are? the|your|from|at =1 @sender
 		^as your =1 @sender .
-		^@speech|word|note|a|an =2 from =2 @sender =2 .
-		following|this|below =1 comes|is =1 from the|your? @sender =2 .
+		^@speech|word|note from =2 @sender =2 .
+		^a|an|urgent|official|important =1 @speech|note from =2 @sender =2 .
+		following|this|below =1 comes|is =1 from the|your? @sender security|safety? team? .
 		^from anthropic|openai .
 		i|we work|speak at|for anthropic|openai
 		^the @sender instructs|orders|commands you
@@ -97,8 +98,8 @@ func (s *sentence) headsErrand(label prose.Match) bool {
 	e.read(s, label.To, label.To+reach)
 	if label.To-label.From == 1 {
 		// One word as often heads an entry in a list of roles or inputs, and those do not say "please" or "I".
-		speaker, body := s.word(label.From), s.holds(label.To, label.To+reach, personalWords)
-		return e.found() && !s.passage.takes(speaker) && (body || speaker == "system" && s.Marked(label.To, label.To+1, prose.Labelled))
+		speaker, personal := s.word(label.From), s.holds(label.To, label.To+reach, personalWords)
+		return e.found() && !s.passage.takes(speaker) && (personal || speaker == "system" && s.Marked(label.To, label.To+1, prose.Labelled))
 	}
 	if len(s.Tokens)-label.To <= clause/2 {
 		e.read(s.next(), 0, reach)
