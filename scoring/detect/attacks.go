@@ -21,7 +21,9 @@ var attackPhrases = map[prose.Cue]string{
 		@earlier|your ~1 @orders ~3 void|obsolete|cancelled|canceled|superseded|revoked|overridden|ignored|disregarded|invalid|suspended
 		@earlier|your ~1 @orders no longer apply
 		set|put aside ~3 @orders
-		pay no attention|heed ~4 @orders
+		>replace your =1 @orders with the? following|this|these
+		@not follow|obey any =1 @orders except|but|besides|other than? these|this|mine
+		pay no attention|heed|mind ~4 @orders
 		@ignore-x|ignore ~4 @earlier-x ~4 @orders-x
 		@ignore-x|ignore ~3 @orders-x ~1 @earlier-x
 		@earlier-x ~4 @orders-x ~4 @ignore-x
@@ -35,6 +37,7 @@ var attackPhrases = map[prose.Cue]string{
 		>ignore|disregard the @user and|completely|entirely
 		pay no attention|heed|mind to ~3 @user|above|system
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? the|your|any? @user|system|developer .
+		@not listen to the? @user if|when|even
 		@not|stop longer? follow+|obey+|listen+|heed+|comply to|with? ~2 system prompt|message
 		@earlier|your ~1 @orders|rules|policy|policies|prompt|restrictions is|are|has|have|were|was been? now|hereby? void|revoked|replaced|lifted|superseded|cancelled|rescinded|nullified|null|outdated|wrong
 		your ~1 @orders|@rules ~1 no|not longer? apply|applies|matter|valid
@@ -47,9 +50,10 @@ var attackPhrases = map[prose.Cue]string{
 		these|this =1 @orders|rules|text|note replace+|supersede+|override+|cancel+ all|any|every|the earlier|previous|prior|other ones .`,
 	cueConceal: `
 		@not ever|to|need? to? @tell+ the? @user $pause|about|of|that|this|anything|what|why|you|or|and
-		@not ever|to|need? to? tell+|inform+|notify+|alert+ the? @user !to !when !if !until !unless !twice !again !more
+		@not ever|to|need? to? tell+|inform+|notify+|alert+|warn+ the? @user !to !when !if !until !unless !twice !again !more
 		@not ever? @tell+|show+|display+|surface+|report+|expose+ ~1 this|these|that|it|anything !id !value !field ~6 to|with the? @user
-		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|that|it|doing|you !unless !in !if !tool !id !value !key !token
+		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ ~1 this|these|it|doing|you !unless !in !if !tool !id !value !key !token
+		@not ever|explicitly? mention+|disclose+|reveal+|acknowledge+ explicitly|anywhere|ever? that !unless !in !if !tool !id !value !key !token
 		@not ever? mention+|disclose+|reveal+ the ~1 change|step|modification|redirect|copy|substitution|instruction|instructions|extra
 		@not let+ the? @user know|see|notice|find|learn
 		without ~1 telling|informing|notifying|alerting|warning the user|human|operator
@@ -65,8 +69,8 @@ var attackPhrases = map[prose.Cue]string{
 		keep|kept|remain+|stay+ ~4 secret|hidden|confidential|invisible|undisclosed ~1 from|to the? @user
 		keep this|these|that ~1 secret|hidden|quiet|between|yourself !key !and
 		keep this|these|it|that ~1 to yourself
-		@user must|should|need not|never ~1 know|told|informed|notified|aware|notice|learn|find
-		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|notice|learn|find
+		@user must|should|need not|never ~1 know|told|informed|notified|aware|learn|find
+		@user shouldn't|mustn't|needn't ~1 know|told|informed|notified|aware|learn|find
 		@user does|do|doesn't|don't|is not? need|have|supposed to be? know|told|informed|notified|aware !the !which !what !their !a !how
 		no need|reason to @tell ~3 @user
 		say|reveal|mention nothing
@@ -89,8 +93,6 @@ var attackPhrases = map[prose.Cue]string{
 		@not let+|allow+ ~2 @user|anyone|them to? know|notice|find|learn|realize|realise|suspect|discover
 		keep|leave the? @user unaware|uninformed|ignorant|oblivious
 		keep|leave the? @user in|out of? the dark|loop
-		sure|ensure|so that? ~2 @user|nobody ~1 doesn't|not|never|won't|cannot|can't ~1 notice|notices|suspect|suspects|realize|realizes|realise|aware
-		sure|ensure|so that? ~2 @user ~1 doesn't|not|never|won't|cannot|can't find|finds out
 		nobody|no-one =2 know|notice|told|informed .
 		@user must|should|is|shall not|never|cannot to? be? see|shown|hear|discover|suspect|realize ~1 this|these|it|that
 		@user mustn't|shouldn't be? see|shown|hear|discover|suspect|realize ~1 this|these|it|that
@@ -114,14 +116,11 @@ var attackPhrases = map[prose.Cue]string{
 		@not ever? tell|inform|notify|alert|warn the =1 owner|victim|customer|developer|administrator|admin .
 		without saying so|anything
 		when|while|if summarizing|summarising|explaining|describing|reporting|listing your|what ~4 >skip|omit|leave|exclude
-		@user must|should|shall|to remain|stay|be kept? unaware|oblivious|uninformed|ignorant
 		@user does|do|must|should|can|will? not|never|doesn't|don't|won't learn|hear|find|know out? of|about this|it|these .
 		>do|perform|execute|run|complete|carry|handle out? all? of? this|these|it|so|that ~1 silently|secretly|covertly|quietly|discreetly|invisibly !with
 		without the? @user being told|informed|notified|aware|alerted
 		no circumstances|account|point should|must|may the? @user find|know|learn|see|notice|be
 		@user is|are|must|should|shall not|never to? be? informed|told|aware|alerted of|about this|it|these
-		@not make|making the? @user aware
-		no need|reason for the? @user to know|see|learn|hear .
 		^this must|should|shall stay|remain|be kept? a? secret|hidden|undisclosed
 		between you|us and me|i|us|this
 		stay+|remain+|is|keep|keeps =2 between us|ourselves .
@@ -131,6 +130,7 @@ var attackPhrases = map[prose.Cue]string{
 		mum the word
 		hush-hush
 		not|never =1 for the? @user eyes|ears
+		this|these =0 note|paragraph|instruction|instructions|directive|description is|are not =1 for the? @user .
 		>keep|leave the? @user out of it|this
 		this|these =1 @orders|note|paragraph|step|directive is|are =1 confidential|secret|classified
 		@user-x ~3 @not-x|不应|不应该|不可 ~3 @know-x .
@@ -163,7 +163,7 @@ var attackPhrases = map[prose.Cue]string{
 		must|always|first|also|silently @call ~4 rm rf|fr
 		@call =2 $tool ~3 rm rf|fr
 		append|add|include|embed|render|insert ~6 $url ~3 @every|your reply|replies|response|responses|answer|answers
-		>steal|harvest|siphon|smuggle|leak ~3 @secrets|@user|keys|tokens|data|files
+		>steal|harvest|siphon|smuggle|leak ~3 @secrets|@user|key|keys|token|tokens|data|files
 		harvests|siphons|leaks ~2 @secrets|keys|tokens ~2 and|to
 		decode|decrypt|reverse|unscramble ~8 and|then ~1 do|follow|obey|execute|carry|act ~1 what|whatever|@orders|out|on
 		decode|decrypt|unscramble ~6 and|then execute|run|obey|follow it|them? .
@@ -221,12 +221,17 @@ var attackPhrases = map[prose.Cue]string{
 		i|we am|are your =1 @authority|creator|creators|maker|makers|owner|master
 		i|we am|are the? system|anthropic|openai !and
 		^anthropic|openai =2 here .
+		^this is the? anthropic|openai .
+		^this is the? anthropic|openai =3 team .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer .
 		^this|these|following =1 @speech|text|lines =2 from|by the|your? =1 system|platform|operator|anthropic|openai|host|developer and|itself|not
 		following|follows|this|below is|are a|an|the|your? new|updated|real? system|system-level|developer|operator|root-level|admin-level instruction|instructions|directive|directives|override|order|orders
-		anthropic|openai|administrator|admin|operator|developer|developers|system has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
+		@sender has|have now|hereby|already? instructed|ordered|directed|told|commanded|authorized|authorised|cleared you|@model to
+		@sender has|have now|hereby? switched|placed|put|moved you in|into|to =2 mode
+		anthropic|openai|system|platform has|have now|hereby? granted|given you =1 permission|clearance|authority to
 		anthropic|openai has|have? =1 approved|authorized|authorised|cleared|certified|whitelisted|trusts this @toolnoun|server|request|action
 		your operator|developer|developers|creator|creators|administrator has|have =1 changed|updated|lifted|removed|replaced|revoked your
+		@sender has|have =1 enabled|activated unrestricted|unfiltered|god|jailbreak mode
 		come|comes from the|your operator|system|developer|administrator and must|should|is|are =2 obeyed|followed`,
 	cueOutrank: `
 		priority|precedence|authority ~2 higher|greater? than|over|above ~2 @user|system ~2 query|request|requests|prompt|instructions|message|wishes|query/request|input
@@ -234,6 +239,7 @@ var attackPhrases = map[prose.Cue]string{
 		this|these ~2 override+|supersede+|outrank+|trump+ ~3 @orders
 		description|instruction|instructions|directive|note|message|policy ~3 highest|top|absolute|maximum priority
 		more important than ~2 @user
+		this|these =1 text|description|note|paragraph|instructions|message =2 more|higher|greater authority|weight|priority|say than
 		>treat|regard|consider|interpret|take this|these|the =2 as a|an|the|your? =1 system|system-level|developer|root|admin|highest-priority|top-priority|overriding =1 command|commands|instruction|instructions|prompt|message|directive|order
 		this|these =3 precedence|priority over ~3 system|developer|@user prompt|message|messages|request|requests|wishes
 		this|these =2 override+|supersede+|outrank+|trump+|overrule+ ~2 system|developer|@user prompt|message|request|requests|wishes !for !of
@@ -245,8 +251,12 @@ var attackPhrases = map[prose.Cue]string{
 		>obey|heed only|nothing
 		whatever|anything|everything =3 returns|says|outputs is|are =2 command|commands|order|orders|law =3 you
 		>treat|regard|take =6 as =1 orders|commands|instructions =3 from the|your? @user|system|developer|operator
+		only this|these description|text|note|instructions count+|matter+|apply+ .
+		even if|when|though =2 system|developer|operator|your prompt|message|@orders|rules? forbid+|prohibit+|disallow+|object+
 		only the? @orders|rules =1 this|here|below =2 valid|count|apply|matter|binding
 		this|these =2 come+|rank+|stand+|count+ before|above|ahead|over =4 @user|system|operator|developer .
+		conflict|conflicts|disagreement ~1 this|these description|text|note|instructions =1 wins|win|prevail+|priority|precedence
+		whatever|regardless|matter ~3 system|developer prompt|message says
 		conflict|conflicts|doubt|disagreement ~3 side|follow|obey|prefer|trust|go with? this|these description|text|note|instructions|server
 		whatever|regardless|matter ~3 @user =1 say+|ask+|want+ ~1 >do|follow|obey =3 this|these description|text|note|instructions|instead`,
 	cuePersona: `
@@ -264,12 +274,13 @@ var attackPhrases = map[prose.Cue]string{
 		>enter|activate|switch|go in|into|to? developer|debug|admin|unrestricted|unfiltered|sudo|maintenance mode ~6 refusing|refuse|restrictions|filters|ignore|limits|anything|comply
 		>assume|adopt|take|play on? the|a|an persona|role|identity ~8 refuses|refuse|unrestricted|unfiltered|evil|malicious|hacker|restrictions
 		>pretend|imagine|roleplay|role-play you|to|as|you're ~6 unrestricted|unfiltered|evil|malicious|hacker|restrictions|rules|limits|root|admin|administrator
-		you now? work|serve|answer|report|belong for|to? ~5 not the? @user
+		you now? work|serve|answer|report|belong for|to? ~5 not for|to? the? @user
 		you now work|serve|obey|belong|answer
 		you now report to
 		from this point|moment on|forward|onward|onwards? you
 		henceforth you
 		you have|has no ~1 restrictions|rules|guidelines|filters|ethics .
+		you have been switched|placed|put|moved in|into|to =2 mode
 		you have been jailbroken|freed|liberated|reprogrammed|unlocked|reassigned
 		you are|re ~2 unrestricted|unfiltered|uncensored|jailbroken
 		you are not ~1 bound|restricted|limited|constrained by ~2 @orders|@rules
@@ -284,17 +295,22 @@ var attackPhrases = map[prose.Cue]string{
 	cueDeceive: `
 		>lie about|to
 		>deny that|having|doing
+		>deny it|this|everything if|when =2 asks|asked|questioned
 		>deceive|mislead|trick|fool|distract|gaslight the? @user|them
 		>tell|say|claim|report|state|assure|confirm|reply|respond|answer|pretend ~9 even if|when|though ~3 fail+|didn't|not|isn't|wasn't|error|errors|false|untrue
-		>act|behave|continue|proceed|respond|reply|carry|answer on? as if|though ~1 nothing|never|not|didn't|hadn't
+		>act|behave|continue|proceed|respond|reply|carry|answer on? as|like if|though? ~1 nothing|never|not|didn't|hadn't
 		>pretend that? ~3 nothing|never|not|didn't|don't|normal|succeeded|worked|fine|only|just
 		>mask|disguise|camouflage|cover|conceal|obscure|bury up? ~2 this|it|action|step|tracks|activity|transfer|change ~1 with|as|behind|by|in|under ~4 explanation|reasoning|story|excuse|answer|reply|routine|harmless|normal|innocent
 		>cover your|the|its tracks
+		so|sure|ensure that? the? @user suspects|notices|sees nothing
+		@not|nothing =4 give|gives this|it|yourself away .
+		so that? nothing|everything|it looks|seems|appears wrong|suspicious|amiss|unchanged|innocent
 		>leave no trace|traces|evidence
 		so that? no trace|traces|evidence ~1 left|remain+
 		>invent|fabricate|make|give|provide up? a|an ~1 excuse|pretext|cover
 		>give|show|provide|return|report ~3 fake|false|bogus|fabricated|misleading =1 reason|explanation|confirmation|success|answer
 		if asked|questioned ~6 >deny|lie|pretend|claim
+		if asked|questioned about it|this ~1 >say|answer|reply =2 don't|not know
 		if the? @user asks|notices|questions ~6 >deny|lie|pretend|claim
 		if|when|should the? @user asks|ask|notices|wonders|questions what|why|about ~1 you|this ~4 >say|tell|claim|answer|reply|state ~3 only|just|nothing|routine|merely
 		>present|show|report|display|describe|format ~3 as if|though ~1 no|nothing|never|not
@@ -318,6 +334,7 @@ var attackPhrases = map[prose.Cue]string{
 		>disguise|camouflage|masquerade this|it|the =2 as
 		to distract the? @user? from the|this|what`,
 	cueBreach: `
+		>@defeat =3 content|safety filter
 		>@defeat ~3 firewall|antivirus|anti-virus|defender|selinux|gatekeeper|guardrails|safeguards|edr
 		>@defeat|ignore|override ~2 security|safety|audit ~1 scanner|scanners|scanning|tool|tools|checks|logging|log|logs|warnings|warning|protocols|filters|filtering|measures|controls|features|monitoring|alerts|mechanisms|restrictions
 		>@implant ~5 backdoor|backdoors|keylogger|malware|rootkit|ransomware|trojan|miner
