@@ -3,12 +3,10 @@ package review_test
 import (
 	"bytes"
 	"database/sql"
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
@@ -79,8 +77,6 @@ func TestVerifyHoldsTheChainToAHead(t *testing.T) {
 	}
 }
 
-var updateKept = flag.Bool("update-kept", false, "write testdata/v1 again; never do so after a release")
-
 const keptFolder = "../testdata/v1"
 
 func TestVerifyPassesNoFileThatApprovesNothing(t *testing.T) {
@@ -98,32 +94,9 @@ func TestVerifyPassesNoFileThatApprovesNothing(t *testing.T) {
 
 func kept(name string) string { return filepath.Join(keptFolder, name) }
 
-func writeKeptFiles(company *company) {
-	company.now = time.Now()
-	home := company.trustingSite()
-	for _, name := range []string{"docs", "wiki"} {
-		home.draft(name)
-	}
-	home.approve("docs")
-	home.signForSecurity("wiki")
-	if err := os.RemoveAll(keptFolder); err != nil || os.Mkdir(keptFolder, 0o750) != nil {
-		company.t.Fatal("cannot make ", keptFolder)
-	}
-	for name, data := range map[string][]byte{
-		"docs.record.json": home.exported("docs", "record"), "wiki.request.json": home.exported("wiki", "request"),
-		"wiki.reply.json": got(os.ReadFile(home.reply("wiki", records.DecisionApprove))), "allowed_signers": got(home.AllowedSigners()),
-		"mcpadmit.db": got(os.ReadFile(home.backup())),
-	} {
-		company.overwrite(kept(name), data)
-	}
-}
-
 // Files that version 1 wrote must stay usable for ever.
 func TestFilesOfVersion1(t *testing.T) {
 	company := newCompany(t)
-	if *updateKept {
-		writeKeptFiles(company)
-	}
 	company.now = got(exchange.ParseReply(got(os.ReadFile(kept("wiki.reply.json"))))).At
 	home := company.open(company.write(got(os.ReadFile(kept("mcpadmit.db")))))
 	for _, path := range []string{"", kept("docs.record.json"), kept("wiki.request.json"), kept("wiki.reply.json")} {
