@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpadmit/collect/internal/redact"
 	"mcpadmit/records"
 )
 
@@ -26,14 +27,14 @@ type command struct {
 	wrapper []string
 	env     map[string]string
 	dir     string
-	secrets redactor
+	secrets redact.Secrets
 	// A runner downloads the server. A container client has an engine run it.
 	runner, container bool
 }
 
 // resolve returns as much of the command as it could work out, even with an error.
 func resolve(launch records.Launch, withWrapper bool) (*command, error) {
-	c := &command{launch: launch, env: map[string]string{}, secrets: redactor{}}
+	c := &command{launch: launch, env: map[string]string{}, secrets: redact.Secrets{}}
 	if !launch.Local() {
 		return c, records.Invalidf("the server has no command; give one with mcpadmit edit NAME -- COMMAND")
 	}
@@ -102,7 +103,7 @@ func (c *command) declares(name string) bool {
 func (c *command) lookup(name string) (string, bool) {
 	value, set := os.LookupEnv(name)
 	if !slices.Contains(runtimeVariables, variableName(name)) && name != "PWD" {
-		c.secrets.add(value, string(records.Variable(name)))
+		c.secrets.Add(value, string(records.Variable(name)))
 	}
 	return value, set
 }

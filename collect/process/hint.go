@@ -51,7 +51,7 @@ func (c *command) namedPaths(withheld []string) (paths []string) {
 			word = value
 		}
 		if filepath.IsAbs(word) && utf8.ValidString(word) && !slices.Contains(withheld, filepath.Clean(word)) {
-			paths = append(paths, c.secrets.redact(word))
+			paths = append(paths, c.secrets.Hide(word))
 		}
 	}
 	return paths

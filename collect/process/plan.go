@@ -33,7 +33,7 @@ type Plan struct {
 // Describe works out what Start would do with Options.Sandbox. It starts nothing.
 func Describe(launch records.Launch) Plan {
 	c, unresolved := resolve(launch, true)
-	plan := Plan{Program: c.secrets.redact(c.program), Env: slices.Sorted(maps.Keys(c.env))}
+	plan := Plan{Program: c.secrets.Hide(c.program), Env: slices.Sorted(maps.Keys(c.env))}
 	if unresolved != nil {
 		plan.Problem = unresolved.Error()
 	}
@@ -58,7 +58,15 @@ func Describe(launch records.Launch) Plan {
 		return plan
 	}
 	plan.Env = slices.Sorted(maps.Keys(c.sandboxEnv(box, "")))
-	plan.Read, plan.Write = c.secrets.redactEach(box.policy.Read), c.secrets.redactEach(box.policy.Write)
-	plan.Withheld = c.secrets.redactEach(box.withheld)
+	plan.Read, plan.Write = c.hideEach(box.policy.Read), c.hideEach(box.policy.Write)
+	plan.Withheld = c.hideEach(box.withheld)
 	return plan
+}
+
+func (c *command) hideEach(texts []string) []string {
+	hidden := make([]string, len(texts))
+	for i, text := range texts {
+		hidden[i] = c.secrets.Hide(text)
+	}
+	return hidden
 }

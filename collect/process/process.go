@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"mcpadmit/collect/internal/redact"
 	"mcpadmit/collect/process/internal/spawn"
 	"mcpadmit/records"
 )
@@ -35,7 +36,7 @@ type Process struct {
 	grace       time.Duration
 	namedPaths  []string
 	scratch     string
-	secrets     redactor
+	secrets     redact.Secrets
 	stderr      *tail
 	confinement records.Confinement
 	programHash func() (records.Hash, error)
@@ -79,7 +80,7 @@ func (p *Process) ExitErr() error { return p.child.Err() }
 func (p *Process) StderrTail() string { return p.stderr.text(p.secrets) }
 
 // Redact replaces each value that the launch took from the environment by its ${NAME}.
-func (p *Process) Redact(text string) string { return p.secrets.redact(text) }
+func (p *Process) Redact(text string) string { return p.secrets.Hide(text) }
 
 // Confinement is what really restricts the server.
 func (p *Process) Confinement() *records.Confinement { return &p.confinement }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"mcpadmit/collect/internal/redact"
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/records"
 )
@@ -124,8 +125,8 @@ func TestACrashKeepsItsLastWordsButNoSecret(t *testing.T) {
 func TestNoPartOfASecretSurvivesTheCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[A-Z]{5,40}`).Draw(t, "secret")
-		secrets, stderr := redactor{}, &tail{}
-		secrets.add(secret, "hidden")
+		secrets, stderr := redact.Secrets{}, &tail{}
+		secrets.Add(secret, "hidden")
 		fmt.Fprint(stderr, "key ", secret)
 		fmt.Fprint(stderr, strings.Repeat(".", rapid.IntRange(tailBytes-50, tailBytes).Draw(t, "after")))
 		if text := stderr.text(secrets); text != strings.ToLower(text) {

@@ -36,7 +36,7 @@ func (c *command) programSHA256() (records.Hash, error) {
 		_, err = io.Copy(digest, file)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot hash the program: %s; make its file readable", c.secrets.redact(err.Error()))
+		return "", fmt.Errorf("cannot hash the program: %s; make its file readable", c.secrets.Hide(err.Error()))
 	}
 	return records.Hash(hex.EncodeToString(digest.Sum(nil))), nil
 }

@@ -101,7 +101,7 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 	for name := range c.launch.Env {
 		switch value := c.env[name]; {
 		case slices.Contains(runtimeVariables, name):
-		case c.secrets.redact(value) == value:
+		case c.secrets.Hide(value) == value:
 			words = append(words, filepath.SplitList(value)...)
 		case isFile(c.absolute(value)):
 			// The consent shows a value from our environment only by its variable's name, so it

@@ -77,17 +77,17 @@ func (l listing) uncovered(seen []entity) []string {
 	return []string{fmt.Sprintf("the scanner did not read the captured text of %d of %d tools (%s)", len(missed), len(l.tools), some(missed, ", "))}
 }
 
-func (l listing) findings(hits []hit, redact redactor) []records.Finding {
+func (l listing) findings(hits []hit, text cleaner) []records.Finding {
 	var findings []records.Finding
 	known := map[records.FindingID]bool{}
 	for _, hit := range hits {
 		places, remark := l.places(hit.in)
 		finding := records.Finding{
-			Check:    records.CheckID("x-" + slug(redact.clean(hit.scanner)) + "-" + cmp.Or(slug(redact.clean(hit.rule)), "finding")),
+			Check:    records.CheckID("x-" + slug(text.clean(hit.scanner)) + "-" + cmp.Or(slug(text.clean(hit.rule)), "finding")),
 			Class:    cmp.Or(hit.class, classify(hit.rule+" "+hit.message)),
 			Severity: hit.severity,
-			Scanner:  redact.clean(hit.scanner),
-			Message:  redact.clean(cmp.Or(hit.message, hit.rule, "the scanner gave no message") + remark),
+			Scanner:  text.clean(hit.scanner),
+			Message:  text.clean(cmp.Or(hit.message, hit.rule, "the scanner gave no message") + remark),
 		}
 		for _, place := range places {
 			if placed := finding.In(place); !known[placed.ID] {

@@ -78,17 +78,17 @@ func Parse(document []byte, opts Options) (Report, error) {
 	}
 	read, err := recognise(document)
 	if err != nil {
-		return Report{}, records.Invalidf("cannot read the report: %s; pass SARIF 2.1.0, Snyk Agent Scan's --json or Cisco mcp-scanner's --raw output", redactor{}.clean(err.Error()))
+		return Report{}, records.Invalidf("cannot read the report: %s; pass SARIF 2.1.0, Snyk Agent Scan's --json or Cisco mcp-scanner's --raw output", cleaner{}.clean(err.Error()))
 	}
-	redact := newRedactor(read.secrets)
-	chosen, err := read.choose(opts.Server, redact)
+	text := newCleaner(read.secrets)
+	chosen, err := read.choose(opts.Server, text)
 	if err != nil {
 		return Report{}, err
 	}
 	listing := indexListing(opts.Listing)
-	findings := listing.findings(chosen.hits, redact)
+	findings := listing.findings(chosen.hits, text)
 	problems := slices.Concat(chosen.problems, listing.uncovered(chosen.seen))
-	return Report{Evidence: read.evidence(chosen, len(findings), problems, opts, redact), Findings: findings}, nil
+	return Report{Evidence: read.evidence(chosen, len(findings), problems, opts, text), Findings: findings}, nil
 }
 
 // decode tolerates the broken text that a scanner may quote from a server.
@@ -124,7 +124,7 @@ func recognise(document []byte) (scan, error) {
 }
 
 // choose finds the server's part of the report. Two entries of one name are taken together.
-func (s scan) choose(server string, redact redactor) (target, error) {
+func (s scan) choose(server string, text cleaner) (target, error) {
 	if len(s.targets) == 0 {
 		return target{problems: append(s.problems, "the report holds no scanned server")}, nil
 	}
@@ -139,7 +139,7 @@ func (s scan) choose(server string, redact redactor) (target, error) {
 	}
 	if at < 0 {
 		return target{}, records.Invalidf("the report covers %d servers and none is called %q; name one of: %s",
-			len(names), server, redact.clean(strings.Join(names, ", ")))
+			len(names), server, text.clean(strings.Join(names, ", ")))
 	}
 	chosen := target{name: names[at]}
 	var inputs []string
@@ -161,7 +161,7 @@ func day(at time.Time) string { return at.UTC().Format(time.DateOnly) }
 
 const unstated = "not stated"
 
-func (s scan) evidence(chosen target, findings int, problems []string, opts Options, redact redactor) records.Evidence {
+func (s scan) evidence(chosen target, findings int, problems []string, opts Options, text cleaner) records.Evidence {
 	modes := distinct(s.modes)
 	if opts.Mode != "" {
 		modes = strings.Split(strings.ToLower(opts.Mode), "+")
@@ -181,22 +181,22 @@ func (s scan) evidence(chosen target, findings int, problems []string, opts Opti
 		input = chosen.name + " in " + chosen.input
 	}
 	return records.Evidence{
-		Type: records.EvidenceScanner, Name: redact.clean(s.scanner), Version: cmp.Or(opts.Version, redact.clean(s.version), unstated),
-		Mode: redact.clean(mode), Input: redact.clean(input), Date: day(date),
-		Result: outcome(findings, problems, redact), CannotSee: cannotSee(modes), Failed: len(problems) > 0,
+		Type: records.EvidenceScanner, Name: text.clean(s.scanner), Version: cmp.Or(opts.Version, text.clean(s.version), unstated),
+		Mode: text.clean(mode), Input: text.clean(input), Date: day(date),
+		Result: outcome(findings, problems, text), CannotSee: cannotSee(modes), Failed: len(problems) > 0,
 	}
 }
 
-func outcome(findings int, problems []string, redact redactor) string {
+func outcome(findings int, problems []string, text cleaner) string {
 	count := fmt.Sprintf("%d findings", findings)
 	if findings == 1 {
 		count = "1 finding"
 	}
 	switch {
 	case len(problems) > 0 && findings > 0:
-		return count + "; incomplete: " + redact.clean(some(problems, "; "))
+		return count + "; incomplete: " + text.clean(some(problems, "; "))
 	case len(problems) > 0:
-		return "incomplete: " + redact.clean(some(problems, "; "))
+		return "incomplete: " + text.clean(some(problems, "; "))
 	case findings > 0:
 		return count
 	}

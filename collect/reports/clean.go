@@ -1,38 +1,32 @@
 package reports
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
+	"mcpadmit/collect/internal/redact"
 	"mcpadmit/records"
 )
 
-const (
-	// longestText is the most that is kept of one message.
-	longestText = 4000
-	// shortestSecret keeps a value such as "1" from being cut out of every message.
-	shortestSecret = 6
-)
+// longestText is the most that is kept of one message.
+const longestText = 4000
 
-// redactor takes secrets out of a report's text, which is about to be stored.
-type redactor struct{ known *strings.Replacer }
+// cleaner makes a report's text fit to be stored.
+type cleaner struct{ known redact.Secrets }
 
-func newRedactor(secrets []string) redactor {
-	secrets = slices.DeleteFunc(distinct(secrets), func(secret string) bool { return len(secret) < shortestSecret })
-	slices.SortStableFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
+func newCleaner(secrets []string) cleaner {
+	known := redact.Secrets{}
 	for _, secret := range secrets {
-		pairs = append(pairs, secret, string(records.Variable(records.SecretVariable("redacted", "value"))))
+		// These are also the parts of a secret value, such as a URL's scheme.
+		if len(secret) > len("https") {
+			known.Add(secret, string(records.Variable(records.SecretVariable("redacted", "value"))))
+		}
 	}
-	return redactor{strings.NewReplacer(pairs...)}
+	return cleaner{known}
 }
 
 // clean removes the report's known secrets, and whatever would count as one in a launch.
-func (r redactor) clean(text string) string {
-	if r.known != nil {
-		text = r.known.Replace(text)
-	}
+func (c cleaner) clean(text string) string {
+	text = c.known.Hide(text)
 	if len(text) > longestText {
 		// Cutting between words leaves no half of a token that the rules would then miss.
 		text = text[:strings.LastIndexAny(text[:longestText], " \n")+1] + "[cut]"
