@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"mcpadmit/collect/evidence/internal/cargo"
 	"mcpadmit/collect/evidence/internal/npm"
 	"mcpadmit/collect/evidence/internal/nuget"
@@ -16,6 +18,7 @@ import (
 	"mcpadmit/collect/evidence/internal/pypi"
 	"mcpadmit/collect/evidence/internal/registry"
 	"mcpadmit/collect/evidence/internal/release"
+	"mcpadmit/collect/internal/npmrc"
 	"mcpadmit/records"
 )
 
@@ -72,7 +75,7 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 	case records.EcosystemNPM:
 		address, err := r.config.NPM, error(nil)
 		if address == "" {
-			address, err = npm.Registry(ctx, r.server.Launch, wanted.Package)
+			address, err = npmrc.Read(r.server.Launch).Registry(ctx, wanted.Package)
 		}
 		client, base, unusable := r.service("npm", address)
 		return &npm.Package{Client: client, Base: base, Name: wanted.Name}, cmp.Or(err, unusable)
@@ -84,10 +87,10 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 		return &nuget.Package{Client: client, Base: base, Name: wanted.Name}, err
 	case records.EcosystemCargo:
 		client, base, err := r.service("cargo", r.config.Cargo)
-		crate := &cargo.Crate{Client: client, Base: base, Name: wanted.Name}
+		crate := &cargo.Crate{Client: client, Base: base, Name: wanted.Name, Pace: rate.NewLimiter(rate.Inf, 1)}
 		// The public registry's policy asks for this pace.
 		if address, ok := parseHTTP(base); ok && !records.IsLoopback(address.Hostname()) {
-			crate.Interval = time.Second
+			crate.Pace.SetLimit(rate.Every(time.Second))
 		}
 		return crate, err
 	case records.EcosystemOCI:

@@ -41,9 +41,9 @@ func (c *command) inherit() {
 		c.env[name] = value
 		for _, match := range urlCredential.FindAllStringSubmatch(value, -1) {
 			secret := match[1][strings.IndexByte(match[1], ':')+1:]
-			c.secrets.add(secret, "***")
+			c.secrets.Add(secret, "***")
 			if plain, err := url.PathUnescape(secret); err == nil {
-				c.secrets.add(plain, "***")
+				c.secrets.Add(plain, "***")
 			}
 		}
 	}

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"mcpadmit/collect/internal/npmrc"
 	"mcpadmit/records"
 )
 
 var (
-	npmSetting       = regexp.MustCompile(`^\s*(@[^:=]+:registry|registry|proxy|https-proxy|noproxy|cafile|ca(\[\])?|strict-ssl)\s*=`)
-	npmTokenVariable = regexp.MustCompile(`^\s*//[^=]+=\s*"?\$\{(\w+)\}"?\s*$`)
+	npmSetting       = regexp.MustCompile(`^(@[^:]+:registry|registry|proxy|https-proxy|noproxy|cafile|ca(\[\])?|strict-ssl)$`)
+	npmTokenVariable = regexp.MustCompile(`^//[^=]+=\$\{(\w+)\}$`)
 	pythonPrivate    = regexp.MustCompile(`(?im)^\s*[\w-]*(password|token|client-cert|cache-dir)[\w-]*\s*[=:].*$`)
 	nugetPrivate     = regexp.MustCompile(`(?is)<(packageSourceCredentials|apikeys|clientCertificates|config)>.*?</(packageSourceCredentials|apikeys|clientCertificates|config)>`)
 	certificateFile  = regexp.MustCompile(`(?m)^\s*(?:cafile|cert)\s*=\s*"?([^"\r\n]+)`)
@@ -28,9 +29,7 @@ func (c *command) registryFiles(home string) map[string]string {
 	files := map[string]string{}
 	switch installed, _ := c.launch.Package(); installed.Ecosystem {
 	case records.EcosystemNPM:
-		global := filepath.Join(filepath.Dir(filepath.Dir(c.program)), "etc", "npmrc")
-		files[".npmrc"] = c.npmSettings("/etc/npmrc", global, filepath.Join(home, ".npmrc"),
-			os.Getenv("NPM_CONFIG_USERCONFIG"), os.Getenv("npm_config_userconfig"))
+		files[".npmrc"] = c.npmSettings(home)
 	case records.EcosystemPyPI:
 		pip := readFirst(os.Getenv("PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(home, ".pip", "pip.conf"), "/etc/pip.conf")
 		uv := readFirst(os.Getenv("UV_CONFIG_FILE"), filepath.Join(config, "uv", "uv.toml"), "/etc/uv/uv.toml")
@@ -47,14 +46,14 @@ func (c *command) registryFiles(home string) map[string]string {
 }
 
 // npmSettings keeps a token's line only if it refers to a variable that the launch declares.
-func (c *command) npmSettings(paths ...string) string {
+func (c *command) npmSettings(home string) string {
 	var kept strings.Builder
-	for _, path := range paths {
-		for line := range strings.SplitSeq(readFirst(path), "\n") {
-			token := npmTokenVariable.FindStringSubmatch(line)
-			if npmSetting.MatchString(line) || token != nil && c.declares(token[1]) {
-				kept.WriteString(line + "\n")
-			}
+	// A project's file is left out: its cafile would choose what the sandbox may read.
+	for _, setting := range npmrc.Read(records.Launch{Dir: home}) {
+		line := setting.Key + "=" + setting.Value
+		token := npmTokenVariable.FindStringSubmatch(line)
+		if npmSetting.MatchString(setting.Key) || token != nil && c.declares(token[1]) {
+			kept.WriteString(line + "\n")
 		}
 	}
 	return kept.String()

@@ -6,21 +6,19 @@ import (
 	"context"
 	"html"
 	"net/http"
-	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/collect/evidence/internal/release"
 )
 
-// Crate is a release.Source. It leaves Interval between two requests to the API.
+// Crate is a release.Source. Pace spaces its requests to the API.
 type Crate struct {
 	Client     fetch.Client
 	Base, Name string
-	Interval   time.Duration
-
-	mutex sync.Mutex
-	next  time.Time
+	Pace       *rate.Limiter
 }
 
 type crateVersion struct {
@@ -45,11 +43,7 @@ func (c *Crate) url(route ...string) string {
 }
 
 func (c *Crate) get(ctx context.Context, route ...string) (reply, error) {
-	c.mutex.Lock()
-	wait := max(0, time.Until(c.next))
-	c.next = time.Now().Add(wait + c.Interval)
-	c.mutex.Unlock()
-	if err := fetch.Sleep(ctx, wait); err != nil {
+	if err := c.Pace.Wait(ctx); err != nil {
 		return reply{}, err
 	}
 	return fetch.JSON[reply](ctx, c.Client, fetch.Request{URL: c.url(route...)})

@@ -2,7 +2,6 @@
 package fetch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/hashicorp/go-retryablehttp"
 
 	"mcpadmit/collect/internal/web"
 )
@@ -116,7 +116,11 @@ func Join(base string, segments ...string) string {
 func (c Client) Open(ctx context.Context, request Request, read func(*http.Response) error) error {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL, bytes.NewReader(request.Body))
+	var body any // An empty []byte would give a GET a body, which some hosts refuse.
+	if len(request.Body) > 0 {
+		body = request.Body
+	}
+	outgoing, err := retryablehttp.NewRequestWithContext(ctx, request.Method, request.URL, body)
 	if err != nil {
 		return fmt.Errorf("cannot request %s", Shown(request.URL))
 	}
@@ -126,7 +130,12 @@ func (c Client) Open(ctx context.Context, request Request, read func(*http.Respo
 		outgoing.Header[name] = values
 	}
 	outgoing.Header.Set("User-Agent", "mcpadmit (read-only evidence collector)")
-	response, err := c.HTTP.Do(outgoing)
+	// With no logger it prints nothing.
+	retrying := retryablehttp.Client{
+		HTTPClient: c.HTTP, RetryMax: 1, CheckRetry: brieflyLimited,
+		Backoff: retryablehttp.DefaultBackoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	response, err := retrying.Do(outgoing)
 	if err == nil {
 		defer response.Body.Close()
 		err = read(response)
@@ -144,19 +153,17 @@ func (c Client) Open(ctx context.Context, request Request, read func(*http.Respo
 	}
 }
 
-// Do reads a whole reply. It tries once more after a 429 that asks for a short wait.
-func (c Client) Do(ctx context.Context, request Request) (Reply, error) {
-	reply, err := c.once(ctx, request)
-	if limited, ok := errors.AsType[*StatusError](err); ok && limited.Status == http.StatusTooManyRequests {
-		seconds, parseErr := strconv.ParseUint(limited.Header.Get("Retry-After"), 10, 16)
-		if wait := time.Duration(seconds) * time.Second; parseErr == nil && wait <= longestRetryWait && Sleep(ctx, wait) == nil {
-			return c.once(ctx, request)
-		}
+// brieflyLimited reports a 429 that asks for a short wait, the only reply that is tried again.
+func brieflyLimited(_ context.Context, response *http.Response, _ error) (bool, error) {
+	if response == nil || response.StatusCode != http.StatusTooManyRequests {
+		return false, nil
 	}
-	return reply, err
+	seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
+	return err == nil && time.Duration(seconds)*time.Second <= longestRetryWait, nil
 }
 
-func (c Client) once(ctx context.Context, request Request) (reply Reply, err error) {
+// Do reads a whole reply.
+func (c Client) Do(ctx context.Context, request Request) (reply Reply, err error) {
 	err = c.Open(ctx, request, func(response *http.Response) (err error) {
 		if response.StatusCode != http.StatusOK {
 			// A short body is drained so that the connection can serve again.
@@ -172,16 +179,6 @@ func (c Client) once(ctx context.Context, request Request) (reply Reply, err err
 		return err
 	})
 	return reply, err
-}
-
-// Sleep waits, unless the context ends first.
-func Sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // JSON reads a reply that must be a JSON object.

@@ -1,4 +1,4 @@
-// Package npm reads a package from an npm registry, and finds which registry the user's npm uses.
+// Package npm reads a package from an npm registry.
 package npm
 
 import (

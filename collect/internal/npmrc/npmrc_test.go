@@ -1,4 +1,4 @@
-package npm
+package npmrc
 
 import (
 	"os"
@@ -25,7 +25,7 @@ func TestRegistryFollowsNPMsOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := Registry(t.Context(), launch, wanted); err == nil || !strings.Contains(err.Error(), "MCPADMIT_NPM_URL") {
+	if _, err := (Config{}).Registry(t.Context(), wanted); err == nil || !strings.Contains(err.Error(), "MCPADMIT_NPM_URL") {
 		t.Errorf("with no configuration: %v", err)
 	}
 	for _, step := range []struct {
@@ -42,12 +42,12 @@ func TestRegistryFollowsNPMsOrder(t *testing.T) {
 		{func() { write(user, "@acme:registry=https://scope.example.com\r\n") }, "https://scope.example.com"},
 	} {
 		step.change()
-		if got, err := Registry(t.Context(), launch, wanted); got != step.want || err != nil {
+		if got, err := Read(launch).Registry(t.Context(), wanted); got != step.want || err != nil {
 			t.Errorf("got %q (%v), want %q", got, err, step.want)
 		}
 	}
 	write(user, "@acme:registry=https://scope.example.com/${TEAM}/")
-	if got, err := Registry(t.Context(), launch, wanted); err == nil {
+	if got, err := Read(launch).Registry(t.Context(), wanted); err == nil {
 		t.Errorf("a variable in the path was expanded: %s", got)
 	}
 }
