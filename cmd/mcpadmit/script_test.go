@@ -13,7 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"mcpadmit/collect/process"
 	"mcpadmit/collect/sample"
+	"mcpadmit/collect/sample/need"
 	"mcpadmit/review/signature"
 )
 
@@ -24,6 +26,7 @@ import (
 //
 // Beside testscript's own commands they have:
 //
+//	needs sandbox|PROGRAM       skip the script on a machine without it, or fail under CI=true
 //	exits CODE PROGRAM ARG...   run a program and require its exit code
 //	eventually TEXT PROGRAM ... run a program until its output holds the text
 //	serve VAR SPEC              serve a spec on loopback until the script ends, and put its URL in $VAR
@@ -36,7 +39,7 @@ import (
 //	tame                        require that the last stdout and stderr hold no hidden character
 //	absent TEXT FILE...         require that no file, binary or not, holds the text; FILE can be a glob
 //
-// With *, json passes if any element matches. All but exits, serve, jsonenv and jsonset take "!".
+// With *, json passes if any element matches. All but needs, exits, serve, jsonenv and jsonset take "!".
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"mcpadmit": main, "sample-server": sampleServer})
 }
@@ -46,12 +49,13 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", Setup: setUpScript, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "eventually": eventually, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
-			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen,
+			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen, "needs": needs,
 		},
 	})
 }
 
 func setUpScript(env *testscript.Env) error {
+	env.Values[scriptTest{}] = env.T()
 	services := httptest.NewServer(fileService(env.WorkDir))
 	env.Defer(services.Close)
 	env.Setenv("SERVICES", services.URL)
@@ -72,6 +76,18 @@ func sampleServer() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
+	}
+}
+
+// scriptTest is the key of a script's own test among its values.
+type scriptTest struct{}
+
+func needs(ts *testscript.TestScript, _ bool, args []string) {
+	t := ts.Value(scriptTest{}).(testing.TB)
+	if args[0] == "sandbox" {
+		need.Met(t, process.SandboxAvailable())
+	} else {
+		need.Program(t, args[0])
 	}
 }
 

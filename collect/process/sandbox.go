@@ -25,6 +25,9 @@ type sandbox struct {
 	keepsDir bool
 }
 
+// SandboxAvailable says why this machine has no built-in sandbox, or is nil.
+func SandboxAvailable() error { return confine.Available() }
+
 // unconfinedBecause says why the built-in sandbox does not apply, or is "".
 func (c *command) unconfinedBecause() string {
 	switch {
@@ -35,7 +38,7 @@ func (c *command) unconfinedBecause() string {
 	case c.container:
 		return "a container engine runs the server, out of the sandbox's reach; only the command's own flags confine it"
 	}
-	if err := confine.Available(); err != nil {
+	if err := SandboxAvailable(); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -14,16 +14,14 @@ import (
 	"testing"
 	"time"
 
-	"mcpadmit/collect/process/internal/confine"
 	"mcpadmit/collect/process/internal/puppet"
+	"mcpadmit/collect/sample/need"
 	"mcpadmit/records"
 )
 
-// sandboxedHome skips the test where there is no sandbox, and otherwise gives it a home of its own.
+// sandboxedHome gives a test that needs the sandbox a home of its own.
 func sandboxedHome(t *testing.T) string {
-	if err := confine.Available(); err != nil {
-		t.Skip(err)
-	}
+	need.Met(t, SandboxAvailable())
 	home := must(filepath.EvalSymlinks(t.TempDir()))
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", "")

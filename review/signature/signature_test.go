@@ -18,6 +18,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"mcpadmit/collect/sample/need"
 	"mcpadmit/records"
 	"mcpadmit/review/internal/recordtest"
 	"mcpadmit/review/signature"
@@ -87,9 +88,7 @@ func TestEverySignedFieldIsCovered(t *testing.T) {
 }
 
 func TestSSHKeygenAgreesBothWays(t *testing.T) {
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		t.Skip("ssh-keygen is not installed")
-	}
+	need.Program(t, "ssh-keygen")
 	dir := t.TempDir()
 	keygen := func(input []byte, args ...string) ([]byte, error) {
 		command := exec.CommandContext(t.Context(), "ssh-keygen", args...)

@@ -15,6 +15,7 @@ import (
 	"mcpadmit/collect/process/internal/launcher"
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/collect/process/internal/spawn"
+	"mcpadmit/collect/sample/need"
 )
 
 func TestMain(m *testing.M) { puppet.Main(m) }
@@ -28,9 +29,7 @@ func must[T any](value T, err error) T {
 
 // Older kernels are stood in for by asking this one for only what they knew.
 func TestEveryClaimHolds(t *testing.T) {
-	if err := Available(); err != nil {
-		t.Skip(err)
-	}
+	need.Met(t, Available())
 	ways := map[isolation]string{asAdministrator: "namespaces", asUser: "user namespace", withoutNamespaces: "no namespace"}
 	for way, name := range ways {
 		for _, abi := range []int{1, launcher.ABITCP, launcher.ABIScopes, launcher.ABIUDP} {
@@ -60,9 +59,12 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 	self := must(os.Executable())
 	child, confinement, err := start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: writable},
 		Policy{Read: []string{self, readable}, Write: []string{writable}, Network: network}, way, abi)
-	if errors.Is(err, errNoLauncher) && way != withoutNamespaces {
-		t.Skipf("not permitted here: %v", err)
-	} else if err != nil {
+	switch {
+	case errors.Is(err, errNoLauncher) && way == asAdministrator:
+		t.Skipf("only an administrator gets namespaces this way: %v", err)
+	case errors.Is(err, errNoLauncher) && way == asUser:
+		need.Met(t, fmt.Errorf("no user namespace is permitted here: %w", err))
+	case err != nil:
 		t.Fatal(err)
 	}
 	defer child.Stop(0)
@@ -106,9 +108,7 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 }
 
 func TestAFailedExecIsAnError(t *testing.T) {
-	if err := Available(); err != nil {
-		t.Skip(err)
-	}
+	need.Met(t, Available())
 	self := must(os.Executable())
 	_, _, err := Start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/"}, Policy{})
 	if err == nil || !strings.Contains(err.Error(), "permission denied") {
