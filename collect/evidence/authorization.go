@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"mcpadmit/collect/evidence/internal/fetch"
-	"mcpadmit/collect/evidence/internal/oauthmeta"
 	"mcpadmit/collect/evidence/internal/probe"
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
@@ -33,13 +33,14 @@ var (
 // observeAuthorization follows the chain from the refusal to the authorization servers.
 func (r *run) observeAuthorization(ctx context.Context, found *report, client fetch.Client, endpoint *url.URL, result probe.Result) error {
 	named, scopes := oauthmeta.Challenge(result.Challenges)
-	resource, err := oauthmeta.FetchResource(ctx, client, endpoint, named)
-	found.sourceOf(resource.URL)
-	names := resource.Issuers[:min(len(resource.Issuers), mostIssuers)]
+	get := metadataGetter(client)
+	resource, source, err := get.Resource(ctx, endpoint, named)
+	found.sourceOf(source)
+	names := resource.AuthorizationServers[:min(len(resource.AuthorizationServers), mostIssuers)]
 	switch {
 	case err == nil:
 		observeResource(found, resource, endpoint, result)
-	case fetch.Absent(err):
+	case oauthmeta.Absent(err):
 		found.judge(false, "there is no protected-resource metadata: "+err.Error(), checkDiscovery, checkResource, penaltyNoResource)
 		// The 2025-03-26 revision has the authorization server at the endpoint's own origin.
 		names = []string{oauthmeta.Origin(endpoint)}
@@ -47,33 +48,35 @@ func (r *run) observeAuthorization(ctx context.Context, found *report, client fe
 		return errors.Join(err, r.observeAddresses(ctx, found, endpoint, []string{named}, err))
 	}
 
-	addresses := append([]string{named}, resource.Issuers...)
+	addresses := append([]string{named}, resource.AuthorizationServers...)
 	var issuers []oauthmeta.Issuer
+	var sources []string
 	var failure, absence error
 	for _, name := range names {
-		issuer, err := oauthmeta.FetchIssuer(ctx, client, name)
+		issuer, source, err := get.Issuer(ctx, name)
 		switch {
 		case err == nil:
-			issuers = append(issuers, issuer)
-			addresses = append(addresses, issuer.AuthorizationEndpoint, issuer.TokenEndpoint, issuer.RegistrationEndpoint, issuer.KeysURL)
-		case fetch.Absent(err):
+			issuers, sources = append(issuers, issuer), append(sources, source)
+			addresses = append(addresses, issuer.AuthorizationEndpoint, issuer.TokenEndpoint, issuer.RegistrationEndpoint, issuer.JWKSURI)
+		case oauthmeta.Absent(err):
 			absence = err
 		default:
 			failure = err
 		}
 	}
-	if scopes = append(scopes, resource.Scopes...); len(scopes) == 0 && len(issuers) > 0 {
-		scopes = issuers[0].Scopes
+	if scopes = append(scopes, resource.ScopesSupported...); len(scopes) == 0 && len(issuers) > 0 {
+		scopes = issuers[0].ScopesSupported
 	}
 	if len(scopes) > 0 || failure == nil {
 		observeScopes(found, scopes)
 	}
 	failure = errors.Join(failure, r.observeAddresses(ctx, found, endpoint, addresses, failure))
-	for _, issuer := range issuers {
+	for i, issuer := range issuers {
+		found.sourceOf(sources[i])
 		observeIssuer(found, issuer)
 	}
 	switch {
-	case absence != nil && len(resource.Issuers) > 0:
+	case absence != nil && len(resource.AuthorizationServers) > 0:
 		found.judge(false, "the authorization server has no usable metadata: "+absence.Error(), checkPKCE, penaltyNoPKCE, bonusPKCE, bonusCIMD)
 		found.add(records.StateUnknown, absence.Error(), penaltyRegistration)
 	case len(issuers) == 0 && failure == nil:
@@ -83,16 +86,27 @@ func (r *run) observeAuthorization(ctx context.Context, found *report, client fe
 	return failure
 }
 
+func metadataGetter(client fetch.Client) oauthmeta.Get {
+	return func(ctx context.Context, address string) ([]byte, error) {
+		request := fetch.Request{URL: address, Header: fetch.Accept("application/json"), Limit: oauthmeta.MaxBytes}
+		reply, err := client.Do(ctx, request)
+		if fetch.Absent(err) {
+			err = oauthmeta.AbsentError{Cause: err}
+		}
+		return reply.Body, err
+	}
+}
+
 func observeResource(found *report, resource oauthmeta.Resource, endpoint *url.URL, result probe.Result) {
 	found.judge(true, "protected-resource metadata is served", penaltyNoResource)
-	discoverable := len(resource.Issuers) > 0
-	found.judge(discoverable, "the metadata names "+either(discoverable, strings.Join(resource.Issuers, ", "), "no authorization server"), checkDiscovery)
-	covers := resource.Covers(endpoint)
-	found.judge(covers, fmt.Sprintf("the resource %q %s the endpoint", resource.Identifier, either(covers, "covers", "does not cover")), checkResource)
+	discoverable := len(resource.AuthorizationServers) > 0
+	found.judge(discoverable, "the metadata names "+either(discoverable, strings.Join(resource.AuthorizationServers, ", "), "no authorization server"), checkDiscovery)
+	covers := oauthmeta.Covers(resource.Resource, endpoint)
+	found.judge(covers, fmt.Sprintf("the resource %q %s the endpoint", resource.Resource, either(covers, "covers", "does not cover")), checkResource)
 	if discoverable && result.Refusal != 0 && !result.Opened {
 		found.judge(true, "the endpoint refuses a client with no credential, and publishes an authorization server", checkDelegation)
 	}
-	limiting := slices.DeleteFunc(slices.Clone(resource.Scopes), func(scope string) bool {
+	limiting := slices.DeleteFunc(slices.Clone(resource.ScopesSupported), func(scope string) bool {
 		return slices.Contains(identityScopes, scope) || omnibusScope.MatchString(scope)
 	})
 	slices.Sort(limiting)
@@ -113,11 +127,11 @@ func observeScopes(found *report, scopes []string) {
 
 // observeIssuer is called for each authorization server. A client may pick any, so the worst counts.
 func observeIssuer(found *report, issuer oauthmeta.Issuer) {
-	found.sourceOf(issuer.URL)
-	methods := "the advertised PKCE methods are: " + either(len(issuer.ChallengeMethods) == 0, "none", strings.Join(issuer.ChallengeMethods, ", "))
-	found.judge(slices.Contains(issuer.ChallengeMethods, "S256"), methods, checkPKCE, penaltyNoPKCE)
-	found.judge(slices.Equal(issuer.ChallengeMethods, []string{"S256"}), methods, bonusPKCE)
-	found.judge(issuer.ClientIDDocuments, "client ID metadata documents are "+either(issuer.ClientIDDocuments, "advertised", "not advertised"), bonusCIMD)
+	pkce, cimd := issuer.CodeChallengeMethodsSupported, issuer.ClientIDMetadataDocumentSupported
+	methods := "the advertised PKCE methods are: " + either(len(pkce) == 0, "none", strings.Join(pkce, ", "))
+	found.judge(slices.Contains(pkce, "S256"), methods, checkPKCE, penaltyNoPKCE)
+	found.judge(slices.Equal(pkce, []string{"S256"}), methods, bonusPKCE)
+	found.judge(cimd, "client ID metadata documents are "+either(cimd, "advertised", "not advertised"), bonusCIMD)
 	closed := issuer.RegistrationEndpoint == ""
 	found.judge(closed, either(closed, "no registration endpoint is advertised", "registration is advertised at "+fetch.Shown(issuer.RegistrationEndpoint)), penaltyRegistration)
 }

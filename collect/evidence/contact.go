@@ -9,7 +9,7 @@ import (
 
 	"mcpadmit/collect/evidence/internal/contact"
 	"mcpadmit/collect/evidence/internal/fetch"
-	"mcpadmit/collect/evidence/internal/oauthmeta"
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/records"
 )
 

@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/records"
 )
 
@@ -58,14 +58,14 @@ func (f *flow) run(ctx context.Context, old session) (session, error) {
 	if err != nil {
 		return session{}, err
 	}
-	if f.secret != "" && old.Issuer.TokenURL != "" && old.Issuer.TokenURL != found.TokenURL {
+	if f.secret != "" && old.Issuer.TokenURL != "" && old.Issuer.TokenURL != found.TokenEndpoint {
 		return session{}, records.Refusedf("the server now wants the client secret sent to %s, not %s; "+
-			"if its operator confirms that, delete the entry %s from the keyring", found.TokenURL, old.Issuer.TokenURL, f.key(f.server))
+			"if its operator confirms that, delete the entry %s from the keyring", found.TokenEndpoint, old.Issuer.TokenURL, f.key(f.server))
 	}
 	fresh := session{
 		Scopes: f.settings.Scopes,
-		Issuer: issuer{TokenURL: found.TokenURL, Resource: resource},
-		Client: client{ID: f.settings.ClientID, Style: authStyle(f.secret, found.AuthMethods)},
+		Issuer: issuer{TokenURL: found.TokenEndpoint, Resource: resource},
+		Client: client{ID: f.settings.ClientID, Style: authStyle(f.secret, found.TokenEndpointAuthMethodsSupported)},
 	}
 	if f.settings.Grant == records.GrantAuthorizationCode {
 		return f.logIn(ctx, found, fresh)
@@ -107,42 +107,26 @@ func authStyle(secret string, methods []string) oauth2.AuthStyle {
 }
 
 // register is dynamic client registration (RFC 7591).
-func (f *flow) register(ctx context.Context, found authorizationServer, redirectURL string) (client, error) {
-	if found.RegistrationURL == "" {
+func (f *flow) register(ctx context.Context, found oauthmeta.Issuer, redirectURL string) (client, error) {
+	if found.RegistrationEndpoint == "" {
 		return client{}, records.Invalidf("%s offers no dynamic registration; register a client there and give --client-id ID, or use --bearer-env VAR", found.Issuer)
 	}
-	body, err := json.Marshal(struct {
-		Name          string   `json:"client_name"`
-		Type          string   `json:"application_type"`
-		Redirects     []string `json:"redirect_uris"`
-		Grants        []string `json:"grant_types"`
-		ResponseTypes []string `json:"response_types"`
-		AuthMethod    string   `json:"token_endpoint_auth_method"`
-		Scope         string   `json:"scope,omitzero"`
-	}{"mcpadmit", "native", []string{redirectURL}, []string{"authorization_code", "refresh_token"}, []string{"code"}, "none", strings.Join(f.settings.Scopes, " ")})
+	registered, err := oauthex.RegisterClient(ctx, found.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+		ClientName: "mcpadmit", ApplicationType: "native", RedirectURIs: []string{redirectURL},
+		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+		TokenEndpointAuthMethod: "none", Scope: strings.Join(f.settings.Scopes, " "),
+	}, f.http)
 	if err != nil {
-		return client{}, err
+		// The SDK's error quotes the reply, which may hold a secret.
+		reason, _, _ := strings.Cut(withoutURL(err).Error(), "{")
+		return client{}, fmt.Errorf("cannot register a client at %s: %.200s; "+
+			"register one there and give --client-id ID", found.Issuer, reason)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, found.RegistrationURL, bytes.NewReader(body))
-	if err != nil {
-		return client{}, err
+	method, secret := registered.TokenEndpointAuthMethod, registered.ClientSecret
+	if method == "none" {
+		secret = ""
 	}
-	request.Header.Set("Content-Type", "application/json")
-	var registered struct {
-		ID         string `json:"client_id"`
-		Secret     string `json:"client_secret"`
-		AuthMethod string `json:"token_endpoint_auth_method"`
-	}
-	if err = f.fetch(request, &registered); err == nil && registered.ID == "" {
-		err = errors.New("the reply has no client_id")
-	}
-	if err != nil {
-		return client{}, fmt.Errorf("cannot register a client at %s: %w; register one there and give --client-id ID", found.Issuer, err)
-	}
-	if registered.AuthMethod == "none" {
-		registered.Secret = ""
-	}
-	return client{ID: registered.ID, Secret: registered.Secret, Style: authStyle(registered.Secret, []string{registered.AuthMethod})}, nil
+	return client{ID: registered.ClientID, Secret: secret, Style: authStyle(secret, []string{method})}, nil
 }
 
 // explain words a failure of the token endpoint, whose reply may repeat what it was sent.

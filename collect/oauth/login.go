@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/records"
 )
 
@@ -25,8 +26,8 @@ const (
 )
 
 // logIn is the authorization code flow with PKCE (RFC 7636) and a loopback redirect (RFC 8252).
-func (f *flow) logIn(ctx context.Context, found authorizationServer, fresh session) (session, error) {
-	if found.AuthorizationURL == "" || !slices.Contains(found.ChallengeMethods, "S256") {
+func (f *flow) logIn(ctx context.Context, found oauthmeta.Issuer, fresh session) (session, error) {
+	if found.AuthorizationEndpoint == "" || !slices.Contains(found.CodeChallengeMethodsSupported, "S256") {
 		return session{}, records.Refusedf("%s does not offer a login with PKCE (S256), which MCP requires; use --oauth client-credentials or --bearer-env VAR", found.Issuer)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(f.settings.CallbackPort)))
@@ -41,14 +42,14 @@ func (f *flow) logIn(ctx context.Context, found authorizationServer, fresh sessi
 		}
 	}
 
-	config := oauth2.Config{ClientID: fresh.Client.ID, RedirectURL: redirectURL, Scopes: f.settings.Scopes, Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationURL}}
+	config := oauth2.Config{ClientID: fresh.Client.ID, RedirectURL: redirectURL, Scopes: f.settings.Scopes, Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint}}
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
 	address := config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", fresh.Issuer.Resource))
 	answer, err := f.awaitAnswer(ctx, listener, address, state)
 	if err != nil {
 		return session{}, err
 	}
-	code, err := found.codeIn(answer)
+	code, err := codeIn(answer, found)
 	if err != nil {
 		return session{}, err
 	}
@@ -62,10 +63,10 @@ func (f *flow) logIn(ctx context.Context, found authorizationServer, fresh sessi
 }
 
 // codeIn checks who answered (RFC 9207) before it believes the answer.
-func (a authorizationServer) codeIn(answer url.Values) (string, error) {
+func codeIn(answer url.Values, from oauthmeta.Issuer) (string, error) {
 	switch {
-	case (a.SendsIssuer || answer.Has("iss")) && answer.Get("iss") != a.Issuer:
-		return "", records.Refusedf("the login was answered by %q, not by %s; do not trust this server until its operator explains", answer.Get("iss"), a.Issuer)
+	case (from.AuthorizationResponseIssParameterSupported || answer.Has("iss")) && answer.Get("iss") != from.Issuer:
+		return "", records.Refusedf("the login was answered by %q, not by %s; do not trust this server until its operator explains", answer.Get("iss"), from.Issuer)
 	case answer.Has("error"):
 		reason := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
 		return "", fmt.Errorf("the login was declined: %.300q; check the context's client and scopes", reason)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/collect/internal/web"
 	"mcpadmit/collect/sample"
 	"mcpadmit/collect/wire"
@@ -155,7 +156,7 @@ func TestRefusals(t *testing.T) {
 		"not belong to this login":  func(s *site) { s.redirect.Set("state", "other") },
 		`declined: "access_denied"`: func(s *site) { s.redirect.Set("error", "access_denied") },
 		"--bearer-env":              func(s *site) { s.metadata = nil },
-		web.ErrTooLarge.Error():     func(s *site) { s.resource["padding"] = strings.Repeat(" ", maxDocumentBytes) },
+		web.ErrTooLarge.Error():     func(s *site) { s.resource["padding"] = strings.Repeat(" ", oauthmeta.MaxBytes) },
 	} {
 		s := newSite(t)
 		alter(s)
