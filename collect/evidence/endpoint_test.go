@@ -136,7 +136,7 @@ func TestAServerThatGreetsEverybodyAndGuardsItsList(t *testing.T) {
 			refuse(reply, request)
 			return
 		}
-		fmt.Fprint(reply, `{"jsonrpc":"2.0","id":"initialize","result":{"protocolVersion":"2025-06-18"}}`)
+		fmt.Fprint(reply, `{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-06-18"}}`)
 	}
 	expect(t, w.collect(hosted(), records.CollectorEndpoint), states{failed: string(checkRefusal), verified: "auth-none-on-public-remote"})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"mcpadmit/collect/internal/sse"
 	"mcpadmit/records"
 )
 
@@ -146,23 +147,16 @@ func (d *document) malformed(at int, err error) error {
 
 // event takes one server-sent event, and returns what follows it.
 func (d *document) event(text []byte, at int) ([]byte, error) {
-	var data []byte
-	isMessage := true
+	var event sse.Event
 	for isEventField(text) {
 		var line []byte
 		line, text = cutLine(text)
-		switch field, value, _ := bytes.Cut(line, []byte(":")); string(field) {
-		case "data":
-			data = append(append(data, value...), '\n')
-		case "event":
-			kind := string(bytes.TrimSpace(value))
-			isMessage = kind == "message" || kind == ""
-		}
+		event.Add(line)
 	}
-	for {
+	for data := event.Data; ; {
 		data = bytes.TrimLeft(data, separators)
 		isJSON := len(data) > 0 && (data[0] == '{' || data[0] == '[')
-		if !isJSON && (len(data) == 0 || !isMessage) {
+		if !isJSON && (len(data) == 0 || event.Named) {
 			return text, nil
 		}
 		if !isJSON {

@@ -24,11 +24,13 @@ const inspectorWarning = "this looks like the MCP Inspector's output, which drop
 
 func (d *document) message(message object) error {
 	asked, known := d.requests[message.text("id")]
-	switch d.messages++; {
+	d.messages++
+	switch {
 	case d.messages > maxMessages:
 		return records.Invalidf("%s is past the limit of 100,000 messages; keep only the replies that list something", d.name)
 	case message.has("name") && message.has("inputSchema"):
-		if d.tools = append(d.tools, message.raw); len(d.tools) > records.MaxTools {
+		d.tools = append(d.tools, message.raw)
+		if len(d.tools) > records.MaxTools {
 			return records.Invalidf("%s is past the limit of 20,000 tools; ask the operator to split the server", d.name)
 		}
 	case message.has("error"):
@@ -70,7 +72,8 @@ func (d *document) reply(message object, asked request, known bool) error {
 	}
 	result := *message.inner
 	if list, isList := listOf(asked.method); known && isList && result.has(list.Field) {
-		if d.recognised = true; d.into.repeats(asked, result) {
+		d.recognised = true
+		if d.into.repeats(asked, result) {
 			return nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"mcpadmit/collect/internal/sse"
 	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 )
@@ -31,14 +32,6 @@ func (m *meter) release() {
 	m.held = 0
 }
 
-// event is one server-sent event.
-type event struct {
-	// fields holds its event, id and retry lines.
-	fields []byte
-	named  bool
-	data   []byte
-}
-
 type eventReader struct {
 	meter *meter
 	lines *bufio.Reader
@@ -49,29 +42,17 @@ func (l *httpLink) events(body io.Reader) eventReader {
 	return eventReader{metered, bufio.NewReader(metered)}
 }
 
-func (r eventReader) next() (next event, err error) {
+func (r eventReader) next() (next sse.Event, err error) {
 	defer r.meter.release()
 	for {
 		line, err := rpc.ReadLine(r.lines)
-		if len(line) == 0 && len(next.fields)+len(next.data) > 0 && (err == nil || errors.Is(err, io.EOF)) {
+		if len(line) == 0 && len(next.Fields)+len(next.Data) > 0 && (err == nil || errors.Is(err, io.EOF)) {
 			return next, nil
 		}
 		if err != nil {
-			return event{}, err
+			return sse.Event{}, err
 		}
-		name, value, _ := bytes.Cut(line, []byte(":"))
-		switch value = bytes.TrimSpace(value); string(name) {
-		case "data":
-			if len(next.data) > 0 {
-				value = append(append(next.data, '\n'), value...)
-			}
-			next.data = value
-		case "event":
-			next.named = string(value) != "message" && len(value) > 0
-			fallthrough
-		case "id", "retry":
-			next.fields = append(append(next.fields, line...), '\n')
-		default:
+		if !next.Add(line) {
 			r.meter.link.session.countUnasked(len(line))
 		}
 	}
@@ -107,25 +88,27 @@ func (c *checkedStream) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-func (c *checkedStream) check(next event) {
-	if next.named {
+func (c *checkedStream) check(next sse.Event) {
+	if next.Named {
 		// Only the old transport's opening event, which names the endpoint, has a meaning.
-		if c.session.countUnasked(len(next.data)); !c.started {
-			c.pass(next.fields, next.data)
+		c.session.countUnasked(len(next.Data))
+		if !c.started {
+			c.pass(next.Fields, next.Data)
 		}
 		return
 	}
-	for _, document := range rpc.Unbatch(next.data) {
+	for _, document := range rpc.Unbatch(next.Data) {
 		switch message, err := parse(document); {
 		case errors.Is(err, rpc.ErrNotMessage):
 			// An event with only an id is where a cut stream resumes.
-			if c.session.countUnasked(len(document)); c.session.facts.Transport != records.TransportSSE {
-				c.pass(next.fields, nil)
+			c.session.countUnasked(len(document))
+			if c.session.facts.Transport != records.TransportSSE {
+				c.pass(next.Fields, nil)
 			}
 		case err != nil || message.Method == "" && message.ID == nil:
 			c.session.receive(message, err)
 		default:
-			c.pass(next.fields, document)
+			c.pass(next.Fields, document)
 		}
 	}
 }

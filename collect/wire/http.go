@@ -26,7 +26,7 @@ var errNoOldStream = errors.New("the URL does not open an HTTP+SSE stream")
 type httpLink struct {
 	*endpoint
 	session   *Session
-	transport *http.Transport
+	transport http.RoundTripper
 	client    *http.Client
 	// connect waits for an old server's stream, so it runs under the first request's deadline.
 	connect func() (mcp.Connection, error)
@@ -51,9 +51,11 @@ func dialHTTP(s *Session, launch records.Launch, bearerEnv string) error {
 	if err != nil {
 		return err
 	}
-	transport, err := web.Transport(launch.TLS)
-	if err != nil {
-		return err
+	transport := s.opts.Transport
+	if transport == nil {
+		if transport, err = web.Transport(launch.TLS); err != nil {
+			return err
+		}
 	}
 	l := &httpLink{endpoint: target, session: s, transport: transport}
 	l.client = &http.Client{Transport: l}
@@ -87,7 +89,7 @@ func (l *httpLink) unreachable(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		next = "if a private authority issued its certificate, give the server that CA file"
 	}
-	return fmt.Errorf("cannot reach %s: %w; %s", l.url.Host, err, next)
+	return fmt.Errorf("cannot reach %s: %w; %s", l.url.Host, explain(err), next)
 }
 
 func (l *httpLink) send(ctx context.Context, message rpc.Message, header http.Header) error {
@@ -163,7 +165,7 @@ func (l *httpLink) holdStream(ctx context.Context, ready func()) error {
 		if err != nil {
 			return errStreamEnded
 		}
-		for _, document := range rpc.Unbatch(next.data) {
+		for _, document := range rpc.Unbatch(next.Data) {
 			if message, err := parse(document); !errors.Is(err, rpc.ErrNotMessage) {
 				l.session.receive(message, err)
 			}
@@ -177,5 +179,5 @@ func (l *httpLink) close() {
 	if conn, err := l.connect(); err == nil {
 		_ = conn.Close()
 	}
-	l.transport.CloseIdleConnections()
+	(&http.Client{Transport: l.transport}).CloseIdleConnections()
 }

@@ -131,7 +131,7 @@ func (s *Session) patience() time.Duration {
 func (s *Session) negotiate(how approach) error {
 	if how == greetFirst {
 		greeted := <-s.greet()
-		if greeted.Error != nil {
+		if greeted.Error != nil || s.postRefused() {
 			// The server may have dropped the legacy revisions.
 			if probed, _ := await(s.probe(), s.patience()); isModern(probed) {
 				return s.adoptModern(probed)

@@ -54,7 +54,7 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 	status := response.StatusCode
 	switch {
 	case status >= http.StatusMultipleChoices:
-		l.postRefused.Store(greeting && status < http.StatusInternalServerError)
+		l.postRefused.CompareAndSwap(false, greeting && status < http.StatusInternalServerError)
 		err = l.refusal(response)
 		if status == http.StatusNotFound && request.Method == http.MethodPost && request.Header.Get(sessionHeader) != "" && !isUnknownMethod(err) {
 			l.session.end(lost(errors.New("its session expired")))
@@ -67,7 +67,7 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body = &checkedStream{Closer: response.Body, events: l.events(response.Body), session: l.session}
 	default:
 		err = l.checkReply(response, sent.message)
-		l.postRefused.Store(greeting && err != nil)
+		l.postRefused.CompareAndSwap(false, greeting && err != nil)
 	}
 	if err != nil {
 		return nil, err

@@ -185,7 +185,8 @@ func (s *Session) receive(message rpc.Message, fault error) {
 		s.settle(message, fault)
 		return
 	}
-	if s.countUnasked(len(message.Method) + len(message.Params)); fault != nil {
+	s.countUnasked(len(message.Method) + len(message.Params))
+	if fault != nil {
 		return
 	}
 	switch {

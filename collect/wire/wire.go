@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -32,6 +33,8 @@ type Options struct {
 	Progress func(string)
 	// Token, if set, gives the Authorization header in place of the context's BearerEnv.
 	Token TokenSource
+	// Transport, if set, carries HTTP requests in place of one that is built from the launch's TLS files.
+	Transport http.RoundTripper
 }
 
 // TokenSource gives an OAuth access token. It is asked before every HTTP request, so it must cache.

@@ -3,28 +3,22 @@
 package probe
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
-
-	"github.com/go-json-experiment/json"
+	"sync"
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/collect/internal/web"
+	"mcpadmit/collect/wire"
+	"mcpadmit/collect/wire/rpc"
+	"mcpadmit/records"
 )
 
 const (
 	replyLimit     = 1 << 20
 	sessionSamples = 3
-	modernVersion  = "2026-07-28"
-
-	initializeParams = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"mcpadmit","version":"1"}}`
-	modernParams     = `{"_meta":{"io.modelcontextprotocol/protocolVersion":"` + modernVersion + `","io.modelcontextprotocol/clientCapabilities":{}}}`
 )
 
 // Result is what the probe saw. It can be partly filled when the probe fails.
@@ -41,185 +35,96 @@ type Result struct {
 	Sessions []string
 }
 
-type prober struct {
-	client   fetch.Client
+// observer is the transport of one session, and notes what passes over it.
+type observer struct {
+	client   *http.Client
 	endpoint string
-	Result
+
+	mu         sync.Mutex
+	answered   bool
+	refusal    int
+	challenges []string
+	session    string
+	// status is that of the latest request, or 0 if it got no reply.
+	status int
 }
 
-// answer is a reply to one request.
-type answer struct {
-	status  int
-	session string
-	// served is set by a JSON-RPC result, and version by one to initialize.
-	served  bool
-	version string
-}
-
-// Run tries the handshake of the revisions up to 2025-11-25, then that of 2026-07-28, then the SSE transport.
+// Run offers a revision with a handshake first, because only those have session ids to compare.
 func Run(ctx context.Context, client fetch.Client, endpoint string) (Result, error) {
-	p := &prober{client: client, endpoint: endpoint}
-	err := p.run(ctx)
-	return p.Result, err
-}
-
-func (p *prober) run(ctx context.Context) error {
-	first, err := p.post(ctx, "initialize", initializeParams, answer{})
-	switch {
-	case err != nil || p.Refusal != 0:
-		return err
-	case first.served:
-		return p.examineLegacy(ctx, first)
-	case first.status == http.StatusTooManyRequests || first.status >= 500:
-		return &fetch.StatusError{URL: p.endpoint, Status: first.status}
-	}
-	modern := answer{version: modernVersion}
-	discovery, err := p.post(ctx, "server/discover", modernParams, modern)
-	if err != nil || p.Refusal != 0 {
-		return err
-	}
-	if p.Opened = discovery.served; p.Opened {
-		return p.list(ctx, modernParams, modern)
-	}
-	if err := p.examineSSE(ctx); err != nil || p.Opened || p.Refusal != 0 {
-		return err
-	}
-	return fmt.Errorf("%s does not speak MCP (initialize got status %d)", fetch.Shown(p.endpoint), first.status)
-}
-
-func (p *prober) examineLegacy(ctx context.Context, first answer) error {
-	p.Opened = true
-	_, err := p.post(ctx, "notifications/initialized", "{}", first)
-	if err == nil {
-		err = p.list(ctx, "{}", first)
-	}
-	for opened := first; opened.session != ""; {
-		p.Sessions = append(p.Sessions, opened.session)
-		// A server need not support DELETE; its sessions then expire by themselves.
-		_ = p.client.Open(ctx, fetch.Request{Method: http.MethodDelete, URL: p.endpoint, Header: opened.header()}, func(*http.Response) error { return nil })
-		if err != nil || len(p.Sessions) == sessionSamples {
-			break
+	var result Result
+	for {
+		seen := &observer{client: client.HTTP, endpoint: endpoint}
+		opts := wire.Options{Protocol: rpc.NewestLegacy, Capabilities: "{}", Timeout: client.Timeout, Transport: seen}
+		session, err := wire.Open(ctx, records.Launch{URL: endpoint}, records.Context{}, opts, wire.Peer{})
+		if err == nil {
+			if !result.Opened {
+				err = seen.list(ctx, session, client)
+			}
+			result.Opened = true
+			session.Close()
 		}
-		opened, err = p.post(ctx, "initialize", initializeParams, answer{})
+		if more, err := seen.addTo(&result, err); !more {
+			return result, err
+		}
+	}
+}
+
+// list matters only for its status: some servers greet everybody and guard the rest.
+func (o *observer) list(ctx context.Context, session *wire.Session, client fetch.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, client.Timeout)
+	defer cancel()
+	_, err := session.Call(ctx, string(records.MethodListTools), nil, nil)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.status == http.StatusTooManyRequests || o.status >= http.StatusInternalServerError {
+		return &fetch.StatusError{URL: o.endpoint, Status: o.status}
+	} else if ctx.Err() == nil && o.status != 0 {
+		return nil
 	}
 	return err
 }
 
-// list matters only for its status: some servers greet everybody and guard the rest.
-func (p *prober) list(ctx context.Context, params string, opened answer) error {
-	return p.client.Open(ctx, p.request("tools/list", params, opened), func(response *http.Response) error {
-		p.observe(response)
-		if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500 {
-			return &fetch.StatusError{URL: p.endpoint, Status: response.StatusCode}
-		}
-		return nil
-	})
+// addTo reports whether another session is wanted. A refusal is a result, not a failure.
+func (o *observer) addTo(result *Result, failure error) (more bool, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	result.Answered = result.Answered || o.answered
+	switch {
+	case o.refusal != 0:
+		result.Refusal, result.Challenges = o.refusal, o.challenges
+	case errors.Is(failure, context.DeadlineExceeded):
+		return false, fmt.Errorf("%s did not answer in time", fetch.Shown(o.endpoint))
+	case errors.As(failure, new(*http.MaxBytesError)):
+		return false, fmt.Errorf("%s: %w", fetch.Shown(o.endpoint), web.ErrTooLarge)
+	case failure != nil:
+		return false, fmt.Errorf("%s: %w", fetch.Shown(o.endpoint), failure)
+	}
+	if o.session != "" {
+		result.Sessions = append(result.Sessions, o.session)
+	}
+	return o.session != "" && len(result.Sessions) < sessionSamples, nil
 }
 
-func (p *prober) examineSSE(ctx context.Context) error {
-	for range sessionSamples {
-		err := p.client.Open(ctx, fetch.Request{URL: p.endpoint, Header: fetch.Accept("text/event-stream")}, func(response *http.Response) error {
-			p.observe(response)
-			if response.StatusCode != http.StatusOK || fetch.MediaType(response.Header) != "text/event-stream" {
-				return nil
-			}
-			return events(response.Body, func(name string, data []byte) bool {
-				if name == "endpoint" {
-					p.Opened, p.Sessions = true, append(p.Sessions, string(data))
-				}
-				return true
-			})
-		})
-		if err != nil || !p.Opened {
-			return err
-		}
+func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request.Header.Set("User-Agent", "mcpadmit (read-only evidence collector)")
+	response, err := o.client.Do(request)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.status = 0
+	// A server need not let anybody end a session.
+	if err != nil || request.Method == http.MethodDelete {
+		return response, err
 	}
-	return nil
-}
-
-func (a answer) header() http.Header {
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	if a.version != "" {
-		header.Set("MCP-Protocol-Version", a.version)
-	}
-	if a.session != "" {
-		header.Set("Mcp-Session-Id", a.session)
-	}
-	return header
-}
-
-func (p *prober) request(method, params string, opened answer) fetch.Request {
-	header, id := opened.header(), `"id":"`+method+`",`
-	if opened.version == modernVersion {
-		header.Set("Mcp-Method", method)
-	}
-	if strings.HasPrefix(method, "notifications/") {
-		id = ""
-	}
-	body := fmt.Appendf(nil, `{"jsonrpc":"2.0",%s"method":%q,"params":%s}`, id, method, params)
-	return fetch.Request{Method: http.MethodPost, URL: p.endpoint, Header: header, Body: body}
-}
-
-func (p *prober) observe(response *http.Response) {
-	p.Answered = true
+	response.Body = http.MaxBytesReader(nil, response.Body, replyLimit)
+	o.answered, o.status = true, response.StatusCode
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-		p.Refusal, p.Challenges = response.StatusCode, response.Header.Values("WWW-Authenticate")
+		o.refusal, o.challenges = response.StatusCode, response.Header.Values("WWW-Authenticate")
 	}
-}
-
-func (p *prober) post(ctx context.Context, method, params string, opened answer) (got answer, err error) {
-	err = p.client.Open(ctx, p.request(method, params, opened), func(response *http.Response) error {
-		p.observe(response)
-		got = answer{status: response.StatusCode, session: response.Header.Get("Mcp-Session-Id")}
-		if got.status != http.StatusOK {
-			return nil
-		}
-		if fetch.MediaType(response.Header) == "text/event-stream" {
-			return events(response.Body, func(_ string, data []byte) bool { return got.read(data) })
-		}
-		body, err := web.ReadBody(response.Body, replyLimit)
-		got.read(body)
-		return err
-	})
-	return got, err
-}
-
-// read reports whether the message is a response, and not a notice that comes before it.
-func (a *answer) read(message []byte) bool {
-	var response struct {
-		Result *struct {
-			Version string `json:"protocolVersion"`
-		} `json:"result"`
-		Error *struct{} `json:"error"`
+	if id := response.Header.Get("Mcp-Session-Id"); id != "" && o.status == http.StatusOK {
+		o.session = id
+	} else if request.URL.String() != o.endpoint {
+		// The old transport has the session's id in the address that it takes messages at.
+		o.session = request.URL.RequestURI()
 	}
-	if json.Unmarshal(message, &response) != nil {
-		return false
-	}
-	if response.Result != nil {
-		a.served, a.version = true, response.Result.Version
-	}
-	return a.served || response.Error != nil
-}
-
-// events hands each server-sent event to done until that reports true.
-func events(stream io.Reader, done func(name string, data []byte) bool) error {
-	lines := bufio.NewScanner(io.LimitReader(stream, replyLimit))
-	lines.Buffer(nil, replyLimit+1)
-	var name string
-	var data []byte
-	for lines.Scan() {
-		field, value, _ := bytes.Cut(lines.Bytes(), []byte(":"))
-		switch {
-		case string(field) == "event":
-			name = string(bytes.TrimSpace(value))
-		case string(field) == "data":
-			data = append(data, bytes.TrimSpace(value)...)
-		case len(lines.Bytes()) == 0:
-			if len(data) > 0 && done(name, data) {
-				return nil
-			}
-			name, data = "", nil
-		}
-	}
-	return errors.Join(errors.New("the event stream ended without a reply"), lines.Err())
+	return response, nil
 }
