@@ -68,7 +68,7 @@ func (a *approval) isOtherProgram(program records.Hash) bool {
 
 // compare notes the definitions that a live listing lacks or has changed, and reports whether it
 // differs from the approved one in a way that has not been reported.
-func (a *approval) compare(live records.Snapshot) (news bool) {
+func (a *approval) compare(live records.Snapshot) (unreported bool) {
 	a.mu.Lock()
 	for _, approved := range a.context.Definitions {
 		if now, _ := live.Listing.Find(approved.Ref); approved.Pinned() && now.SHA256 != approved.SHA256 {
@@ -79,10 +79,10 @@ func (a *approval) compare(live records.Snapshot) (news bool) {
 	pin := live.Listing.PinSHA256()
 	differs := pin != a.context.Definitions.PinSHA256() || a.isOtherProgram(live.ProgramSHA256) ||
 		a.context.ProtocolVersion != "" && (live.ProtocolVersion != a.context.ProtocolVersion || live.CacheScope != a.context.CacheScope)
-	return differs && a.firstSight(fmt.Sprintln(pin, live.ProgramSHA256, live.ProtocolVersion, live.CacheScope))
+	return differs && a.isNewDifference(fmt.Sprintln(pin, live.ProgramSHA256, live.ProtocolVersion, live.CacheScope))
 }
 
-func (a *approval) firstSight(difference string) bool {
+func (a *approval) isNewDifference(difference string) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	seen := a.reported[difference]
@@ -91,20 +91,20 @@ func (a *approval) firstSight(difference string) bool {
 }
 
 // permits says why a request about the definition may not be relayed now.
-func (s standing) permits(ref records.Ref) error {
+func (s state) permits(ref records.Ref) error {
 	if s.stopped != nil {
 		return s.stopped
 	}
 	s.mu.Lock()
 	drifted := s.drifted[ref]
 	s.mu.Unlock()
-	if drifted || slices.ContainsFunc(s.triggers, func(t records.Trigger) bool { return s.names(t, ref) }) {
+	if drifted || slices.ContainsFunc(s.triggers, func(t records.Trigger) bool { return s.concerns(t, ref) }) {
 		return fmt.Errorf("the %s %q has changed since %s was approved; ask its reviewer to review it again", ref.Kind, ref.Name, s.server)
 	}
 	return nil
 }
 
-func (s standing) names(trigger records.Trigger, ref records.Ref) bool {
+func (s state) concerns(trigger records.Trigger, ref records.Ref) bool {
 	switch ref.Kind {
 	case records.KindTool:
 		// That another context gained the tool says nothing against its approved text.

@@ -17,8 +17,8 @@ import (
 type client struct {
 	life context.Context
 	fail context.CancelCauseFunc
-	// hungUp is closed when the client can answer nothing more.
-	hungUp chan struct{}
+	// inputClosed is closed when the client can answer nothing more.
+	inputClosed chan struct{}
 	// relays counts the requests that are owed a reply.
 	relays sync.WaitGroup
 
@@ -42,7 +42,7 @@ const maxOpen = 1024
 
 func newClient(life context.Context, out io.Writer, fail context.CancelCauseFunc) *client {
 	return &client{
-		life: life, fail: fail, out: out, hungUp: make(chan struct{}),
+		life: life, fail: fail, out: out, inputClosed: make(chan struct{}),
 		open: map[string]context.CancelFunc{}, listens: map[string]rpc.Message{}, asked: map[string]chan rpc.Message{},
 	}
 }
@@ -73,8 +73,8 @@ func (c *client) legacyCapabilities() rpc.Object {
 	return c.capabilities
 }
 
-// admit refuses a request whose reply could not be told from another's. The caller holds mu.
-func (c *client) admit(id []byte) error {
+// checkID refuses a request whose reply could not be told from another's. The caller holds mu.
+func (c *client) checkID(id []byte) error {
 	_, relayed := c.open[keyOf(id)]
 	if _, listening := c.listens[keyOf(id)]; relayed || listening {
 		return errors.New("a request with this id is still open; give each request its own")
@@ -89,7 +89,7 @@ func (c *client) admit(id []byte) error {
 func (c *client) relay(request rpc.Message, work func(ctx context.Context) rpc.Message) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.admit(request.ID); err != nil {
+	if err := c.checkID(request.ID); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(c.life)
@@ -101,14 +101,15 @@ func (c *client) relay(request rpc.Message, work func(ctx context.Context) rpc.M
 		c.mu.Lock()
 		delete(c.open, key)
 		c.mu.Unlock()
-		if reply.ID = request.ID; ctx.Err() == nil {
+		reply.ID = request.ID
+		if ctx.Err() == nil {
 			c.send(reply)
 		}
 	})
 	return nil
 }
 
-func (c *client) withdraw(id []byte) {
+func (c *client) cancel(id []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.listens, keyOf(id))
@@ -119,7 +120,7 @@ func (c *client) withdraw(id []byte) {
 
 func (c *client) listen(request rpc.Message) error {
 	c.mu.Lock()
-	err := c.admit(request.ID)
+	err := c.checkID(request.ID)
 	c.mu.Unlock()
 	if err != nil {
 		return err
@@ -173,14 +174,14 @@ func (c *client) ask(ctx context.Context, request rpc.Message) rpc.Message {
 		return reply
 	case <-ctx.Done():
 		c.send(rpc.Message{Method: rpc.MethodCancelled, Params: rpc.Object{}.With("requestId", request.ID).JSON()})
-	case <-c.hungUp:
+	case <-c.inputClosed:
 	}
 	unanswered := request.Fail(codeRefused, "the client did not answer")
-	c.settle(unanswered)
+	c.deliver(unanswered)
 	return unanswered
 }
 
-func (c *client) settle(reply rpc.Message) {
+func (c *client) deliver(reply rpc.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if answered, open := c.asked[keyOf(reply.ID)]; open {

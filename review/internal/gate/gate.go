@@ -20,11 +20,11 @@ import (
 // to it at a time, and serves nothing while any of them fails. A report that fails is made again.
 type Authority interface {
 	// Record is the record in force now, with its Status and Triggers. It is called before every
-	// request and about once a second, so it must be cheap. The gate takes its digest on trust.
+	// request and about once a second, so it must be cheap. The gate does not verify its digest.
 	Record(ctx context.Context) (records.Record, error)
 	// Observed is told of a listing that differs from the approved one, once for each difference.
 	Observed(ctx context.Context, label string, live records.Snapshot) error
-	// Unpinnable is told of a listing that has no single text.
+	// Unpinnable is told of a listing that cannot be pinned.
 	Unpinnable(ctx context.Context, label string, reason error) error
 }
 
@@ -63,9 +63,9 @@ type gate struct {
 	// approvals keeps each digest's drift, even while another record is in force.
 	approvals map[records.Hash]*approval
 	upstream  *upstream
-	// refusal is why nothing was served at the last look, or "".
-	refusal string
-	unsent  []func(context.Context) error
+	// refusal is why nothing was served at the last refresh, or "".
+	refusal    string
+	unreported []func(context.Context) error
 }
 
 // Serve speaks MCP on in and out until in or ctx ends, and then stops the real server.
@@ -99,7 +99,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, authority Authority
 // supervise notices what happens between requests.
 func (g *gate) supervise() {
 	for tick := time.Tick(min(pollEvery, g.opts.Relist)); g.life.Err() == nil; {
-		if now, err := g.standing(); err == nil && now.stopped == nil {
+		if now, err := g.refresh(); err == nil && now.stopped == nil {
 			now.upstream.relistIfDue()
 		}
 		select {

@@ -21,7 +21,7 @@ const maxSuspension = 30 * time.Minute
 type call struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// request is the client's first, with only the grantable capabilities.
+	// request is the client's first, with only the allowed capabilities.
 	request request
 	// progressKey is the token that the server knows, and progressToken the client's present one.
 	progressKey   string
@@ -48,7 +48,7 @@ type outcome struct {
 
 func (r request) progressToken() []byte { return r.params.Object("_meta").Get("progressToken") }
 
-func (u *upstream) enter(ctx context.Context, r request) *call {
+func (u *upstream) openCall(ctx context.Context, r request) *call {
 	c := &call{request: r, progressToken: r.progressToken(), questions: make(chan question), outcome: make(chan outcome, 1)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if c.progressToken != nil {
@@ -60,7 +60,7 @@ func (u *upstream) enter(ctx context.Context, r request) *call {
 	return c
 }
 
-func (u *upstream) leave(c *call) {
+func (u *upstream) closeCall(c *call) {
 	c.cancel()
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -95,24 +95,25 @@ func grants(capabilities rpc.Object, method string) bool {
 // wantedInputs reads a modern result's requests for input, and refuses those that are not granted.
 func wantedInputs(result, capabilities rpc.Object) (map[string]rpc.Message, error) {
 	wanted := result.Object("inputRequests")
-	sound := unambiguous(result, "inputRequests", "resultType", "_meta") == nil && unambiguous(wanted) == nil
+	valid := unambiguous(result, "inputRequests", "resultType", "_meta") == nil && unambiguous(wanted) == nil
 	inputs := make(map[string]rpc.Message, len(wanted))
 	for _, member := range wanted {
 		input := rpc.ObjectOf(member.Value)
-		if sound = sound && unambiguous(input, "method") == nil; !grants(capabilities, input.Text("method")) {
+		valid = valid && unambiguous(input, "method") == nil
+		if !grants(capabilities, input.Text("method")) {
 			return nil, errors.New("the server asked for sampling or other input that the record or the client does not allow; ask its reviewer")
 		}
 		inputs[member.Name] = rpc.Message{Method: input.Text("method"), Params: input.Get("params")}
 	}
-	if !sound {
-		return nil, errors.New("the server's result has more than one reading; tell its operator")
+	if !valid {
+		return nil, errors.New("the server's result has ambiguous keys; tell its operator")
 	}
 	return inputs, nil
 }
 
-// asked answers a legacy server's own request. It may ask for roots at any time, and for anything
-// else only during a call, so that a server that nobody calls has no voice.
-func (u *upstream) asked(ctx context.Context, request rpc.Message) rpc.Message {
+// answerServer answers a legacy server's own request. It may ask for roots at any time, and for anything
+// else only during a call, so that a server that nobody calls cannot put text before the user.
+func (u *upstream) answerServer(ctx context.Context, request rpc.Message) rpc.Message {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	key := keyOf(request.ID)
@@ -132,10 +133,10 @@ func (u *upstream) asked(ctx context.Context, request rpc.Message) rpc.Message {
 		delete(u.questions, key)
 	}()
 	client := u.gate.client
-	switch _, err := u.gate.standing(); {
+	switch _, err := u.gate.refresh(); {
 	case err != nil || u.life.Err() != nil:
 	case during != nil && during.request.modern:
-		return during.put(ctx, request)
+		return during.ask(ctx, request)
 	case during != nil:
 		return client.ask(ctx, request)
 	case request.Method == rpc.MethodListRoots && grants(client.legacyCapabilities(), request.Method):
@@ -144,8 +145,8 @@ func (u *upstream) asked(ctx context.Context, request rpc.Message) rpc.Message {
 	return wire.Decline(request)
 }
 
-// put hands a server's request to the modern client that is waiting on the call.
-func (c *call) put(ctx context.Context, request rpc.Message) rpc.Message {
+// ask hands a server's request to the modern client that is waiting on the call.
+func (c *call) ask(ctx context.Context, request rpc.Message) rpc.Message {
 	asked := question{request, make(chan rpc.Message, 1)}
 	for questions := c.questions; ; questions = nil {
 		select {
@@ -166,7 +167,7 @@ func (u *upstream) suspendOnInput(ctx context.Context, r request, params rpc.Obj
 	const inputKey = "input"
 	var c *call
 	if state := params.Text("requestState"); state == "" {
-		c = u.enter(u.life, r)
+		c = u.openCall(u.life, r)
 		go func() {
 			reply, err := send(c.ctx, params)
 			if err == nil {
@@ -188,10 +189,10 @@ func (u *upstream) suspendOnInput(ctx context.Context, r request, params rpc.Obj
 			With("inputRequests", rpc.Object{}.With(inputKey, input.JSON()).JSON()).
 			With("requestState", rpc.Quote(u.suspend(c, asked)))), nil
 	case ended := <-c.outcome:
-		u.leave(c)
+		u.closeCall(c)
 		return ended.reply, ended.err
 	case <-ctx.Done():
-		u.leave(c)
+		u.closeCall(c)
 		return rpc.Message{}, ctx.Err()
 	}
 }
@@ -200,7 +201,7 @@ func (u *upstream) suspend(c *call, asked question) (state string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	c.state, c.waiting = rand.Text(), asked
-	c.expiry = time.AfterFunc(maxSuspension, func() { u.leave(c) })
+	c.expiry = time.AfterFunc(maxSuspension, func() { u.closeCall(c) })
 	return c.state
 }
 

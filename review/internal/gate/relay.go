@@ -28,11 +28,11 @@ func (r request) subject() records.Ref {
 	return records.Ref{}
 }
 
-// maxListings is how often one call waits for a listing before the server counts as unsettled.
+// maxListings is how often one call waits for a listing before it is refused.
 const maxListings = 5
 
 // relay decides on a request. After every wait it decides afresh, on the record as it is then.
-func (g *gate) relay(ctx context.Context, now standing, r request) rpc.Message {
+func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
 	ref := r.subject()
 	for range maxListings {
 		aboutResources := ref.Kind != records.KindTool && ref.Kind != records.KindPrompt
@@ -54,7 +54,7 @@ func (g *gate) relay(ctx context.Context, now standing, r request) rpc.Message {
 			return rpc.Message{}
 		}
 		var err error
-		if now, err = g.standing(); err == nil && listing.err != nil && now.upstream == listed {
+		if now, err = g.refresh(); err == nil && listing.err != nil && now.upstream == listed {
 			err = listed.unavailable(listing.err)
 		}
 		if err != nil {
@@ -64,10 +64,10 @@ func (g *gate) relay(ctx context.Context, now standing, r request) rpc.Message {
 	return g.refuse(r.Message, codeRefused, fmt.Errorf("the lists of %s keep changing; try again later", now.server))
 }
 
-// forward sends a permitted request, and bridges the two eras' ways of asking for input.
-func (s standing) forward(ctx context.Context, session *wire.Session, r request) rpc.Message {
+// forward sends a permitted request, and translates between the modern and legacy ways of asking for input.
+func (s state) forward(ctx context.Context, session *wire.Session, r request) rpc.Message {
 	u := s.upstream
-	r.capabilities = s.grantable(r.capabilities)
+	r.capabilities = s.allowedCapabilities(r.capabilities)
 	// The gate advertises no tasks, and such a receiver is to run the request as a plain one.
 	params := r.params.Without("task").WithMeta(r.params.Object("_meta").With(rpc.MetaCapabilities, r.capabilities.JSON()))
 	definition, _ := s.served.Find(r.subject())
@@ -80,7 +80,7 @@ func (s standing) forward(ctx context.Context, session *wire.Session, r request)
 		if err != nil {
 			if ctx.Err() == nil {
 				u.gate.logf("%s failed: %v", r.Method, err)
-				u.doubt()
+				u.markStale()
 			}
 			return reply, u.unavailable(err)
 		}
@@ -103,18 +103,18 @@ func (s standing) forward(ctx context.Context, session *wire.Session, r request)
 	case r.Method == string(records.MethodListResources):
 		return s.resources(r, rpc.ObjectOf(reply.Result))
 	}
-	return s.inClientsEra(r, reply, session.Modern())
+	return s.inClientsRevision(r, reply, session.Modern())
 }
 
-// grantable is the part of a client's capabilities that a server may use through the gate.
-func (a *approval) grantable(capabilities rpc.Object) rpc.Object {
+// allowedCapabilities is the part of a client's capabilities that a server may use through the gate.
+func (a *approval) allowedCapabilities(capabilities rpc.Object) rpc.Object {
 	return slices.DeleteFunc(slices.Clone(capabilities), func(m rpc.Member) bool {
 		return m.Name != "roots" && m.Name != "elicitation" && m.Name != "extensions" && (m.Name != "sampling" || !a.allow.Sampling)
 	})
 }
 
-// inClientsEra changes only a result's protocol fields, among them the live serverInfo.
-func (a *approval) inClientsEra(r request, reply rpc.Message, fromModern bool) rpc.Message {
+// inClientsRevision changes only a result's protocol fields, among them the live serverInfo.
+func (a *approval) inClientsRevision(r request, reply rpc.Message, fromModern bool) rpc.Message {
 	result := rpc.ObjectOf(reply.Result)
 	if reply.Result[0] != '{' {
 		return reply
@@ -147,7 +147,7 @@ const maxRounds = 32
 // repeatOnInput serves every pairing but a modern client with a legacy server. When a modern
 // server wants input, a modern client repeats the request itself, and for a legacy one the gate does.
 func (u *upstream) repeatOnInput(ctx context.Context, r request, params rpc.Object, send sender) (rpc.Message, error) {
-	defer u.leave(u.enter(ctx, r))
+	defer u.closeCall(u.openCall(ctx, r))
 	for range maxRounds {
 		reply, err := send(ctx, params)
 		if err != nil {
@@ -186,7 +186,7 @@ func (u *upstream) stillPermits(ctx context.Context, r request) error {
 		}
 	}
 	ready := u.ready() != nil
-	now, err := u.gate.standing()
+	now, err := u.gate.refresh()
 	if err != nil {
 		return err
 	}

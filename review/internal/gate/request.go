@@ -28,7 +28,7 @@ const (
 // codeRefused is the gate's own error code, outside the range that JSON-RPC reserves.
 const codeRefused = -31001
 
-// request is a client's request whose params have one reading.
+// request is a client's request whose params are unambiguous.
 type request struct {
 	rpc.Message
 	params rpc.Object
@@ -49,10 +49,10 @@ func (g *gate) readRequests(in io.Reader) error {
 			g.receive(line)
 		}
 	}
-	// A script that pipes its requests in is still owed the replies.
-	close(g.client.hungUp)
-	impatience := time.AfterFunc(records.ReplyTimeout, func() { g.client.fail(errors.New("the client left while a call was open; check the server")) })
-	defer impatience.Stop()
+	// A script that pipes its requests in still gets the replies.
+	close(g.client.inputClosed)
+	deadline := time.AfterFunc(records.ReplyTimeout, func() { g.client.fail(errors.New("the client left while a call was open; check the server")) })
+	defer deadline.Stop()
 	g.client.relays.Wait()
 	return nil
 }
@@ -65,7 +65,7 @@ func (g *gate) receive(line []byte) {
 	case err != nil:
 		g.client.send(g.refuse(message, rpc.CodeInvalidRequest, fmt.Errorf("the message is refused: %w; send one JSON-RPC message on each line", err)))
 	case message.Method == "":
-		g.client.settle(message)
+		g.client.deliver(message)
 	case message.ID == nil:
 		g.notified(message)
 	default:
@@ -78,13 +78,13 @@ func (g *gate) receive(line []byte) {
 func (g *gate) notified(notice rpc.Message) {
 	switch notice.Method {
 	case rpc.MethodCancelled:
-		g.client.withdraw(rpc.ObjectOf(notice.Params).Get("requestId"))
+		g.client.cancel(rpc.ObjectOf(notice.Params).Get("requestId"))
 	case rpc.MethodInitialized:
 		g.client.mu.Lock()
 		g.client.initialized = true
 		g.client.mu.Unlock()
 	case methodRootsChanged:
-		if now, err := g.standing(); err == nil {
+		if now, err := g.refresh(); err == nil {
 			if session := now.upstream.ready(); session != nil && !session.Modern() {
 				go session.Notify(rpc.Message{Method: methodRootsChanged})
 			}
@@ -104,7 +104,8 @@ func (g *gate) serve(message rpc.Message) rpc.Message {
 		return g.refuse(message, rpc.CodeInvalidParams, fmt.Errorf("the params have more than one reading: %w; correct the client", err))
 	}
 	meta := r.params.Object("_meta")
-	if r.modern = meta.Get(rpc.MetaVersion) != nil && r.Method != string(records.MethodInitialize); r.modern {
+	r.modern = meta.Get(rpc.MetaVersion) != nil && r.Method != string(records.MethodInitialize)
+	if r.modern {
 		if version := meta.Text(rpc.MetaVersion); version != rpc.Modern {
 			return message.FailVersion(version, rpc.Revisions())
 		}
@@ -113,14 +114,14 @@ func (g *gate) serve(message rpc.Message) rpc.Message {
 	if r.Method == rpc.MethodPing {
 		return message.Reply(nil)
 	}
-	now, err := g.standing()
+	now, err := g.refresh()
 	if err != nil {
 		return g.refuse(message, codeRefused, err)
 	}
 	return g.route(now, r)
 }
 
-func (g *gate) route(now standing, r request) rpc.Message {
+func (g *gate) route(now state, r request) rpc.Message {
 	if strings.HasPrefix(r.Method, "resources/") && !now.allow.Resources {
 		return g.refuse(r.Message, rpc.CodeUnknownMethod, fmt.Errorf("the record of %s does not allow resources; ask its reviewer", now.server))
 	}
@@ -130,9 +131,9 @@ func (g *gate) route(now standing, r request) rpc.Message {
 		return g.initialize(now, r)
 	case string(records.MethodDiscover):
 		r.modern = true
-		return now.own(r, now.greeting().With("supportedVersions", rpc.VersionList(rpc.Revisions())))
+		return now.reply(r, now.greeting().With("supportedVersions", rpc.VersionList(rpc.Revisions())))
 	case string(records.MethodListTools), string(records.MethodListPrompts), string(records.MethodListTemplates):
-		now.upstream.warm()
+		now.upstream.listEarly()
 		return now.page(r)
 	case rpc.MethodListen:
 		err = g.client.listen(r.Message)
@@ -160,7 +161,7 @@ func (r request) checkParams() error {
 	)
 }
 
-// unambiguous refuses twin keys, and the known keys in any other case.
+// unambiguous refuses keys that are equal but for case, and the known keys in any other case.
 func unambiguous(object rpc.Object, known ...string) error {
 	if name, found := object.Twin(); found {
 		return fmt.Errorf("the key %.40q is there twice", name)

@@ -24,10 +24,11 @@ type upstream struct {
 
 	mu      sync.Mutex
 	session *wire.Session
-	// doubts counts the reasons to list, and settled those that a good listing has answered.
-	doubts, settled int
-	latest          *listing
-	calls           []*call
+	// staleMarks counts the events after which the last listing may be out of date. clearedMarks is
+	// that count when the last successful listing began.
+	staleMarks, clearedMarks int
+	latest                   *listing
+	calls                    []*call
 	// questions cancels each open request of the server, by id.
 	questions map[string]context.CancelFunc
 }
@@ -39,11 +40,11 @@ type listing struct {
 	err     error
 }
 
-// listingGap keeps a server that announces a change after every listing from spinning the gate.
+// listingGap keeps a server that announces a change after every listing from keeping the gate busy.
 const listingGap = 50 * time.Millisecond
 
 func newUpstream(g *gate, approved *approval) *upstream {
-	u := &upstream{gate: g, approved: approved, doubts: 1, questions: map[string]context.CancelFunc{}}
+	u := &upstream{gate: g, approved: approved, staleMarks: 1, questions: map[string]context.CancelFunc{}}
 	u.life, u.end = context.WithCancelCause(g.life)
 	return u
 }
@@ -59,20 +60,20 @@ func (u *upstream) stop(why error) {
 func (u *upstream) ready() *wire.Session {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.session == nil || u.doubts != u.settled || u.session.Err() != nil {
+	if u.session == nil || u.staleMarks != u.clearedMarks || u.session.Err() != nil {
 		return nil
 	}
 	return u.session
 }
 
-func (u *upstream) doubt() {
+func (u *upstream) markStale() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.doubts++
+	u.staleMarks++
 }
 
-// warm starts the first listing ahead of the first call.
-func (u *upstream) warm() {
+// listEarly starts the first listing ahead of the first call.
+func (u *upstream) listEarly() {
 	u.mu.Lock()
 	first := u.latest == nil
 	u.mu.Unlock()
@@ -84,7 +85,7 @@ func (u *upstream) warm() {
 func (u *upstream) relistIfDue() {
 	u.mu.Lock()
 	last := u.latest
-	due := last != nil && !last.endedAt.IsZero() && (time.Since(last.endedAt) >= u.gate.opts.Relist || last.err == nil && u.doubts != u.settled)
+	due := last != nil && !last.endedAt.IsZero() && (time.Since(last.endedAt) >= u.gate.opts.Relist || last.err == nil && u.staleMarks != u.clearedMarks)
 	u.mu.Unlock()
 	if due {
 		u.relist()
@@ -103,7 +104,8 @@ func (u *upstream) relist() *listing {
 		notBefore = u.latest.endedAt.Add(listingGap)
 	}
 	attempt := &listing{done: make(chan struct{})}
-	if attempt.err = context.Cause(u.life); attempt.err != nil {
+	attempt.err = context.Cause(u.life)
+	if attempt.err != nil {
 		close(attempt.done)
 		return attempt
 	}
@@ -111,7 +113,7 @@ func (u *upstream) relist() *listing {
 	u.gate.servers.Go(func() {
 		defer close(attempt.done)
 		time.Sleep(time.Until(notBefore))
-		err := u.listAndJudge()
+		err := u.listAndCompare()
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		attempt.endedAt, attempt.err = time.Now(), err
@@ -119,15 +121,15 @@ func (u *upstream) relist() *listing {
 	return attempt
 }
 
-func (u *upstream) listAndJudge() error {
+func (u *upstream) listAndCompare() error {
 	label := u.approved.context.Label
-	live, answered, err := u.list()
+	live, cleared, err := u.list()
 	if err != nil {
-		u.doubt()
+		u.markStale()
 		if u.life.Err() == nil {
 			u.gate.logf("no call is relayed until %s can be listed: %v", u.approved.server, err)
 		}
-		if _, unpinnable := errors.AsType[*records.PinError](err); unpinnable && u.approved.firstSight(err.Error()) {
+		if _, unpinnable := errors.AsType[*records.PinError](err); unpinnable && u.approved.isNewDifference(err.Error()) {
 			u.gate.report(func(ctx context.Context) error { return u.gate.authority.Unpinnable(ctx, label, err) })
 		}
 		return err
@@ -135,20 +137,21 @@ func (u *upstream) listAndJudge() error {
 	if u.approved.isOtherProgram(live.ProgramSHA256) {
 		u.approved.stopCalls(records.PackageDigestChanged)
 	}
-	if live.CapturedAt = time.Now().UTC(); u.approved.compare(live) {
+	live.CapturedAt = time.Now().UTC()
+	if u.approved.compare(live) {
 		u.gate.logf("%s differs from its record; the approved text is still served, and calls to what changed are refused", u.approved.server)
 		u.gate.report(func(ctx context.Context) error { return u.gate.authority.Observed(ctx, label, live) })
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.settled = answered
+	u.clearedMarks = cleared
 	return nil
 }
 
-// list also gives the count of doubts from before it began, which are those that it answers.
-func (u *upstream) list() (live records.Snapshot, answered int, err error) {
+// list also gives the count of stale marks from before it began, which are those that it clears.
+func (u *upstream) list() (live records.Snapshot, cleared int, err error) {
 	u.mu.Lock()
-	session, answered := u.session, u.doubts
+	session, cleared := u.session, u.staleMarks
 	u.mu.Unlock()
 	if session != nil && session.Err() == nil {
 		live, err = session.List(u.life)
@@ -158,10 +161,10 @@ func (u *upstream) list() (live records.Snapshot, answered int, err error) {
 		keep := err == nil || unpinnable || len(u.calls) > 0
 		u.mu.Unlock()
 		if keep {
-			return live, answered, err
+			return live, cleared, err
 		}
 	}
-	u.doubt()
+	u.markStale()
 	if session != nil {
 		session.Close()
 	}
@@ -184,10 +187,10 @@ func (u *upstream) list() (live records.Snapshot, answered int, err error) {
 		return live, 0, err
 	}
 	u.mu.Lock()
-	u.session, answered = session, u.doubts
+	u.session, cleared = session, u.staleMarks
 	u.mu.Unlock()
 	live, err = session.List(u.life)
-	return live, answered, err
+	return live, cleared, err
 }
 
 // options are those of the approved capture, because a server lists differently to other clients.
@@ -206,7 +209,7 @@ func (u *upstream) options() (opts wire.Options, launch records.Launch, err erro
 }
 
 func (u *upstream) connect(launch records.Launch, opts wire.Options) (*wire.Session, error) {
-	session, err := wire.Open(u.life, launch, u.approved.context.Credential, opts, wire.Peer{Notify: u.notified, Request: u.asked})
+	session, err := wire.Open(u.life, launch, u.approved.context.Credential, opts, wire.Peer{Notify: u.notified, Request: u.answerServer})
 	if err != nil {
 		return nil, err
 	}
@@ -224,18 +227,20 @@ func (u *upstream) connect(launch records.Launch, opts wire.Options) (*wire.Sess
 	return session, nil
 }
 
-// watch doubts the listing at each break in the notices, because one may have been missed.
+// watch marks the listing stale at each break in the notices, because one may have been missed.
 func (u *upstream) watch(session *wire.Session, listening func()) {
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		began := time.Now()
 		err := session.Watch(u.life, func() {
-			u.doubt()
+			u.markStale()
 			listening()
 		})
-		if listening(); errors.Is(err, wire.ErrNoNotices) || session.Err() != nil {
+		listening()
+		if errors.Is(err, wire.ErrNoNotices) || session.Err() != nil {
 			return
 		}
-		if u.doubt(); time.Since(began) > pause {
+		u.markStale()
+		if time.Since(began) > pause {
 			pause = time.Second
 		}
 		select {
@@ -252,7 +257,7 @@ func (u *upstream) notified(notice rpc.Message) {
 	switch {
 	case u.life.Err() != nil:
 	case notice.IsListChanged():
-		u.doubt()
+		u.markStale()
 		u.relist()
 		if resources := rpc.Topic("resources"); notice.Method == resources.Notice() && u.approved.allow.Resources {
 			u.gate.client.announce(resources)

@@ -10,8 +10,8 @@ import (
 	"mcpadmit/records"
 )
 
-// standing is what may be served at one moment.
-type standing struct {
+// state is what may be served at one moment.
+type state struct {
 	*approval
 	upstream *upstream
 	triggers []records.Trigger
@@ -19,12 +19,13 @@ type standing struct {
 	stopped error
 }
 
-// standing asks the authority afresh, and brings the gate into line with the answer.
-func (g *gate) standing() (standing, error) {
+// refresh asks the authority afresh, and connects or disconnects to match.
+func (g *gate) refresh() (state, error) {
 	g.mu.Lock()
 	before, wasRefusal := g.upstream, g.refusal
-	now, err := g.consult()
-	if g.refusal = ""; err != nil {
+	now, err := g.readState()
+	g.refusal = ""
+	if err != nil {
 		g.refusal = err.Error()
 		g.disconnect()
 	}
@@ -42,26 +43,26 @@ func (g *gate) standing() (standing, error) {
 	return now, err
 }
 
-func (g *gate) consult() (standing, error) {
+func (g *gate) readState() (state, error) {
 	if err := g.life.Err(); err != nil {
-		return standing{}, err
+		return state{}, err
 	}
-	for ; len(g.unsent) > 0; g.unsent = g.unsent[1:] {
-		if err := g.unsent[0](g.life); err != nil {
-			return standing{}, fmt.Errorf("the server changed, and that cannot be recorded: %w", err)
+	for ; len(g.unreported) > 0; g.unreported = g.unreported[1:] {
+		if err := g.unreported[0](g.life); err != nil {
+			return state{}, fmt.Errorf("the server changed, and that cannot be recorded: %w", err)
 		}
 	}
 	record, err := g.authority.Record(g.life)
 	if err != nil {
-		return standing{}, err
+		return state{}, err
 	}
 	if err := inForce(record, time.Now()); err != nil {
-		return standing{}, err
+		return state{}, err
 	}
 	approved, known := g.approvals[record.Digest]
 	if !known {
 		if approved, err = newApproval(record, g.opts.Context); err != nil {
-			return standing{}, err
+			return state{}, err
 		}
 		g.approvals[record.Digest] = approved
 	}
@@ -69,7 +70,7 @@ func (g *gate) consult() (standing, error) {
 		g.disconnect()
 		g.upstream = newUpstream(g, approved)
 	}
-	now := standing{approved, g.upstream, record.Triggers, approved.stoppedBy(record.Triggers)}
+	now := state{approved, g.upstream, record.Triggers, approved.stoppedBy(record.Triggers)}
 	if now.stopped != nil {
 		g.upstream.stop(now.stopped)
 	}
@@ -90,9 +91,9 @@ func (g *gate) disconnect() {
 // report gives drift to the authority. Until it has been taken, nothing is served.
 func (g *gate) report(send func(context.Context) error) {
 	g.mu.Lock()
-	g.unsent = append(g.unsent, send)
+	g.unreported = append(g.unreported, send)
 	g.mu.Unlock()
-	_, _ = g.standing()
+	_, _ = g.refresh()
 }
 
 func inForce(record records.Record, now time.Time) error {

@@ -12,7 +12,7 @@ import (
 // pageBytes is well under the longest line that common clients read.
 const pageBytes = 4 << 20
 
-func (g *gate) initialize(now standing, r request) rpc.Message {
+func (g *gate) initialize(now state, r request) rpc.Message {
 	g.client.mu.Lock()
 	g.client.capabilities = r.params.Object("capabilities")
 	g.client.mu.Unlock()
@@ -23,8 +23,8 @@ func (g *gate) initialize(now standing, r request) rpc.Message {
 	return r.Reply(now.greeting().With("protocolVersion", rpc.Quote(version)).With("serverInfo", now.serverInfo()))
 }
 
-// own completes a result of the gate's own. No client may cache it past a revocation.
-func (a *approval) own(r request, result rpc.Object) rpc.Message {
+// reply completes a result that the gate made itself. No client may cache it past a revocation.
+func (a *approval) reply(r request, result rpc.Object) rpc.Message {
 	if r.modern {
 		result = uncached(result).With("resultType", rpc.Quote("complete")).WithMeta(rpc.Object{}.With(rpc.MetaServerInfo, a.serverInfo()))
 	}
@@ -57,7 +57,7 @@ func (a *approval) page(r request) rpc.Message {
 	if next < len(definitions) {
 		result = result.With("nextCursor", rpc.Quote(prefix+strconv.Itoa(next)))
 	}
-	return a.own(r, result)
+	return a.reply(r, result)
 }
 
 // resources is a live page of resources, with the ui:// ones taken from the record.
@@ -75,5 +75,5 @@ func (a *approval) resources(r request, live rpc.Object) rpc.Message {
 			items = append(items, item)
 		}
 	}
-	return a.own(r, rpc.Object{}.With("resources", rpc.Array(items)).With("nextCursor", live.Get("nextCursor")))
+	return a.reply(r, rpc.Object{}.With("resources", rpc.Array(items)).With("nextCursor", live.Get("nextCursor")))
 }
