@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mcpadmit/collect/sample"
 	"mcpadmit/records"
@@ -98,6 +99,8 @@ type office struct {
 	*review.Workbench
 	tb  testing.TB
 	dir string
+	// now is nil for the system's clock.
+	now func() time.Time
 }
 
 func newOffice(tb testing.TB) office {
@@ -114,7 +117,7 @@ func (o office) write(name string, body []byte) string {
 }
 
 func (o office) connect() *review.Workbench {
-	w := got(review.Open(review.Options{Path: o.path("mcpadmit.db"), Actor: security}))
+	w := got(review.Open(review.Options{Path: o.path("mcpadmit.db"), Actor: security, Now: o.now}))
 	o.tb.Cleanup(func() { _ = w.Close() })
 	return w
 }
