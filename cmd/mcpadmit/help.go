@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpadmit/scoring/detect"
+	"mcpadmit/tui/textlayout"
 )
 
 // version is set by the linker in a release.
@@ -48,7 +49,7 @@ func help(command *cobra.Command) string {
 		}
 	}
 	for line := range strings.SplitSeq(strings.TrimSpace(cmp.Or(command.Long, command.Short+".")), "\n") {
-		out.WriteString(strings.Join(wrap(line, helpWidth), "\n") + "\n")
+		out.WriteString(strings.Join(textlayout.Wrap(line, helpWidth), "\n") + "\n")
 	}
 	section("Usage:", "  "+command.UseLine())
 	section("Examples:", command.Example)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"mcpadmit/records/safe"
+	"mcpadmit/tui/textlayout"
 )
 
 // tone is an SGR parameter. Colour only ever repeats what the words say.
@@ -97,7 +98,7 @@ func (p *printer) heading(format string, args ...any) { p.toned(toneStrong, form
 
 func (p *printer) toned(t tone, format string, args ...any) {
 	var out strings.Builder
-	for _, line := range wrap(safe.Line(fmt.Sprintf(format, args...)), p.width) {
+	for _, line := range textlayout.Wrap(safe.Line(fmt.Sprintf(format, args...)), p.width) {
 		out.WriteString(p.paint(t, line) + "\n")
 	}
 	p.put(out.String())
@@ -122,33 +123,20 @@ func (p *printer) hanging(t tone, lead, indent, text string) {
 // narrowestText is the least room that wrapped text is given, however deep it is indented.
 const narrowestText = 24
 
-// lines makes text safe, and wraps it to the room after an indent.
-func (p *printer) lines(text string, indent int) (lines []string) {
-	room := 0
-	if p.width > 0 {
-		room = max(p.width-indent, narrowestText)
+// room is the width that text has after an indent, or 0 if nothing is wrapped.
+func (p *printer) room(indent int) int {
+	if p.width <= 0 {
+		return 0
 	}
-	for line := range strings.SplitSeq(safe.Block(text), "\n") {
-		lines = append(lines, wrap(line, room)...)
-	}
-	return lines
+	return max(p.width-indent, narrowestText)
 }
 
-// wrap breaks a line at spaces only, so that a hash or an address can still be copied whole.
-func wrap(line string, width int) (lines []string) {
-	if width <= 0 || len(line) <= width {
-		return []string{line}
+// lines makes text safe, and wraps it to the room after an indent.
+func (p *printer) lines(text string, indent int) (lines []string) {
+	for line := range strings.SplitSeq(safe.Block(text), "\n") {
+		lines = append(lines, textlayout.Wrap(line, p.room(indent))...)
 	}
-	start, end, used := 0, 0, 0
-	for word := range strings.SplitSeq(line, " ") {
-		size := ansi.StringWidth(word)
-		if used > 0 && used+size > width {
-			lines = append(lines, line[start:end-1])
-			start, used = end, 0
-		}
-		end, used = end+len(word)+1, used+size+1
-	}
-	return append(lines, line[start:])
+	return lines
 }
 
 // status shows what is being waited for, on a line that the next output replaces. It shows

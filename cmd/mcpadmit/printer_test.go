@@ -11,12 +11,14 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/records/seeded"
+	"mcpadmit/tui/textlayout"
 )
 
 func TestWrappingKeepsEveryWordWithinTheWidth(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text, width := rapid.StringOf(rapid.RuneFrom([]rune("ab 世"))).Draw(t, "text"), rapid.IntRange(1, 12).Draw(t, "width")
-		lines := wrap(text, width)
+		lines := textlayout.Wrap(text, width)
 		if strings.Join(lines, " ") != text {
 			t.Fatalf("%q became %q", text, lines)
 		}
@@ -30,7 +32,7 @@ func TestWrappingKeepsEveryWordWithinTheWidth(t *testing.T) {
 
 func TestNoWayOfPrintingLetsAHiddenCharacterThrough(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"\x1b[2J", "\u009b", "\r", "\n", "\u202e", "\U000e0041", "\xff", " ", "word"})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		var out strings.Builder
 		p := &printer{to: &out, width: rapid.IntRange(0, 40).Draw(t, "width")}

@@ -8,6 +8,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/tui/textlayout"
 )
 
 // cell is one value of a table.
@@ -83,15 +84,7 @@ func (p *printer) columns(indent string, rows [][]cell) {
 	p.put(out.String())
 }
 
-func statusTone(status records.Status) tone {
-	switch status {
-	case records.StatusApproved:
-		return toneGood
-	case records.StatusNeedsReReview, records.StatusExpired, records.StatusRevoked, records.StatusRejected:
-		return toneBad
-	}
-	return toneWarn
-}
+func statusTone(status records.Status) tone { return tone(textlayout.StatusStyle(status)) }
 
 // moment is a time to the minute, or "" for none.
 func moment(t time.Time) string {

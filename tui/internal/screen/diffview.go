@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"mcpadmit/records"
 	"mcpadmit/review/drift"
@@ -106,6 +105,9 @@ func highlightsIn(findings []records.Finding, definition records.Definition) (hi
 	return highlights
 }
 
+// foldOver is the size in bytes from which unchanged text is folded away.
+const foldOver = 2000
+
 func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 	entry, g := c.Entries[0], gutter{width: width, colourless: d.host.Colourless()}
 	if len(c.Entries) > 1 {
@@ -128,8 +130,17 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 		g.change = "-"
 		return append(rows, newDocument(entry.Old, g, oldHits).layOut()...)
 	}
+	layout := sides{
+		draw: func(paragraph ui.Line, sign string) []ui.Line {
+			if !d.sideBySide() {
+				g.change = sign
+			}
+			return g.rows(paragraph, 2)
+		},
+	}
 	if d.sideBySide() {
 		g.width = (width - 1) / 2
+		layout.column = g.width + 1
 	}
 	for to := 0; to < len(entry.Fields); {
 		from := to
@@ -139,13 +150,16 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 		fields := entry.Fields[from:to]
 		shared := sharedLabel(fields)
 		rows = append(rows, gutter{width: width}.rows(ui.Join(ui.Text(ui.Heading, shared), ui.Text(ui.Warn, "  "+fields[0].Meaning)), 0)...)
+		layout.absent = ui.Text(ui.Faint, "      (not present)")
 		for i, field := range fields {
-			before, after := sideOf(field.Old, c.spans[from+i][0], ui.Removed, oldHits), sideOf(field.New, c.spans[from+i][1], ui.Added, newHits)
+			before := sideOf(field.Old, c.spans[from+i][0], ui.Removed, oldHits, foldOver)
+			after := sideOf(field.New, c.spans[from+i][1], ui.Added, newHits, foldOver)
 			if rest := strings.TrimPrefix(field.Label[len(shared):], "."); rest != "" {
 				before.label(rest)
 				after.label(rest)
 			}
-			rows = append(rows, d.pair(before, after, g, i == 0)...)
+			rows = append(rows, layout.pair(before, after)...)
+			layout.absent = nil
 		}
 	}
 	return rows
@@ -165,103 +179,6 @@ func sharedLabel(fields []drift.Field) string {
 		}
 	}
 	return shared
-}
-
-// side is one field of one listing, cut at the long stretches that did not change.
-type side struct {
-	present bool
-	pieces  [][]ui.Line
-	// folded is the size of the stretch after each piece but the last.
-	folded []int
-}
-
-func sideOf(field drift.Side, spans []drift.Span, changed ui.Role, highlights []highlight) side {
-	const foldOver, context = 2000, 240
-	var marks []mark
-	for _, span := range spans {
-		if span.Changed {
-			marks = append(marks, mark{span.Start, span.End, changed})
-		}
-	}
-	for _, h := range highlights {
-		if h.Path == field.Path && !h.InKey {
-			marks = append(marks, mark{h.Start, h.End, h.role})
-		}
-	}
-	s, text, from := side{present: field.Present}, field.Text, 0
-	cut := func(to int) {
-		var inPiece []mark
-		for _, m := range marks {
-			if m.start < to && m.end > from {
-				inPiece = append(inPiece, mark{max(m.start, from) - from, min(m.end, to) - from, m.role})
-			}
-		}
-		s.pieces = append(s.pieces, marked(text[from:to], ui.Plain, inPiece))
-	}
-	boundary := func(at int) int {
-		for !utf8.RuneStart(text[at]) {
-			at--
-		}
-		return at
-	}
-	for _, span := range spans {
-		if !span.Changed && span.End-span.Start > foldOver {
-			to, next := boundary(span.Start+context), boundary(span.End-context)
-			cut(to)
-			s.folded, from = append(s.folded, next-to), next
-		}
-	}
-	if cut(len(text)); text == "" {
-		s.pieces[0][0] = ui.Text(changed, `""`)
-	}
-	return s
-}
-
-func (s side) label(text string) {
-	s.pieces[0][0] = ui.Join(ui.Text(ui.Faint, text+": "), s.pieces[0][0])
-}
-
-func (s side) rows(piece int, g gutter) (rows []ui.Line) {
-	if !s.present || piece >= len(s.pieces) {
-		return nil
-	}
-	for _, paragraph := range s.pieces[piece] {
-		rows = append(rows, g.rows(paragraph, 2)...)
-	}
-	if piece < len(s.folded) {
-		rows = append(rows, ui.Textf(ui.Faint, "      … %d bytes unchanged …", s.folded[piece]))
-	}
-	return rows
-}
-
-// pair draws the two sides of a field, level with each other after every fold.
-func (d *Diff) pair(before, after side, g gutter, noteAbsence bool) (rows []ui.Line) {
-	oldGutter, newGutter := g, g
-	if !d.sideBySide() {
-		oldGutter.change, newGutter.change = "-", "+"
-	}
-	var absent ui.Line
-	if noteAbsence {
-		absent = ui.Text(ui.Faint, "      (not present)")
-	}
-	for piece := range max(len(before.pieces), len(after.pieces)) {
-		left, right := before.rows(piece, oldGutter), after.rows(piece, newGutter)
-		switch {
-		case !d.sideBySide():
-			rows = append(append(rows, left...), right...)
-			continue
-		case !before.present:
-			left = []ui.Line{absent}
-		case !after.present:
-			right = []ui.Line{absent}
-		}
-		height := max(len(left), len(right))
-		left, right = append(left, make([]ui.Line, height-len(left))...), append(right, make([]ui.Line, height-len(right))...)
-		for i := range left {
-			rows = append(rows, ui.Join(left[i].Fit(g.width+1), right[i]))
-		}
-	}
-	return rows
 }
 
 // View implements ui.Screen.

@@ -51,20 +51,21 @@ func (b *base) context() review.ContextReview {
 func (b *base) key(action ui.Action) string { return b.host.Keys().Name(action) }
 
 // StatusWord is a status in its colour.
-func StatusWord(status records.Status) ui.Line {
-	role := ui.Bad
+func StatusWord(status records.Status) ui.Line { return ui.Text(StatusRole(status), string(status)) }
+
+// StatusRole is a status's colour.
+func StatusRole(status records.Status) ui.Role {
 	switch status {
 	case records.StatusApproved:
-		role = ui.Good
+		return ui.Good
 	case records.StatusDraft:
-		role = ui.Plain
+		return ui.Plain
 	case records.StatusAwaitingSignOff:
-		role = ui.Accent
+		return ui.Accent
 	case records.StatusNeedsReReview:
-		role = ui.Warn
-	default:
+		return ui.Warn
 	}
-	return ui.Text(role, string(status))
+	return ui.Bad
 }
 
 // GradeWords is the grade with the reviewed grade, and how much of it is not assessed.

@@ -152,6 +152,20 @@ func (l Line) Over(role Role) Line {
 	return l
 }
 
+// Bracket puts marks around each stretch that has the role.
+func (l Line) Bracket(role Role, before, after string) (bracketed Line) {
+	for i, s := range l {
+		if l[i:i+1].Has(role) && !l[max(i-1, 0):i].Has(role) {
+			bracketed = bracketed.with(Plain, before)
+		}
+		bracketed = append(bracketed, s)
+		if l[i:i+1].Has(role) && !l[i+1:min(i+2, len(l))].Has(role) {
+			bracketed = bracketed.with(Plain, after)
+		}
+	}
+	return bracketed
+}
+
 // As gives the whole line one role. Tokens keep theirs.
 func (l Line) As(role Role) Line {
 	styled := Join(l)

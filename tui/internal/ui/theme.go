@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -106,6 +107,15 @@ func NewTheme(name string) (Theme, error) {
 	}
 	return theme, nil
 }
+
+// AutoTheme is the theme "auto".
+var AutoTheme = sync.OnceValue(func() Theme {
+	theme, _ := NewTheme("auto") // Only an unknown name fails.
+	return theme
+})
+
+// Parameters is a role's style as SGR parameters.
+func (t Theme) Parameters(role Role) string { return strings.Trim(t.open[role], "\x1b[m") }
 
 func backgroundFromEnvironment() string {
 	colours := os.Getenv("COLORFGBG")

@@ -14,7 +14,21 @@ func (l Line) Wrap(width int) []Line {
 	return append(w.rows, w.row)
 }
 
+// WrapWords breaks printable text at spaces only, and drops the space at each break.
+func WrapWords(text string, width int) (rows []string) {
+	if width <= 0 || len(text) <= width {
+		return []string{text}
+	}
+	w := wrapper{width: width + 1, wholeWords: true}
+	w.add(span{text: text + " "})
+	for _, row := range append(w.rows, w.row) {
+		rows = append(rows, strings.TrimSuffix(row.String(), " "))
+	}
+	return rows
+}
+
 type wrapper struct {
+	wholeWords  bool
 	width, used int
 	row         Line
 	rows        []Line
@@ -38,6 +52,9 @@ func (w *wrapper) endRowBeforeLastWord() {
 func (w *wrapper) add(s span) {
 	for text := s.text; text != ""; {
 		bytes, width := prefix(text, w.width-w.used)
+		if w.wholeWords {
+			bytes = max(bytes, strings.IndexByte(text, ' ')+1)
+		}
 		if bytes == len(text) {
 			w.row, w.used = append(w.row, s.part(text, width)), w.used+width
 			return
