@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 // jsonMaker makes random JSON values and random spellings of them. It shares no code with the
@@ -109,8 +110,8 @@ func pinTool(t *testing.T, spelling string) records.Definition {
 }
 
 func TestOrderSpacingAndEscapesNeverChangeAHash(t *testing.T) {
-	maker := jsonMaker{rand.New(rand.NewPCG(5, 6))}
-	for range 500 {
+	maker := jsonMaker{seeded.Rand(t, 5)}
+	for range seeded.Rounds(500) {
 		tool := maker.tool()
 		one, other := pinTool(t, maker.spell(tool)), pinTool(t, maker.spell(tool))
 		if one != other || one.Name != tool["name"] || one.Description() != tool["description"] || !one.Intact() {
@@ -124,8 +125,8 @@ func TestOrderSpacingAndEscapesNeverChangeAHash(t *testing.T) {
 }
 
 func TestAnyChangeOfTextChangesTheHash(t *testing.T) {
-	maker := jsonMaker{rand.New(rand.NewPCG(7, 8))}
-	for range 500 {
+	maker := jsonMaker{seeded.Rand(t, 7)}
+	for range seeded.Rounds(500) {
 		tool := maker.tool()
 		before := pinTool(t, maker.spell(tool))
 		text := []rune(before.Description())
@@ -160,8 +161,8 @@ func valueOfField(t *testing.T, fields records.Fields, i int) any {
 }
 
 func TestFieldsHoldAllThatWasHashed(t *testing.T) {
-	maker := jsonMaker{rand.New(rand.NewPCG(9, 10))}
-	for range 500 {
+	maker := jsonMaker{seeded.Rand(t, 9)}
+	for range seeded.Rounds(500) {
 		tool := maker.tool()
 		if difference := cmp.Diff(tool, valueOfField(t, pinTool(t, maker.spell(tool)).Fields(), 0)); difference != "" {
 			t.Fatal(difference)
@@ -186,7 +187,7 @@ func TestNumbersAreWrittenAsPythonWritesThem(t *testing.T) {
 }
 
 func FuzzCanonical(f *testing.F) {
-	maker := jsonMaker{rand.New(rand.NewPCG(11, 12))}
+	maker := jsonMaker{seeded.Rand(t, 11)}
 	for range 20 {
 		f.Add([]byte(maker.spell(maker.tool())))
 	}

@@ -2,12 +2,12 @@ package records_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 func collectionOf(source string, run records.CollectorRun, states map[records.CheckID]records.State) records.Collection {
@@ -44,9 +44,9 @@ func TestMergeReplacesOnlyWhatACollectorOwns(t *testing.T) {
 }
 
 func TestMergeKeepsOneOwnerForEachCheck(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
+	random := seeded.Rand(t, 3)
 	var merged records.Collection
-	for range 500 {
+	for range seeded.Rounds(500) {
 		run := records.CollectorRun{Collector: records.Collectors()[random.IntN(6)], Error: []string{"", "timeout"}[random.IntN(2)]}
 		states := map[records.CheckID]records.State{}
 		for range 3 {

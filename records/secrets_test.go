@@ -2,7 +2,6 @@ package records_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 // Assembled here, so that no scanner takes this file for a leak.
@@ -103,8 +103,8 @@ func TestSecretsInURLsBecomeReferences(t *testing.T) {
 
 func TestEveryWebhookKeyIsTakenOut(t *testing.T) {
 	const hook, alphabet = "https://hooks.example.com/services/T0AB12CD3/B0AB12CD3/", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	random := seeded.Rand(t, 1)
+	for range seeded.Rounds(2000) {
 		key := make([]byte, 24)
 		for i := range key {
 			key[i] = alphabet[random.IntN(len(alphabet))]
@@ -159,10 +159,10 @@ func TestEachContextHasItsOwnVariables(t *testing.T) {
 }
 
 func TestExportingASecretRestoresTheLaunch(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t, 1)
 	shapes := []string{"--token|%s", "--api-key=%s", "-e|ANY=%s", "--header|Authorization: Bearer %s", "mysql://a:%s@db/b",
 		"https://example.com/?a=1&key=%s", `{"secret":"%s"}`, "host=db password=%s port=1"}
-	for range 300 {
+	for range seeded.Rounds(300) {
 		secret := fmt.Sprintf("s%xZ", random.Uint64()>>random.IntN(32))
 		command := "run"
 		for range 1 + random.IntN(3) {

@@ -2,12 +2,12 @@ package records_test
 
 import (
 	"errors"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 func TestDurationsTakeTheirUsualSpellings(t *testing.T) {
@@ -38,8 +38,8 @@ func TestDurationsTakeTheirUsualSpellings(t *testing.T) {
 }
 
 func TestDurationsReadWhatTheyWrite(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 1000 {
+	random := seeded.Rand(t, 3)
+	for range seeded.Rounds(1000) {
 		written := records.Duration(random.Int64() >> (1 + random.IntN(62)))
 		text, _ := written.MarshalText()
 		var read records.Duration

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 	"mcpadmit/review"
 )
 
@@ -92,10 +93,10 @@ func wantTrueQueue(t *testing.T, view *review.Workbench, step int) (approved int
 }
 
 func TestWhateverIsDoneTheQueueAndRecordsStayTrue(t *testing.T) {
-	for seed := range uint64(6) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+	for seed := range seeded.Rounds(6) {
+		t.Run(fmt.Sprseed, func(t *testing.T) {
 			t.Parallel()
-			w := wanderer{newCompany(t).newSite(), rand.New(rand.NewPCG(seed, 0))}
+			w := wanderer{newCompany(t).newSite(), seeded.Rand(t, int(seed))}
 			w.now = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 			names := []string{"a", "b", "c", "d"}
 			for _, name := range names {

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"mcpadmit/records/seeded"
 )
 
 func TestNoCheckComesLaterThanTheRecordStates(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		last := time.Unix(1_800_000_000, 0)
 		server := watched{
 			every:    time.Duration(rapid.Int64Range(1, 365*24*3600).Draw(t, "seconds")) * time.Second,

@@ -16,6 +16,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/records/seeded"
 	"mcpadmit/review"
 	"mcpadmit/tui/internal/ui"
 )
@@ -32,7 +33,7 @@ type hostile struct {
 	labels []string
 }
 
-func newHostile(seed int) *hostile { return &hostile{Rand: rand.New(rand.NewPCG(uint64(seed), 1))} }
+func newHostile(t *testing.T, stream int) *hostile { return &hostile{Rand: seeded.Rand(t, stream)} }
 
 func pick[T any](h *hostile, from ...T) T { return from[h.IntN(len(from))] }
 
@@ -121,13 +122,13 @@ func hostileOffice(t *testing.T, h *hostile) office {
 func TestRandomKeysAtRandomSizesGiveSoundFrames(t *testing.T) {
 	keys := strings.Fields(`1 2 3 3 4 4 5 6 enter enter enter enter space space space esc esc esc tab tab j j j k g G h l pgup pgdown n N t f o T F O
 		x E m c v p e u s L a i r R C b w y X I ? / left right up down backspace ctrl+u ctrl+j`)
-	for seed := range 6 {
+	for seed := range seeded.Rounds(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			if seed%2 == 1 {
 				t.Setenv("NO_COLOR", "1")
 			}
 			t.Chdir(t.TempDir())
-			h, width, height := newHostile(seed), 80, 24
+			h, width, height := newHostile(t, seed), 80, 24
 			d := drive(t, hostileOffice(t, h).root([]string{"draft", "drifted", "awaiting", "drifted", ""}[seed%5]), width, height)
 			for range 250 {
 				switch h.IntN(20) {
@@ -172,8 +173,8 @@ func squeezed(text string) string {
 func TestTheReaderShowsEveryKeyAndEveryValue(t *testing.T) {
 	o := newOffice(t)
 	o.register("wiki")
-	for seed := range 25 {
-		h := newHostile(seed)
+	for seed := range seeded.Rounds(25) {
+		h := newHostile(t, seed)
 		o.captureSaved("wiki", "default", h.tool("only"))
 		d := drive(t, o.root(""), 50+h.IntN(50), 1000).press("3")
 		shown, fields := d.shows("all fields shown").serverText(), o.wikiText("only").Fields()
@@ -197,9 +198,9 @@ func TestAChangedHashNeverShowsAnEmptyDiff(t *testing.T) {
 		`["a","b"]`, `["b","a"]`, `"a"`, `"a "`, `"a\n"`, `"a\n\n"`, `"a b"`, `"a  b"`, `"a\u200b"`, `"a<U+200B>"`, `"é"`, `"e\u0301"`, `"\u0301"`, `{"a.b":1}`, `{"a":{"b":1}}`,
 	}
 	marks := regexp.MustCompile(`(?m)(^│ | )[-+!][ *]│ `)
-	h, o := newHostile(1), newOffice(t)
+	h, o := newHostile(t, 1), newOffice(t)
 	o.register("wiki")
-	for round := range 70 {
+	for round := range seeded.Rounds(70) {
 		i := round % len(values)
 		pair := []string{values[i], values[(i+1)%len(values)]}
 		if round >= len(values) {
@@ -218,8 +219,8 @@ func TestAChangedHashNeverShowsAnEmptyDiff(t *testing.T) {
 }
 
 func TestWrapKeepsEveryCharacterAndFitsTheWidth(t *testing.T) {
-	h := newHostile(1)
-	for range 3000 {
+	h := newHostile(t, 1)
+	for range seeded.Rounds(3000) {
 		var line ui.Line
 		for range h.IntN(4) {
 			line = ui.Join(line, ui.Text(pick(h, ui.Plain, ui.Added), h.noise(6)+pick(h, "", "\xff")))

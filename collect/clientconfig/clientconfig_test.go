@@ -18,6 +18,7 @@ import (
 
 	"mcpadmit/collect/clientconfig"
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 type templates = map[string]records.Template
@@ -124,7 +125,7 @@ const mixed = `{"mcpServers":{"My Docs":{"command":"a","env":{"B_KEY":"one","A_K
 "my docs!":{"command":"b"},"My/Docs":{"command":"c","env":{"A_KEY":"three"}},"broken":{"args":[]},"web":{"url":"https://example.com/?key=four"}}}`
 
 func TestCommentsOrderAndEncodingChangeNothing(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t, 1)
 	documents := []string{mixed}
 	for _, spelling := range spellings {
 		documents = append(documents, spelling.local, spelling.remote)

@@ -17,6 +17,7 @@ import (
 	"mcpadmit/collect/internal/redact"
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 func TestMain(m *testing.M) { puppet.Main(m) }
@@ -123,7 +124,7 @@ func TestACrashKeepsItsLastWordsButNoSecret(t *testing.T) {
 }
 
 func TestNoPartOfASecretSurvivesTheCut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[A-Z]{5,40}`).Draw(t, "secret")
 		secrets, stderr := redact.Secrets{}, &tail{}
 		secrets.Add(secret, "hidden")

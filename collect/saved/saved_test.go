@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"mcpadmit/collect/saved"
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 const (
@@ -146,7 +146,7 @@ func TestAPartialListIsNeverPinned(t *testing.T) {
 }
 
 func TestPagesCountWhateverTheirFilesAreCalled(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t, 1)
 	for range 5 {
 		files := map[string]string{"notes.txt": "not JSON", "._tools-1.json": "\x00\x05"}
 		var lastFile string

@@ -3,7 +3,6 @@ package safe_test
 import (
 	"encoding/json"
 	"html"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"mcpadmit/records/safe"
+	"mcpadmit/records/seeded"
 )
 
 func TestHiddenCharactersBecomeTokens(t *testing.T) {
@@ -47,8 +47,8 @@ var (
 func FuzzSafeText(f *testing.F) {
 	pieces := []string{"a", " ", "    ", "\n", "\r", "\t", "\x1b]8;;", "\x9b", "\u009b", "\u200b", "\u202e", "\U000E0041", "\U000E0001", "\xf3\xa0",
 		"é", "😀", "[a](b)", "![", "<b>", "&amp;", "&#65;", "`", "*", "|", `\`, `"`, "https://a", "WWW.a", "=", "-", "+", "@", "1.", "2)", "#"}
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	random := seeded.Rand(t, 1)
+	for range seeded.Rounds(300) {
 		var text strings.Builder
 		for range random.IntN(6) {
 			text.WriteString(pieces[random.IntN(len(pieces))])

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 	"mcpadmit/review/drift"
 )
 
@@ -90,8 +91,8 @@ func checkDiff(t *testing.T, before, after records.Listing) {
 }
 
 func TestChangedHashIsNeverAnEmptyDiffAndSpellingIsNeverDrift(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 1000 {
+	random := seeded.Rand(t, 1)
+	for range seeded.Rounds(1000) {
 		tight, loose := randomJSON(random, 3)
 		other, _ := randomJSON(random, 3)
 		if diff := drift.Compare(toolWith(t, tight), toolWith(t, loose)); diff != nil {
@@ -165,7 +166,7 @@ func TestWords(t *testing.T) {
 }
 
 func TestSpansRebuildBothSides(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
+	random := seeded.Rand(t, 3)
 	pieces := []string{"a", "bb", " ", " ", "\n", ".", "\u200b", "\xff", "é", "\U000E0041", "文"}
 	text := func(n int) string {
 		var built strings.Builder

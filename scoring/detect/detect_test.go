@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 	"mcpadmit/scoring/grade"
 )
 
@@ -234,7 +235,7 @@ func TestFindingsSliceTheOriginal(t *testing.T) {
 	}
 	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces), rapid.StringN(0, 4, -1), rapid.Just(strings.Repeat("é", 400)))
 	mixed := rapid.Map(rapid.SliceOfN(piece, 0, 12), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		tool := define(t, records.KindTool, toolWith(mixed.Draw(r, "name"), mixed.Draw(r, "description"), mixed.Draw(r, "key"), about(mixed.Draw(r, "about"))))
 		fields, seen := tool.Fields(), map[records.FindingID]bool{}
 		texts := map[string]records.Field{}

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 	"mcpadmit/scoring/gateway"
 )
 
@@ -119,7 +119,7 @@ func TestBadInputIsRefused(t *testing.T) {
 }
 
 func TestEachPassRaisesTheScoreAndPartsAddUp(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
+	random := seeded.Rand(t, 5)
 	for range 50 {
 		var input records.GatewayInput
 		before := score(t, input, nil)

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 func mustCompute(t rapid.TB, input records.GradeInput) Result {
@@ -101,7 +102,7 @@ func TestGradeProperties(t *testing.T) {
 		}
 	}
 	some := rapid.SliceOfN(rapid.SampledFrom(ids), 0, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		fired, dismissed := some.Draw(t, "fired"), some.Draw(t, "dismissed")
 		result := mustCompute(t, records.GradeInput{Fired: fired, Dismissed: dismissed})
 		sum := 100

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 	"mcpadmit/scoring/index"
 )
 
@@ -219,8 +220,8 @@ func randomInput(random *rand.Rand) records.IndexInput {
 }
 
 func TestPartsAddUp(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 1000 {
+	random := seeded.Rand(t, 1)
+	for range seeded.Rounds(1000) {
 		result := compute(t, randomInput(random))
 		var earned, possible, known index.Points
 		for _, category := range result.Categories {
@@ -249,8 +250,8 @@ func TestPartsAddUp(t *testing.T) {
 }
 
 func TestBetterEvidenceNeverLowersTheScore(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 1000 {
+	random := seeded.Rand(t, 3)
+	for range seeded.Rounds(1000) {
 		input := randomInput(random)
 		id, before := pick(random, index.Checks()...).ID, compute(t, input)
 		last := 0

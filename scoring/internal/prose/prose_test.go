@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"mcpadmit/records/seeded"
 )
 
 func matches(pattern, text string) bool {
@@ -50,7 +52,7 @@ func TestWords(t *testing.T) {
 func TestTokensLieInTheOriginal(t *testing.T) {
 	g := Compile(nil, nil, map[Cue]string{0: "abc|忽略"})
 	tricky := rapid.RuneFrom([]rune("aB_c1 '`s.:/~@-\\%&#;\n忽略é\u200bﬁ\U000e0041\u0301"))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.OneOf(tricky, tricky, rapid.Rune())).Draw(t, "text")
 		from := 0
 		for _, token := range g.Tokens(nil, text, rapid.Bool().Draw(t, "apart")) {

@@ -2,11 +2,11 @@ package osv
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"mcpadmit/records"
+	"mcpadmit/records/seeded"
 )
 
 func recordOf(subject Subject, kind string, events ...event) Record {
@@ -47,9 +47,9 @@ func TestMatch(t *testing.T) {
 
 func TestShuffledEventsMeanTheirIntervals(t *testing.T) {
 	subject, _ := SubjectOf(records.Package{Ecosystem: records.EcosystemNPM, Name: "a"})
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded.Rand(t, 1)
 	version := func(minor int) string { return fmt.Sprintf("1.%d.0", minor) }
-	for range 100 {
+	for range seeded.Rounds(100) {
 		var events []event
 		var inside []int
 		for start := random.IntN(4); start < 12; start += random.IntN(4) {

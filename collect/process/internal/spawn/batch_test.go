@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"mcpadmit/records/seeded"
 )
 
 func TestBatchCommandLine(t *testing.T) {
@@ -22,7 +24,7 @@ func TestBatchCommandLine(t *testing.T) {
 }
 
 func TestQuotedWordsSurviveCmdAndTheCRuntime(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		word := rapid.StringOf(rapid.RuneFrom([]rune(`ab \"&|<>^%!()é`))).Draw(t, "word")
 		line := strings.ReplaceAll(quoteForBatch(word), "%cd:~,%", "")
 		inQuotes := false
