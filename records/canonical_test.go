@@ -187,7 +187,7 @@ func TestNumbersAreWrittenAsPythonWritesThem(t *testing.T) {
 }
 
 func FuzzCanonical(f *testing.F) {
-	maker := jsonMaker{seeded.Rand(t, 11)}
+	maker := jsonMaker{seeded.Rand(f, 11)}
 	for range 20 {
 		f.Add([]byte(maker.spell(maker.tool())))
 	}

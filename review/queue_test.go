@@ -94,9 +94,9 @@ func wantTrueQueue(t *testing.T, view *review.Workbench, step int) (approved int
 
 func TestWhateverIsDoneTheQueueAndRecordsStayTrue(t *testing.T) {
 	for seed := range seeded.Rounds(6) {
-		t.Run(fmt.Sprseed, func(t *testing.T) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			w := wanderer{newCompany(t).newSite(), seeded.Rand(t, int(seed))}
+			w := wanderer{newCompany(t).newSite(), seeded.Rand(t, seed)}
 			w.now = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 			names := []string{"a", "b", "c", "d"}
 			for _, name := range names {

@@ -47,7 +47,7 @@ var (
 func FuzzSafeText(f *testing.F) {
 	pieces := []string{"a", " ", "    ", "\n", "\r", "\t", "\x1b]8;;", "\x9b", "\u009b", "\u200b", "\u202e", "\U000E0041", "\U000E0001", "\xf3\xa0",
 		"é", "😀", "[a](b)", "![", "<b>", "&amp;", "&#65;", "`", "*", "|", `\`, `"`, "https://a", "WWW.a", "=", "-", "+", "@", "1.", "2)", "#"}
-	random := seeded.Rand(t, 1)
+	random := seeded.Rand(f, 1)
 	for range seeded.Rounds(300) {
 		var text strings.Builder
 		for range random.IntN(6) {
