@@ -8,8 +8,8 @@ type Review struct {
 	// Status is draft, awaiting-sign-off, rejected, or approved once it has become a record.
 	Status    Status    `json:"status"`
 	Decisions Decisions `json:"decisions"`
-	// Seal is the fingerprint of what was signed, rejected or approved. When the fingerprint moves
-	// away from it, the review is a draft again.
+	// Seal is the fingerprint of what was signed, rejected or approved. An edit changes the
+	// fingerprint, which makes the review a draft again.
 	Seal Hash `json:"seal,omitzero"`
 	// Pending is the digest of the terms that security signed and the domain owner has not.
 	Pending Hash `json:"pending,omitzero"`

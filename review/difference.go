@@ -8,6 +8,8 @@ import (
 
 	"mcpadmit/collect/saved"
 	"mcpadmit/records"
+	"mcpadmit/review/internal/admission"
+	"mcpadmit/review/internal/scan"
 	"mcpadmit/scoring/detect"
 )
 
@@ -56,7 +58,7 @@ func (w *Workbench) Difference(name, label string, before, after Version) (Diffe
 		return Difference{}, err
 	}
 	d, againstRecord := Difference{Name: name, Status: c.Status(), Exposed: c.Exposed()}, before+after == ""
-	for _, compared := range c.labelsToCompare(label, before, after) {
+	for _, compared := range labelsToCompare(c, label, before, after) {
 		comparison, err := w.Compare(c, compared, before, after)
 		if err != nil {
 			return d, err
@@ -73,20 +75,21 @@ func (w *Workbench) Difference(name, label string, before, after Version) (Diffe
 			d.OutsideText = append(d.OutsideText, trigger.Change)
 		}
 	}
-	if d.Freeze = c.Freeze(); d.Exposed {
+	d.Freeze = c.Freeze()
+	if d.Exposed {
 		d.DenyEntry = c.DenyEntry()
 	}
-	if c.lastCheck != nil {
-		d.Error = c.lastCheck.Error
+	if last := admission.FactsOf(c).LastCheck; last != nil {
+		d.Error = last.Error
 	}
 	return d.completed(), nil
 }
 
-func (c *Case) labelsToCompare(label string, before, after Version) (labels []string) {
+func labelsToCompare(c *Case, label string, before, after Version) (labels []string) {
 	if label != "" {
 		return []string{label}
 	}
-	for _, context := range c.captured() {
+	for _, context := range admission.Captured(c) {
 		if Version(context.Label) == after {
 			return []string{context.Label}
 		}
@@ -114,13 +117,13 @@ func CompareFiles(label string, oldPaths, newPaths []string, stdin io.Reader) (D
 		return Difference{}, err
 	}
 	side := func(paths []string, listing records.Listing) Side {
-		return Side{strings.Join(paths, ", "), listing, detect.Scan(detect.Input{Listing: listing})}
+		return Side{Title: strings.Join(paths, ", "), Listing: listing, Findings: detect.Scan(detect.Input{Listing: listing})}
 	}
 	label = cmp.Or(label, records.DefaultContext)
 	return Difference{
-		Name: nameOfFiles(newPaths), Warnings: slices.Concat(before.Warnings, after.Warnings),
-		Comparisons: []Comparison{compareSides(label, side(oldPaths, before.Listing), side(newPaths, after.Listing))},
-		OutsideText: changesSince(
+		Name: scan.NameOfFiles(newPaths), Warnings: slices.Concat(before.Warnings, after.Warnings),
+		Comparisons: []Comparison{admission.CompareSides(label, side(oldPaths, before.Listing), side(newPaths, after.Listing))},
+		OutsideText: admission.ChangesSince(
 			records.AdmittedContext{Label: label, ProtocolVersion: before.ProtocolVersion, CacheScope: before.CacheScope},
 			records.Snapshot{ProtocolVersion: after.ProtocolVersion, CacheScope: after.CacheScope}),
 	}.completed(), nil

@@ -5,6 +5,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/ledger"
 )
 
 // openExisting never creates a database.
@@ -17,7 +18,7 @@ func openExisting(options Options) (*Workbench, error) {
 }
 
 // readIfExists reads the database if there is one, and otherwise does nothing.
-func readIfExists(options Options, use func(*Workbench, *store.Tx) error) error {
+func readIfExists(options Options, use func(*ledger.Ledger, *store.Tx) error) error {
 	if !Exists(options.Path) {
 		return nil
 	}
@@ -25,5 +26,5 @@ func readIfExists(options Options, use func(*Workbench, *store.Tx) error) error 
 	if err != nil {
 		return err
 	}
-	return errors.Join(w.store.Read(func(tx *store.Tx) error { return use(w, tx) }), w.Close())
+	return errors.Join(w.ledger.Read(func(tx *store.Tx) error { return use(w.ledger, tx) }), w.Close())
 }

@@ -12,6 +12,7 @@ import (
 	"mcpadmit/collect/saved"
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/ledger"
 )
 
 const toolsEach = 20
@@ -66,34 +67,39 @@ func enrol(w *Workbench, tx *store.Tx, number, tools int) error {
 		Contexts: []records.Context{{Label: records.DefaultContext}},
 	}
 	snapshot.Context, snapshot.LaunchID, snapshot.CapturedAt = records.DefaultContext, server.Launch.IDFor(server.Contexts[0]), w.Now()
-	entry := w.logEntry(name, "add")
+	entry := w.ledger.LogEntry(name, "add")
 	defer tx.LogWrites(entry)
-	_, err = w.addIn(tx, entry, server, func(a *action) error {
-		a.addSnapshot(snapshot, true)
-		decisions := &a.review.Decisions
+	_, err = w.ledger.AddIn(tx, entry, server, func(a *ledger.Action) error {
+		a.AddSnapshot(snapshot, true)
+		decisions := &a.Review.Decisions
 		decisions.Purpose, decisions.Enforcement.Point, decisions.Execution.OutboundCredential = "Track work", records.PointGate, "none"
 		decisions.Answers = records.Answers{Enforced: new(true), VariesByContext: new(false), SteersAgent: new(false), UndeclaredBehavior: new(false)}
 		return nil
 	})
-	steps := []func(*action) error{
-		func(a *action) error {
-			a.attestReading()
-			for _, finding := range a.before.Findings {
+	steps := []func(*ledger.Action) error{
+		func(a *ledger.Action) error {
+			verdicts := map[records.FindingID]records.Ruling{}
+			for _, finding := range a.Before.Findings {
 				if IsOpen(finding) {
-					a.putRuling(finding.ID, records.Ruling{Verdict: records.VerdictFalsePositive, By: a.actor, At: a.before.At})
+					verdicts[finding.ID] = records.Ruling{Verdict: records.VerdictFalsePositive}
 				}
 			}
-			return nil
+			for _, definition := range a.Facts.Listing().Pinned() {
+				a.Mark(definition.SHA256, true)
+			}
+			return a.Rule(verdicts)
 		},
-		func(a *action) error { return a.signAsSecurity(Signing{Role: records.RoleSecurity}) },
-		func(a *action) error {
-			signOff, err := Signing{Role: records.RoleOwner}.signOff("owner@example.com", a.review.Pending, a.before.At)
-			return cmp.Or(err, a.takeOwnersDecision(signOff))
+		func(a *ledger.Action) error { return a.Sign(Signing{Role: records.RoleSecurity}) },
+		func(a *ledger.Action) error {
+			return a.Sign(Signing{Role: records.RoleOwner})
 		},
 	}
-	for _, step := range steps[:[]int{0, 0, 0, 2, 3, 3, 3, 3, 3, 3}[number%10]] {
+	for i, step := range steps[:[]int{0, 0, 0, 2, 3, 3, 3, 3, 3, 3}[number%10]] {
+		if i == 2 {
+			entry.Actor = "owner@example.com"
+		}
 		if err == nil {
-			_, err = w.actIn(tx, entry, name, step)
+			_, err = w.ledger.ActIn(tx, entry, name, step)
 		}
 	}
 	return err
@@ -108,7 +114,7 @@ func fleet(b *testing.B, servers int) string {
 	w := openAt(b, path)
 	names, err := w.Names()
 	succeed(b, err)
-	succeed(b, w.store.Write(nil, func(tx *store.Tx) (err error) {
+	succeed(b, w.ledger.Write(nil, func(tx *store.Tx) (err error) {
 		for number := len(names); number < servers && err == nil; number++ {
 			err = enrol(w, tx, number, toolsEach)
 		}
@@ -150,12 +156,12 @@ func BenchmarkFleet(b *testing.B) {
 
 func BenchmarkMarkReadAmong1000Tools(b *testing.B) {
 	w := openAt(b, fleet(b, 100))
-	succeed(b, w.store.Write(nil, func(tx *store.Tx) error { return enrol(w, tx, 100, 1000) }))
+	succeed(b, w.ledger.Write(nil, func(tx *store.Tx) error { return enrol(w, tx, 100, 1000) }))
 	c, err := w.Case("server-00100")
 	succeed(b, err)
 	texts := c.Contexts[0].Texts
 	// With half of them read, loading the marks costs what it does on average.
-	succeed(b, w.store.Write(w.logEntry(c.Server.Name, "read"), func(tx *store.Tx) error {
+	succeed(b, w.ledger.Write(w.ledger.LogEntry(c.Server.Name, "read"), func(tx *store.Tx) error {
 		for _, text := range texts[500:] {
 			store.Marks.Put(tx, c.Server.Name, string(text.SHA256), records.ReadMark{By: w.Actor(), At: c.At})
 		}

@@ -65,7 +65,7 @@ func TestTheJSONAndDigestsOfEachState(t *testing.T) {
 	}
 	var log []byte
 	for _, entry := range got(s.Log("", 0)) {
-		log = fmt.Appendf(log, "%s %s %s: %s\n", entry.Hash.Short(), entry.Server, entry.Action, entry.Detail)
+		log = fmt.Appendf(log, "%s %s: %s\n", entry.Server, entry.Action, entry.Detail)
 	}
 	equalsGolden(t, "log.txt", log)
 }

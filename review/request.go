@@ -3,14 +3,16 @@ package review
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"mcpadmit/records"
 	"mcpadmit/review/export"
+	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/exchange"
+	"mcpadmit/review/internal/files"
+	"mcpadmit/review/internal/phrase"
+	"mcpadmit/review/internal/trust"
 	"mcpadmit/review/signature"
 )
 
@@ -31,7 +33,7 @@ type Answered struct {
 
 // OpenRequest reads a request, and refuses one that was altered.
 func OpenRequest(path string) (*Request, error) {
-	data, err := ReadFile(path)
+	data, err := files.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -58,20 +60,10 @@ func (r *Request) ReplyTo(path string) { r.replyPath = path }
 // SecurityTrust says in a few words how far security's sign-off can be believed. The owner has no
 // list of keys, and the label in the file could be anyone's.
 func (r *Request) SecurityTrust() string {
-	if outcome, _ := signature.Check(lastApproval(r.file.Record, records.RoleSecurity), nil); outcome.Fingerprint != "" {
+	if outcome, _ := signature.Check(trust.LastApproval(r.file.Record, records.RoleSecurity), nil); outcome.Fingerprint != "" {
 		return "signed; confirm with security that their key is " + outcome.Fingerprint
 	}
 	return "unverified: a typed address, with no signature"
-}
-
-// lastApproval is a role's newest approval, or the zero value.
-func lastApproval(record records.Record, role records.Role) records.SignOff {
-	for _, signOff := range slices.Backward(record.Approvals) {
-		if signOff.Role == role && signOff.Decision == records.DecisionApprove {
-			return signOff
-		}
-	}
-	return records.SignOff{}
 }
 
 // ParseDecision reads a domain owner's decision as people write it.
@@ -102,47 +94,40 @@ func (r *Request) Decide(by string, signing Signing) (Answered, error) {
 	if err != nil {
 		return Answered{}, err
 	}
-	if err := cmp.Or(key.Sign(&signOff), checkTwoPeople(r.file.Record, signOff)); err != nil {
+	if err := cmp.Or(key.Sign(&signOff), trust.CheckTwoPeople(r.file.Record, signOff)); err != nil {
 		return Answered{}, err
 	}
 	reply, err := exchange.Reply{Server: r.file.Record.Server, SignOff: signOff}.Encode()
 	if err != nil {
 		return Answered{}, err
 	}
-	if err := WriteFile(r.replyPath, reply); err != nil {
+	if err := files.Write(r.replyPath, reply); err != nil {
 		return Answered{}, fmt.Errorf("your answer was not saved: %w", err)
 	}
-	answered.Fingerprint, answered.PublicKeyPath = key.Fingerprint(), ifExists(strings.TrimSuffix(keyPath, ".pub")+".pub")
+	answered.Fingerprint, answered.PublicKeyPath = key.Fingerprint(), files.IfExists(strings.TrimSuffix(keyPath, ".pub")+".pub")
 	return answered, nil
 }
 
 // signOff applies every rule that needs no key, so that a refusal leaves no new key behind.
 func (r *Request) signOff(by string, signing Signing) (records.SignOff, error) {
-	record, now := r.file.Record, wholeSeconds(time.Now())
+	record, now := r.file.Record, admission.WholeSeconds(time.Now())
 	switch {
 	case signing.Role != "" && signing.Role != records.RoleOwner:
 		return records.SignOff{}, records.Invalidf("only the domain owner answers a request; use --role domain-owner")
 	case signing.Seen != "" && signing.Seen != record.Digest:
 		return records.SignOff{}, records.Refusedf("this is not the request that was shown to you, and nothing was signed; open it again")
 	case !now.Before(record.ExpiresAt):
-		return records.SignOff{}, records.Refusedf("the approval that is asked for ended on %s; ask security for a new request", date(record.ExpiresAt))
-	case sameFile(r.path, r.replyPath):
+		return records.SignOff{}, records.Refusedf("the approval that is asked for ended on %s; ask security for a new request", phrase.Date(record.ExpiresAt))
+	case files.Same(r.path, r.replyPath):
 		return records.SignOff{}, records.Invalidf("the reply would overwrite the request; choose another path")
 	}
 	// A reply dated before security's sign-off is stale, and this machine's clock may be slow.
-	if asked := lastApproval(record, records.RoleSecurity).At; now.Before(asked) {
+	if asked := trust.LastApproval(record, records.RoleSecurity).At; now.Before(asked) {
 		now = asked
 	}
 	signing.Role, signing.KeyPath = records.RoleOwner, ""
-	signOff, err := signing.signOff(by, record.Digest, now)
-	return signOff, cmp.Or(err, checkTwoPeople(record, signOff))
+	signOff, err := trust.SignOff(signing, by, record.Digest, now)
+	return signOff, cmp.Or(err, trust.CheckTwoPeople(record, signOff))
 }
 
 const defaultKeyName = "signing-key"
-
-func ifExists(path string) string {
-	if _, err := os.Stat(path); err != nil {
-		return ""
-	}
-	return path
-}

@@ -7,6 +7,10 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/files"
+	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/phrase"
+	"mcpadmit/review/internal/trust"
 	"mcpadmit/review/signature"
 )
 
@@ -32,30 +36,14 @@ func (s KnownSigner) String() string {
 	return fmt.Sprintf("%s (%s) %s", s.Identity, strings.Join(roles, ", "), s.Fingerprint)
 }
 
-func trustedSigners(tx *store.Tx, also []records.Signer) []records.Signer {
-	return append(store.Signers.All(tx, ""), also...)
-}
-
-// readSigners reads an allowed_signers file, or nothing if the path is "".
-func readSigners(path string) (signers []records.Signer, skipped []string, err error) {
-	if path == "" {
-		return nil, nil, nil
-	}
-	data, err := ReadFile(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	return signature.ParseAllowedSigners(data)
-}
-
 // signersFor gives the keys in a file, or without one those of the database, if there is one.
 func signersFor(options Options, path string) (signers []records.Signer, err error) {
 	if path != "" {
-		signers, _, err = readSigners(path)
+		signers, _, err = trust.ReadSigners(path)
 		return signers, err
 	}
-	err = readIfExists(options, func(_ *Workbench, tx *store.Tx) error {
-		signers = trustedSigners(tx, nil)
+	err = readIfExists(options, func(_ *ledger.Ledger, tx *store.Tx) error {
+		signers = ledger.TrustedSigners(tx, nil)
 		return nil
 	})
 	return signers, err
@@ -63,8 +51,8 @@ func signersFor(options Options, path string) (signers []records.Signer, err err
 
 // Signers lists who may sign in which role.
 func (w *Workbench) Signers() (signers []KnownSigner, err error) {
-	err = w.store.Read(func(tx *store.Tx) error {
-		for _, signer := range trustedSigners(tx, nil) {
+	err = w.ledger.Read(func(tx *store.Tx) error {
+		for _, signer := range ledger.TrustedSigners(tx, nil) {
 			signers = append(signers, withFingerprint(signer))
 		}
 		return nil
@@ -74,8 +62,8 @@ func (w *Workbench) Signers() (signers []KnownSigner, err error) {
 
 // AllowedSigners is the list of signers as an allowed_signers file.
 func (w *Workbench) AllowedSigners() (file []byte, err error) {
-	err = w.store.Read(func(tx *store.Tx) error {
-		file, err = signature.FormatAllowedSigners(trustedSigners(tx, nil))
+	err = w.ledger.Read(func(tx *store.Tx) error {
+		file, err = signature.FormatAllowedSigners(ledger.TrustedSigners(tx, nil))
 		return err
 	})
 	return file, err
@@ -87,11 +75,11 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 	if len(roles) == 0 {
 		return added, records.Invalidf("a key is trusted for a role; pass --role security or --role domain-owner")
 	}
-	if blank(key) {
+	if phrase.Blank(key) {
 		return added, records.Invalidf("no key is given; name a .pub file, or give its text")
 	}
-	if ifExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
-		data, err := ReadFile(key)
+	if files.IfExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
+		data, err := files.Read(key)
 		if err != nil {
 			return added, err
 		}
@@ -101,8 +89,8 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 		return added, err
 	}
 	added = withFingerprint(records.Signer{Identity: strings.TrimSpace(identity), PublicKey: key})
-	entry := w.logEntry("", "signers")
-	err = w.store.Write(entry, func(tx *store.Tx) error {
+	entry := w.ledger.LogEntry("", "signers")
+	err = w.ledger.Write(entry, func(tx *store.Tx) error {
 		if stored, found := store.Signers.Get(tx, "", added.rowKey()); found {
 			added.Signer = stored
 		}
@@ -118,13 +106,13 @@ func putSigner(tx *store.Tx, signer KnownSigner) error {
 		return err
 	}
 	store.Signers.Put(tx, "", signer.rowKey(), signer.Signer)
-	return checkIdentity(signer.Identity)
+	return trust.CheckIdentity(signer.Identity)
 }
 
 // ImportSigners trusts the keys of an allowed_signers file, with the roles and dates that it gives.
 // Roles, if any are given, narrow the file's. Skipped explains the lines that were not taken.
 func (w *Workbench) ImportSigners(path string, roles []records.Role) (added []KnownSigner, skipped []string, err error) {
-	signers, skipped, err := readSigners(path)
+	signers, skipped, err := trust.ReadSigners(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -143,9 +131,9 @@ func (w *Workbench) ImportSigners(path string, roles []records.Role) (added []Kn
 			skipped = append(skipped, next.String()+" is skipped: an earlier line gives that key other dates")
 		}
 	}
-	entry := w.logEntry("", "signers")
+	entry := w.ledger.LogEntry("", "signers")
 	entry.Detail = "trust " + describeSigners(added)
-	return added, skipped, w.store.Write(entry, func(tx *store.Tx) error {
+	return added, skipped, w.ledger.Write(entry, func(tx *store.Tx) error {
 		for _, signer := range added {
 			if err := putSigner(tx, signer); err != nil {
 				return err
@@ -158,9 +146,9 @@ func (w *Workbench) ImportSigners(path string, roles []records.Role) (added []Kn
 // RemoveSigner stops trusting a person's keys, or the key with a fingerprint. Records that they
 // signed stay in force until they are revoked.
 func (w *Workbench) RemoveSigner(identityOrFingerprint string) (removed []KnownSigner, err error) {
-	entry := w.logEntry("", "signers")
-	err = w.store.Write(entry, func(tx *store.Tx) error {
-		for _, stored := range trustedSigners(tx, nil) {
+	entry := w.ledger.LogEntry("", "signers")
+	err = w.ledger.Write(entry, func(tx *store.Tx) error {
+		for _, stored := range ledger.TrustedSigners(tx, nil) {
 			if signer := withFingerprint(stored); signer.Fingerprint == identityOrFingerprint || signature.SamePerson(signer.Identity, identityOrFingerprint) {
 				store.Signers.Delete(tx, "", signer.rowKey())
 				removed = append(removed, signer)

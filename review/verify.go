@@ -6,7 +6,11 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/exchange"
+	"mcpadmit/review/internal/files"
+	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/trust"
 	"mcpadmit/review/signature"
 )
 
@@ -48,12 +52,12 @@ type VerifiedRecord struct {
 // Verify checks a file, or the database's chain and its contents against the chain. It creates no
 // database and needs none for a file. What was altered is in the result, not in the error.
 func Verify(options Options, verifying Verifying) (Verified, error) {
-	head, err := parseHash("head", verifying.Head)
+	head, err := admission.ParseHash("head", verifying.Head)
 	if err != nil {
 		return Verified{}, err
 	}
 	v := verification{demandsKeys: verifying.SignersFile != ""}
-	if v.signers, v.Notes, err = readSigners(verifying.SignersFile); err != nil {
+	if v.signers, v.Notes, err = trust.ReadSigners(verifying.SignersFile); err != nil {
 		return Verified{}, err
 	}
 	switch {
@@ -85,11 +89,12 @@ func (v *verification) database(options Options, head records.Hash) error {
 	}
 	defer func() { _ = w.Close() }()
 	var names []string
-	err = w.store.Read(func(tx *store.Tx) error {
-		audit := tx.Verify(head)
-		v.Subject, v.Entries, v.Head, v.Problems = "database", audit.Entries, audit.Head, audit.Problems
-		if names = store.Standings.Names(tx); !v.demandsKeys {
-			v.signers = trustedSigners(tx, nil)
+	err = w.ledger.Read(func(tx *store.Tx) error {
+		chain := tx.Verify(head)
+		v.Subject, v.Entries, v.Head, v.Problems = "database", chain.Entries, chain.Head, chain.Problems
+		names = store.Standings.Names(tx)
+		if !v.demandsKeys {
+			v.signers = ledger.TrustedSigners(tx, nil)
 		}
 		return nil
 	})
@@ -99,8 +104,8 @@ func (v *verification) database(options Options, head records.Hash) error {
 	// A row that cannot be read ends its transaction, so each server has its own.
 	for _, name := range names {
 		var stored []records.Record
-		if err := w.store.Read(func(tx *store.Tx) error {
-			stored = signedRecords(tx, name, w.Now())
+		if err := w.ledger.Read(func(tx *store.Tx) error {
+			stored = ledger.SignedRecords(tx, name, w.Now())
 			return nil
 		}); err != nil {
 			v.problemf("%s: %v", name, err)
@@ -113,32 +118,8 @@ func (v *verification) database(options Options, head records.Hash) error {
 	return nil
 }
 
-// signedRecords lists a server's records, and the terms that wait for its domain owner.
-func signedRecords(tx *store.Tx, name string, now time.Time) (list []records.Record) {
-	review, _ := store.Reviews.Get(tx, name, "")
-	var digests []records.Hash
-	store.Standings.Each(tx, name, func(key string, standing records.Standing) {
-		if digest := records.Hash(key); digest == review.InForce || digest == review.Pending || standing.SupersededBy != "" {
-			digests = append(digests, digest)
-		}
-	})
-	for _, digest := range digests {
-		record, _ := loadRecord(tx, name, digest)
-		switch digest {
-		case review.InForce:
-			record.Status = recordStatus(record.Revocation != nil, len(record.Triggers) > 0, record.ExpiresAt, now)
-		case review.Pending:
-			record.Status = records.StatusAwaitingSignOff
-		default:
-			record.Status = records.StatusSuperseded
-		}
-		list = append(list, *record)
-	}
-	return list
-}
-
 func (v *verification) file(options Options, path string) error {
-	data, err := ReadFile(path)
+	data, err := files.Read(path)
 	if err == nil && !v.demandsKeys {
 		v.signers, err = signersFor(options, "")
 	}
@@ -168,7 +149,7 @@ func (v *verification) file(options Options, path string) error {
 		v.problemf("%s holds no record", path)
 	}
 	for _, record := range list {
-		v.record(record, statusInFile(record, time.Now()), false)
+		v.record(record, trust.StatusInFile(record, time.Now()), false)
 		if v.demandsKeys && v.Subject == "record" && len(record.Approvals) == 1 {
 			v.problemf("record %s of %s: the domain owner has not signed", record.Digest.Short(), record.Server)
 		}
@@ -197,11 +178,8 @@ func (v *verification) record(record records.Record, status records.Status, past
 }
 
 func (v *verification) add(record VerifiedRecord, intact, past bool) {
-	trusted := intact && len(record.SignOffs) > 0
-	for _, signOff := range record.SignOffs {
-		trusted = trusted && signOff.State == signature.Trusted
-	}
-	if record.Verification = records.Unverified; trusted {
+	record.Verification = records.Unverified
+	if intact && len(record.SignOffs) > 0 && len(trust.WhyNotTrusted(record.SignOffs)) == 0 {
 		record.Verification = records.Verified
 	} else if intact && v.demandsKeys && !past {
 		v.problemf("record %s of %s: not every sign-off is by a key of the signers file", record.Digest.Short(), record.Server)

@@ -1,0 +1,56 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mcpadmit/records"
+	"mcpadmit/scoring/detect"
+)
+
+// CompleteCode fills what code lacks from another description of it.
+func CompleteCode(code, from records.Code) records.Code {
+	return records.Code{PackageDigest: cmp.Or(code.PackageDigest, from.PackageDigest), ProgramSHA256: cmp.Or(code.ProgramSHA256, from.ProgramSHA256)}
+}
+
+// CodeOf is what the captures and the registry say of the launch under review.
+func CodeOf(c *Case) (code records.Code) {
+	for _, context := range Captured(c) {
+		if context.Snapshot.LaunchID == c.Server.Launch.IDFor(context.Context) {
+			code.ProgramSHA256 = cmp.Or(context.Snapshot.ProgramSHA256, code.ProgramSHA256)
+		}
+	}
+	if c.Collection != nil && c.Collection.Release != nil {
+		code.PackageDigest = c.Collection.Release.Digest
+	}
+	return code
+}
+
+// Covers reports whether an examination was of the launch, and the code, that is under review.
+func Covers(c *Case, examination records.Examination) bool {
+	present := CodeOf(c)
+	return examination.LaunchID == c.Server.Launch.ID() && CompleteCode(examination.Code, present) == CompleteCode(present, examination.Code)
+}
+
+func (c *Case) sourceReview() (newest *records.Evidence) {
+	for _, examination := range c.facts.Examinations {
+		if examination.Evidence.Type == records.EvidenceSourceReview && Covers(c, examination) {
+			newest = &examination.Evidence
+		}
+	}
+	return newest
+}
+
+// Examined reports whether an outside scan of a launch has a finding.
+func Examined(c *Case, id records.FindingID, launch records.Hash) bool {
+	return slices.ContainsFunc(c.facts.Examinations, func(examination records.Examination) bool {
+		return examination.LaunchID == launch && slices.ContainsFunc(examination.Findings, func(finding records.Finding) bool { return finding.ID == id })
+	})
+}
+
+// IsDerived reports whether Case.Evidence works a piece of evidence out from the snapshots and read marks.
+func IsDerived(evidence records.Evidence) bool {
+	return evidence.Type == records.EvidenceCapture || evidence.Type == records.EvidenceManual && evidence.Mode != "" ||
+		evidence.Type == records.EvidenceScanner && evidence.Name == detect.Evidence(nil, time.Time{}).Name
+}

@@ -1,0 +1,96 @@
+// Package files reads and writes the files that a person names.
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"mcpadmit/records"
+)
+
+// largestFile leaves room for a record of several listings, each at the limit.
+const largestFile = 4 * records.MaxListingBytes
+
+// Read reads a file that a person named, up to the limit of any document.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, records.Invalidf("%w; check the path", err)
+	}
+	defer func() { _ = file.Close() }()
+	return ReadFrom(path, file)
+}
+
+// ReadFrom is ReadFile for what is open already.
+func ReadFrom(name string, from io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(from, largestFile+1))
+	switch {
+	case err != nil:
+		return nil, records.Invalidf("%w; name a file", err)
+	case len(data) > largestFile:
+		return nil, records.Invalidf("%s is over the limit of %d MiB; check that it is the right file", name, largestFile>>20)
+	}
+	return data, nil
+}
+
+// Write replaces a file in one step, so that no reader meets half of it. A file that exists
+// keeps its permissions, and a link keeps pointing at it.
+func Write(path string, body []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	mode := os.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode()
+		if mode.IsDir() {
+			return records.Invalidf("%s is a folder; name a file in it", path)
+		} else if !mode.IsRegular() {
+			// A device or a pipe must not be replaced.
+			return os.WriteFile(path, body, mode.Perm())
+		} else if isDatabase(path) {
+			return records.Invalidf("%s is a database, and would be lost; name another file", path)
+		}
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".mcpadmit-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; check that its folder exists and is yours to write", path, errors.Unwrap(err))
+	}
+	_, err = file.Write(body)
+	if err = errors.Join(err, file.Chmod(mode.Perm()), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+		return fmt.Errorf("cannot write %s: %w; it was left as it was", path, err)
+	}
+	return nil
+}
+
+func isDatabase(path string) bool {
+	const magic = "SQLite format 3\x00"
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	return string(start) == magic
+}
+
+// Same reports whether two paths name one file.
+func Same(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// IfExists is the path, or "" if nothing is there.
+func IfExists(path string) string {
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	return path
+}

@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+	"mcpadmit/review/internal/admission"
+	"mcpadmit/review/internal/phrase"
+	"mcpadmit/review/internal/trust"
+	"mcpadmit/scoring/detect"
+)
+
+// Action is one change to one server, in one transaction.
+type Action struct {
+	Tx *store.Tx
+	// Before and Facts are the server as the action found it.
+	Before *admission.Case
+	Facts  *admission.Facts
+	Name   string
+	actor  string
+	// Server, Review and Standing start as copies of the facts, and are stored afterwards.
+	Server   records.Server
+	Review   records.Review
+	Standing records.Standing
+	details  []string
+	// alsoTrusted are signers that count for this action, beside the stored ones.
+	alsoTrusted []records.Signer
+}
+
+// Note adds to the action's entry in the log.
+func (a *Action) Note(format string, args ...any) {
+	a.details = append(a.details, fmt.Sprintf(format, args...))
+}
+
+// Act runs change, then stores what it set off: triggers, voided sign-offs and a reopened review.
+func (l *Ledger) Act(name, verb string, change func(*Action) error) (after *admission.Case, err error) {
+	entry := l.LogEntry(name, verb)
+	err = l.Write(entry, func(tx *store.Tx) error {
+		after, err = l.ActIn(tx, entry, name, change)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return after, nil
+}
+
+// ActIn is Act within a transaction that is already open.
+func (l *Ledger) ActIn(tx *store.Tx, entry *records.LogEntry, name string, change func(*Action) error) (*admission.Case, error) {
+	before, err := l.Load(tx, name)
+	if err != nil {
+		return nil, err
+	}
+	a := &Action{
+		Tx: tx, Before: before, Facts: admission.FactsOf(before), Name: name, actor: entry.Actor,
+		Server: clone(before.Server), Review: clone(before.Review), Standing: clone(admission.FactsOf(before).Standing),
+	}
+	a.noteConsequences(before)
+	if err := change(a); err != nil {
+		return nil, err
+	}
+	// A review that was just signed or rejected has no seal yet.
+	if a.Review.Status != records.StatusDraft && a.Review.Seal == "" {
+		a.Review.Seal = a.fingerprint()
+	}
+	a.save(a.Server, a.Review, a.Standing)
+	after, err := l.Load(tx, name)
+	if err != nil {
+		return nil, err
+	}
+	a.noteConsequences(after)
+	a.save(after.Server, after.Review, admission.FactsOf(after).Standing)
+	if listing := admission.FactsOf(after).Listing(); admission.ListingKey(listing) != admission.ListingKey(a.Facts.Listing()) {
+		l.indexNames(tx, name, listing)
+	}
+	PutSummary(tx, admission.Summarize(after))
+	entry.Detail = strings.Join(slices.DeleteFunc(append([]string{entry.Detail}, a.details...), phrase.Blank), "; ")
+	return after, nil
+}
+
+func (a *Action) save(server records.Server, review records.Review, standing records.Standing) {
+	store.Servers.Put(a.Tx, a.Name, "", server)
+	store.Reviews.Put(a.Tx, a.Name, "", review)
+	if review.InForce != "" {
+		store.Standings.Put(a.Tx, a.Name, string(review.InForce), standing)
+	}
+}
+
+func (a *Action) noteConsequences(c *admission.Case) {
+	raised, voided := admission.Unstored(c)
+	if len(raised) > 0 {
+		a.Note("needs re-review: %s", admission.DescribeTriggers(raised))
+	}
+	if voided != "" {
+		a.Note("the sign-off of %s is void", voided.Short())
+	}
+}
+
+// clone copies a stored fact through its JSON, which holds all of it.
+func clone[T records.Server | records.Review | records.Standing | records.Decisions](fact T) (copied T) {
+	encoded, err := records.EncodeLine(fact)
+	if err == nil {
+		err = records.Decode(encoded, &copied)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("copying a %T: %v", fact, err))
+	}
+	return copied
+}
+
+// fingerprint is that of the server as the action has changed it so far.
+func (a *Action) fingerprint() records.Hash {
+	facts := admission.Facts{Server: a.Server}
+	readReview(a.Tx, &facts)
+	facts.Review, facts.Standing = a.Review, a.Standing
+	return facts.Fingerprint()
+}
+
+func (a *Action) reopen() { admission.Reopen(&a.Review, a.Before.Record, a.Before.Policy, a.Before.At) }
+
+// Stated runs an action for which a named person must give a reason.
+func (l *Ledger) Stated(name, verb, reason string, change func(*Action, *records.Statement) error) (*admission.Case, error) {
+	if phrase.Blank(reason) {
+		return nil, records.Invalidf("a reason is needed; give one with --reason")
+	}
+	if err := trust.CheckIdentity(l.Actor()); err != nil {
+		return nil, err
+	}
+	return l.Act(name, verb, func(a *Action) error {
+		a.Note("%s", reason)
+		return change(a, l.Statement(reason))
+	})
+}
+
+// indexNames lets other servers' scans find this one's tools.
+func (l *Ledger) indexNames(tx *store.Tx, server string, listing records.Listing) {
+	var names []store.ToolName
+	for _, tool := range listing.Of(records.KindTool) {
+		names = append(names, store.ToolName{Key: detect.NameKey(tool.Name), Tool: tool.Name})
+	}
+	tx.IndexNames(server, names, l.Analyses.PeerKeys(listing))
+}

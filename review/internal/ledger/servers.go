@@ -1,0 +1,53 @@
+package ledger
+
+import (
+	"slices"
+
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+	"mcpadmit/review/internal/admission"
+)
+
+// Registered is a server as it was stored.
+type Registered struct {
+	*admission.Case
+	// Secrets are the literal secrets that became references. Each variable must be exported.
+	Secrets []records.SecretReference
+}
+
+// AddIn registers a server, and lets then do more within the same action.
+func (l *Ledger) AddIn(tx *store.Tx, entry *records.LogEntry, server records.Server, then func(*Action) error) (added Registered, err error) {
+	if added.Secrets, err = admission.Normalize(&server); err != nil {
+		return added, err
+	}
+	if _, taken := store.Servers.Get(tx, server.Name, ""); taken {
+		return added, records.Invalidf("a server named %s exists already; change it with `mcpadmit edit %[1]s`, or choose another name", server.Name)
+	}
+	store.Servers.Put(tx, server.Name, "", server)
+	store.Reviews.Put(tx, server.Name, "", admission.NewReview(LoadPolicy(tx), entry.At))
+	added.Case, err = l.ActIn(tx, entry, server.Name, func(a *Action) error {
+		a.Note("%s", server.Launch)
+		if then != nil {
+			return then(a)
+		}
+		return nil
+	})
+	return added, err
+}
+
+// Register changes how the server is registered, and takes its secrets out.
+func (a *Action) Register(change func(*records.Server) error) ([]records.SecretReference, error) {
+	if err := change(&a.Server); err != nil {
+		return nil, err
+	}
+	a.Server.Name = a.Name
+	secrets, err := admission.Normalize(&a.Server)
+	if a.Server.Launch.ID() != a.Before.Server.Launch.ID() {
+		a.Note("launch %s", a.Server.Launch)
+	}
+	if !slices.Equal(a.Server.Launch.Command, a.Before.Server.Launch.Command) {
+		// These spoke of other code.
+		a.Review.Decisions.Execution.PackageDigest, a.Review.Decisions.Answers.Local = "", nil
+	}
+	return secrets, err
+}

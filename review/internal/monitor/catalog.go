@@ -1,0 +1,311 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"mcpadmit/collect/saved"
+	"mcpadmit/collect/wire"
+	"mcpadmit/records"
+	"mcpadmit/records/store"
+	"mcpadmit/review/drift"
+	"mcpadmit/review/internal/admission"
+	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/live"
+	"mcpadmit/review/internal/phrase"
+)
+
+// GatewayState says what a gateway's catalog means for agents. It is "" where none is watched.
+type GatewayState string
+
+// The states of a catalog.
+const (
+	GatewayApproved GatewayState = "approved"
+	GatewayHolding  GatewayState = "holding"
+	GatewayPassing  GatewayState = "passing"
+	GatewayBehind   GatewayState = "behind"
+	GatewayChanged  GatewayState = "changed"
+	GatewayUnknown  GatewayState = "unknown"
+)
+
+// Sentence says the state in words.
+func (s GatewayState) Sentence() string {
+	return map[GatewayState]string{
+		GatewayApproved: "the catalog agrees with the record",
+		GatewayHolding:  "the server drifted, agents still read approved text",
+		GatewayPassing:  "the server drifted, and the gateway passes its new text on to agents",
+		GatewayBehind:   "the catalog is still that of the superseded record; roll out the new one",
+		GatewayChanged:  "the catalog changed outside the process",
+		GatewayUnknown:  "the catalog could not be read",
+	}[s]
+}
+
+// catalogContext labels the snapshots that keep a changed catalog as evidence.
+const catalogContext = "(gateway)"
+
+// catalogData is what a gateway showed. Nothing is ever sent to it but a listing's requests.
+type catalogData struct {
+	// tools are the server's tools as the gateway serves them, if that is known.
+	tools  *records.Snapshot
+	target *drift.Target
+	err    error
+}
+
+// overridden lays what one check was given over what the server has.
+func overridden(kept, given records.Catalog) records.Catalog {
+	if given.Listing != "" && given.Listing != kept.Listing {
+		kept.BearerEnv = "" // A credential goes to its own gateway only.
+	}
+	return records.Catalog{
+		Listing: cmp.Or(given.Listing, kept.Listing), Prefix: cmp.Or(given.Prefix, kept.Prefix),
+		BearerEnv: cmp.Or(given.BearerEnv, kept.BearerEnv), Target: cmp.Or(given.Target, kept.Target),
+	}
+}
+
+func (m Monitor) readCatalog(ctx context.Context, c *admission.Case, options CheckOptions) *catalogData {
+	catalog := overridden(c.Server.Catalog, options.Catalog)
+	if catalog.Listing == "" && catalog.Target == "" {
+		return nil
+	}
+	var seen catalogData
+	var targetErr, listingErr error
+	if catalog.Target != "" {
+		seen.target, targetErr = readTarget(catalog.Target)
+	}
+	if catalog.Listing != "" {
+		prefixes := []string{catalog.Prefix}
+		if catalog.Prefix == "" && seen.target != nil {
+			prefixes = []string{seen.target.Prefix()}
+		} else if catalog.Prefix == "" {
+			prefixes = []string{drift.Target{Name: c.Server.Name}.Prefix(), ""}
+		}
+		seen.tools, listingErr = m.listGateway(ctx, c, catalog, prefixes, options.Timeout)
+	}
+	if err := cmp.Or(targetErr, listingErr); err != nil {
+		seen.err = fmt.Errorf("gateway: %w", err)
+	}
+	return &seen
+}
+
+func readTarget(path string) (*drift.Target, error) {
+	document, err := os.ReadFile(path)
+	if err != nil {
+		return nil, records.Invalidf("%w; check the path of the saved gateway target", err)
+	}
+	target, err := drift.ParseTarget(document)
+	if err != nil {
+		return nil, err
+	}
+	return &target, nil
+}
+
+// listGateway gives the tools under the first of the prefixes that has any.
+func (m Monitor) listGateway(ctx context.Context, c *admission.Case, catalog records.Catalog, prefixes []string, timeout time.Duration) (*records.Snapshot, error) {
+	var whole records.Snapshot
+	err := admission.CheckVariable(catalog.BearerEnv)
+	switch {
+	case err != nil:
+	case strings.Contains(catalog.Listing, "://"):
+		offer := live.ApprovedOffer(c.Record.Terms, c.Record.Snapshots[0])
+		offer.Timeout = timeout
+		whole, err = wire.Capture(ctx, records.Launch{URL: catalog.Listing}, records.Context{Label: catalogContext, BearerEnv: catalog.BearerEnv}, offer)
+	default:
+		whole, err = saved.Read([]string{catalog.Listing}, strings.NewReader(""))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, prefix := range prefixes {
+		tools, err := drift.Unprefix(whole.Listing, prefix)
+		if err != nil {
+			return nil, err
+		}
+		// Tools that are all new are more likely another server's, under a prefix that was left out.
+		if len(tools) > 0 && (prefix != "" || admitsAny(c, tools)) {
+			return &records.Snapshot{Context: catalogContext, Source: whole.Source, CapturedAt: m.Now(), Listing: tools}, nil
+		}
+	}
+	return nil, records.Invalidf("no tool of %s is listed under the prefix %q; give the right one with --gateway-prefix, or roll the server out", c.Server.Name, prefixes[0])
+}
+
+func admitsAny(c *admission.Case, tools records.Listing) bool {
+	for _, context := range c.Record.Snapshots {
+		for _, tool := range tools {
+			if _, admitted := context.Tools[tool.Name]; admitted {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// nearestServed compares tools with the admitted context that they are most like, because a
+// gateway does not say with whose credential it listed the server.
+func nearestServed(terms records.Terms, tools records.Listing) (label string, nearest drift.Diff) {
+	for i, context := range terms.Snapshots {
+		if diff := drift.Compare(terms.Served(context).Of(records.KindTool), tools); i == 0 || len(diff) < len(nearest) {
+			label, nearest = context.Label, diff
+		}
+	}
+	return label, nearest
+}
+
+// takeCatalog holds what a gateway showed against the record, and keeps the evidence of a change.
+func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (GatewayState, []records.Change) {
+	record, state := a.Before.Record, GatewayApproved
+	profile, _ := record.Enforcement.Profile()
+	pinned := profile.Pins == records.PinsDefinitions
+	var changes []records.Change
+	var catalogs []records.Snapshot
+	if seen.tools != nil {
+		catalogs = append(catalogs, *seen.tools)
+	}
+	if target := seen.target; target != nil {
+		if target.Static && target.SchemaURI == "" {
+			catalogs = append(catalogs, records.Snapshot{Context: catalogContext, Source: records.SourceFile, CapturedAt: a.Before.At, Listing: target.Tools})
+		}
+		if differences := reconcile(*record, *target); len(differences) > 0 && isLeftFromEarlierRecord(a, *target) {
+			state = GatewayBehind
+		} else {
+			changes = differences
+		}
+		for _, change := range changes {
+			a.Raise(records.Trigger{Change: change})
+		}
+	}
+	for _, catalog := range catalogs {
+		switch label, diff := nearestServed(record.Terms, catalog.Listing); {
+		case len(diff) == 0:
+		case !pinned && mirrors(catalog.Listing, listings):
+			state = GatewayPassing
+		case servesEarlierRecord(a, catalog.Listing):
+			state = GatewayBehind
+		case len(changes) == 0 || changes[len(changes)-1].Tool == "":
+			changes = append(changes, keepCatalog(a, catalog, label, diff)...)
+		}
+	}
+	switch {
+	case len(changes) > 0:
+		state = GatewayChanged
+	case seen.err != nil:
+		state = GatewayUnknown
+	case state == GatewayApproved && anyDrifted(listings):
+		state = GatewayPassing
+		if pinned || seen.tools != nil {
+			state = GatewayHolding
+		}
+	}
+	return state, changes
+}
+
+func keepCatalog(a *ledger.Action, catalog records.Snapshot, label string, diff drift.Diff) (changes []records.Change) {
+	var triggers []records.Trigger
+	for _, entry := range diff {
+		change := records.Change{
+			Context: label, Kind: records.CatalogChanged, Tool: entry.Name, Detail: "in the gateway's catalog: " + entry.Summary(),
+			Old: string(entry.Old.SHA256), New: string(entry.New.SHA256),
+		}
+		changes, triggers = append(changes, change), append(triggers, records.Trigger{Change: change, Snapshot: a.Tx.NewestSnapshot(a.Name) + 1})
+	}
+	if len(admission.Unseen(a.Standing.Triggers, triggers, a.Before.At)) > 0 {
+		a.AddSnapshot(catalog, false)
+		a.Raise(triggers...)
+	}
+	return changes
+}
+
+func anyDrifted(listings []relisting) bool {
+	for _, listed := range listings {
+		if isUnpinnable(listed.err) || listed.err == nil && listed.snapshot.Listing.PinSHA256() != listed.approved.Definitions.PinSHA256() {
+			return true
+		}
+	}
+	return false
+}
+
+// mirrors reports whether a catalog has only tools that the server itself lists now.
+func mirrors(catalog records.Listing, listings []relisting) bool {
+	for _, listed := range listings {
+		own := listed.err == nil && anyDrifted([]relisting{listed})
+		for _, entry := range drift.Compare(listed.snapshot.Listing.Of(records.KindTool), catalog) {
+			own = own && entry.Removed()
+		}
+		if own {
+			return true
+		}
+	}
+	return false
+}
+
+// earlierTerms are those of the superseded record, which a gateway may serve until the new one is
+// in production.
+func earlierTerms(a *ledger.Action) (records.Terms, bool) {
+	record := a.Before.Record
+	if steps := record.Rollout; record.Supersedes == nil || len(steps) > 0 && steps[len(steps)-1].Stage == records.StageProduction {
+		return records.Terms{}, false
+	}
+	// An imported record can supersede one that this database never had.
+	if _, known := store.Standings.Get(a.Tx, a.Name, string(*record.Supersedes)); !known {
+		return records.Terms{}, false
+	}
+	return a.Tx.Terms(a.Name, *record.Supersedes), true
+}
+
+func servesEarlierRecord(a *ledger.Action, tools records.Listing) bool {
+	earlier, found := earlierTerms(a)
+	_, diff := nearestServed(earlier, tools)
+	return found && len(diff) == 0
+}
+
+func isLeftFromEarlierRecord(a *ledger.Action, target drift.Target) bool {
+	earlier, found := earlierTerms(a)
+	return found && len(targetSettings(earlier, target)) == 0 && !refreshedAt(target).After(admission.ApprovedAt(*a.Before.Record))
+}
+
+func refreshedAt(target drift.Target) time.Time {
+	return admission.WholeSeconds(latest(target.LastSynchronizedAt, target.UpdatedAt))
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// reconcile holds a gateway target against the record. The process refreshes a target only to roll
+// a record out, so a refresh after the last step was somebody else's.
+func reconcile(record records.Record, target drift.Target) []records.Change {
+	changes := targetSettings(record.Terms, target)
+	last, what := admission.ApprovedAt(record), "the approval"
+	if steps := record.Rollout; len(steps) > 0 {
+		last, what = steps[len(steps)-1].At, "the last rollout step"
+	}
+	if refreshed := refreshedAt(target); refreshed.After(last) {
+		changes = append(changes, records.Change{
+			Kind: records.CatalogChanged, Old: last.UTC().Format(time.RFC3339), New: refreshed.Format(time.RFC3339),
+			Detail: fmt.Sprintf("the gateway's target was synchronized or updated at %s, after %s (%s)", phrase.Minute(refreshed), what, phrase.Minute(last)),
+		})
+	}
+	return changes
+}
+
+func targetSettings(terms records.Terms, target drift.Target) (changes []records.Change) {
+	// An endpoint that is filled in from variables can hold a secret, which must not be stored.
+	if endpoint := terms.Launch.URL; endpoint != "" && !strings.Contains(endpoint, "${") {
+		cleaned, _ := records.Launch{URL: target.Endpoint}.WithoutSecrets(terms.Server)
+		changes = admission.Changed(records.CatalogChanged, "the gateway target's endpoint", endpoint, cleaned.URL)
+	}
+	mode := "listing mode " + target.ListingMode
+	if target.Static {
+		mode = "a static schema"
+	}
+	approved := map[records.Point]string{
+		records.PointAgentCoreStatic: "a static schema", records.PointAgentCoreDefault: "listing mode DEFAULT", records.PointAgentCoreDynamic: "listing mode DYNAMIC",
+	}[terms.Enforcement.Point]
+	return append(changes, admission.Changed(records.CatalogChanged, "the gateway's target", cmp.Or(approved, mode), mode)...)
+}

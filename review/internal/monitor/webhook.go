@@ -1,0 +1,163 @@
+package monitor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpadmit/records"
+	"mcpadmit/review/internal/phrase"
+)
+
+const (
+	webhookBacklog  = 1024
+	webhookAttempts = 6
+	webhookTimeout  = 10 * time.Second
+	// webhookGrace is how long a stopping monitor waits for the backlog.
+	webhookGrace = 2 * time.Second
+	// postedChanges keeps a post within what chat services accept. The log has them all.
+	postedChanges = 50
+)
+
+// webhook posts alerts in order, on a goroutine of its own. A nil one posts nothing.
+type webhook struct {
+	address *url.URL
+	client  *http.Client
+	log     func(Event)
+	backlog chan post
+	giveUp  context.CancelFunc
+	done    chan struct{}
+}
+
+// post is an event with the sentence that chat services display.
+type post struct {
+	Text  string `json:"text"`
+	Event `json:",inline"`
+}
+
+func newWebhook(address string, log func(Event)) (*webhook, error) {
+	if address == "" {
+		return nil, nil
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, records.Invalidf("the webhook is not an http or https URL; write it like https://hooks.example.com/alerts")
+	}
+	ctx, giveUp := context.WithCancel(context.Background())
+	h := &webhook{
+		address: parsed, log: log, backlog: make(chan post, webhookBacklog), giveUp: giveUp, done: make(chan struct{}),
+		client: &http.Client{Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+	}
+	go func() {
+		defer close(h.done)
+		for next := range h.backlog {
+			if err := h.deliver(ctx, next); err != nil {
+				h.lost(next, err)
+			}
+		}
+	}()
+	return h, nil
+}
+
+// offer never waits.
+func (h *webhook) offer(event Event) {
+	text := alert(event)
+	if h == nil || text == "" {
+		return
+	}
+	next := post{text, event}
+	next.Changes = event.Changes[:min(len(event.Changes), postedChanges)]
+	select {
+	case h.backlog <- next:
+	default:
+		h.lost(next, errors.New("too many alerts are waiting"))
+	}
+}
+
+func (h *webhook) close() {
+	if h != nil {
+		close(h.backlog)
+		defer time.AfterFunc(webhookGrace, h.giveUp).Stop()
+		<-h.done
+		h.giveUp()
+	}
+}
+
+// lost keeps the address out of the log: its path, and often its host, is the credential.
+func (h *webhook) lost(p post, err error) {
+	if failed, named := errors.AsType[*url.Error](err); named {
+		err = failed.Err
+	}
+	cause := strings.NewReplacer(h.address.Host, "its host", h.address.Hostname(), "its host").Replace(err.Error())
+	h.log(Event{Kind: EventWebhookFailed, Server: p.Server, Error: fmt.Sprintf("the event %q was not posted: %s", p.Kind, cause)})
+}
+
+func (h *webhook) deliver(ctx context.Context, p post) error {
+	body, err := records.EncodeLine(p)
+	if err != nil {
+		return err
+	}
+	for attempt, pause := 1, time.Second/2; ; attempt, pause = attempt+1, 3*pause {
+		again, err := h.send(ctx, body)
+		if !again || attempt == webhookAttempts || !sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+func (h *webhook) send(ctx context.Context, body []byte) (again bool, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.address.String(), bytes.NewReader(body))
+	if err != nil {
+		return false, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := h.client.Do(request)
+	if err != nil {
+		return true, err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return false, nil
+	}
+	again = reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusRequestTimeout
+	return again, fmt.Errorf("it answered HTTP %d", reply.StatusCode)
+}
+
+var notPlain = regexp.MustCompile(`[^\pL\pN ._/-]`)
+
+// alert is the sentence for an event that a person should hear of, or "". Chat services differ in
+// what they read as markup, links and mentions, so it holds no word that a server wrote.
+func alert(event Event) string {
+	name := "`" + notPlain.ReplaceAllString(event.Server, "?") + "`"
+	switch {
+	case event.Kind == EventTriggered:
+		var kinds []string
+		for _, change := range event.Changes {
+			kinds = append(kinds, notPlain.ReplaceAllString(string(change.Kind), "?"))
+		}
+		slices.Sort(kinds)
+		text := fmt.Sprintf("mcpadmit: %s needs a re-review (%s).", name, strings.Join(slices.Compact(kinds), ", "))
+		if event.Exposed {
+			text += " Agents are exposed: freeze it first."
+		}
+		return text
+	case event.Kind == EventFailed && event.Failures == 1:
+		return fmt.Sprintf("mcpadmit: %s could not be checked.", name)
+	case event.Kind == EventRecovered:
+		return fmt.Sprintf("mcpadmit: %s can be checked again.", name)
+	case event.Kind == EventExpiring:
+		return fmt.Sprintf("mcpadmit: the approval of %s expires on %s.", name, phrase.Date(event.ExpiresAt))
+	case event.Kind == EventExpired:
+		return fmt.Sprintf("mcpadmit: the approval of %s has expired.", name)
+	case event.Kind == EventError && event.Server == "":
+		return "mcpadmit: the monitor cannot read its database."
+	}
+	return ""
+}
