@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 const headerKeyword = "x-mcp-header"
@@ -42,7 +44,7 @@ func (d Definition) headerParams() (params []HeaderParam, problem string) {
 		name, schema := fields[mark].Text, fields[mark].Parent
 		keys, reachable := propertyKeys(fields.Keys(schema)[1:])
 		switch {
-		case fields[mark].Type != FieldString || !isHTTPToken(name):
+		case fields[mark].Type != FieldString || !httpguts.ValidHeaderFieldName(name):
 			problem = "is not a valid header name"
 		case !reachable:
 			problem = `is not on a property that "properties" alone leads to`
@@ -109,10 +111,4 @@ func fitsHeader(fields Fields, schema int) bool {
 		}
 	}
 	return fits
-}
-
-func isHTTPToken(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
-	})
 }

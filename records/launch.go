@@ -2,9 +2,11 @@ package records
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"mcpadmit/records/internal/pattern"
+	"mcpadmit/records/shell"
 )
 
 // Transport is how MCP messages travel.
@@ -98,45 +100,38 @@ func (l Launch) Variables() []string {
 	return slices.Compact(names)
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // String is the URL, or the whole command quoted as for a POSIX shell.
 func (l Launch) String() string {
 	if !l.Local() {
 		return l.URL
 	}
-	words := slices.Clone(l.Command)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+	return shell.Quote(l.Command...)
+}
+
+// Program is the name of what a local launch starts, in lower case and without its folder or a
+// Windows extension: "npx" for C:\nodejs\NPX.cmd. It is "" for a URL.
+func (l Launch) Program() string {
+	if !l.Local() {
+		return ""
 	}
-	return strings.Join(words, " ")
+	return shell.Program(l.Command[0])
 }
 
 // Template is text in which ${NAME} or ${NAME:-default} stands for an environment variable.
 // It is how a secret is named without being stored.
 type Template string
 
-var variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
-
 // Variable is the template that stands for one variable.
 func Variable(name string) Template { return Template("${" + name + "}") }
 
 // Variables lists the names that the template refers to.
-func (t Template) Variables() []string {
-	var names []string
-	for _, match := range variable.FindAllStringSubmatch(string(t), -1) {
-		names = append(names, match[1])
-	}
-	return names
-}
+func (t Template) Variables() []string { return pattern.Variables(string(t)) }
 
 // Expand fills the template in. A variable with neither a value nor a default is an error.
 func (t Template) Expand(lookup func(name string) (string, bool)) (string, error) {
 	var missing error
-	expanded := variable.ReplaceAllStringFunc(string(t), func(reference string) string {
-		match := variable.FindStringSubmatch(reference)
+	expanded := pattern.Variable().ReplaceAllStringFunc(string(t), func(reference string) string {
+		match := pattern.Variable().FindStringSubmatch(reference)
 		value, set := lookup(match[1])
 		if value == "" && match[2] != "" {
 			return strings.TrimPrefix(match[2], ":-")

@@ -75,6 +75,42 @@ func TestLaunchPackage(t *testing.T) {
 	}
 }
 
+func TestAShellLineIsPinnedOnlyIfAllThatItStartsIs(t *testing.T) {
+	isPinned := func(command ...string) bool {
+		launch := records.Launch{Command: command}
+		found, packaged := launch.Package()
+		if found.Exact && launch.Unresolved() != "" {
+			t.Errorf("%s is exact and unresolved", launch)
+		}
+		return launch.Unresolved() == "" && (found.Exact || !packaged)
+	}
+	expand := strings.NewReplacer("GOOD", "npx -y good@1.0.0", "BAD", "npx -y other@latest").Replace
+	for _, line := range []string{
+		"GOOD", "(GOOD)", "cd /srv && exec GOOD $DIR --token ${TOKEN} 2>>log | tee out", "export A=$(cat key); A=1 GOOD # BAD",
+		"npx a@1.0.0 & GOOD", "set -e; exec 2>log; timeout 5 nice -n 1 GOOD", "cd ~ && ${HOME}/bin/node a.js", "echo 'a & BAD'; GOOD",
+		`docker run -v $(pwd):/a -v "$DIR":/b -e A=${B:-c} image:1.2.3`, "uvx good[cli]==1.0", `bash -o pipefail -c 'GOOD'`,
+	} {
+		if !isPinned("sh", "-c", expand(line)) {
+			t.Errorf("%s is not pinned", line)
+		}
+	}
+	for _, line := range []string{
+		"GOOD & BAD", "(BAD)", "{ BAD; }", "! BAD", "GOOD |& BAD", "GOOD\nBAD", "GOOD $(BAD)", "GOOD `BAD`", "GOOD <(BAD)",
+		"A=$(BAD) GOOD", "export A=$(BAD); GOOD", "GOOD >$(BAD)", "GOOD <<E\n$(BAD)\nE", "if true; then BAD; fi", "coproc BAD",
+		"for i in 1; do BAD; done", "case a in a) BAD;; esac", "npx() { ./x; }; GOOD", `n\p"x" other`, `$'\x6epx' other`, "np? other",
+		"$CMD", "${CMD}", `exec "$@"`, "env $CMD", "eval 'BAD'", "trap 'BAD' EXIT", "echo other | xargs npx", "env -S 'BAD'",
+		"curl https://example.com | sh", "echo BAD | bash -s x", "sh <<E\nBAD\nE", ". ./env; GOOD", "./x & GOOD", "./echo; GOOD",
+		"npm install other && node a.js", "timeout 5 ./x GOOD", `sh -c "GOOD $A"`, "bash -c -- 'BAD'", "GOOD ${A:-; BAD}", "GOOD 'a",
+		"npx --cache $A good@1.0.0", "npx --cache {a,other} good@1.0.0", "echo $((A)); GOOD", "echo ${A@P}; GOOD",
+		"PS4='$''(BAD)'; set -x; GOOD", "npx -p good@1.0.0 BAD", "npx -p good@1.0.0 -c 'good; BAD'", "pwsh -Command 'BAD'",
+		`cmd /c 'GOOD & BAD'`, `cmd /c GOOD '&&' BAD`, `cmd /c "echo ' & BAD & echo '"`, "cmd /c %CMD%", "busybox sh -c 'BAD'",
+	} {
+		if isPinned("sh", "-c", expand(line)) {
+			t.Errorf("%s passes as pinned", line)
+		}
+	}
+}
+
 func TestLaunchBridgeURL(t *testing.T) {
 	for line, want := range map[string]string{
 		"npx -y mcp-remote@0.1.29 https://mcp.example/sse --debug":              "https://mcp.example/sse",

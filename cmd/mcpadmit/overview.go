@@ -9,6 +9,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/records/shell"
 	"mcpadmit/review"
 )
 
@@ -71,7 +72,7 @@ func nextCommand(overview review.Overview) string {
 			words = append(words, "--context", label)
 		}
 	}
-	return records.Launch{Command: words}.String()
+	return shell.Quote(words...)
 }
 
 func contextFields(context review.ContextOverview) []field {

@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mcpadmit/records"
+	"mcpadmit/records/shell"
 )
 
 var (
@@ -20,8 +21,6 @@ var (
 	interpreter   = regexp.MustCompile(`^(node|npx|npm|pnpm|yarn|bunx?|deno|python[\d.]*|uvx?|pipx|docker|podman|java|dotnet|ruby|php|go|env|(ba|z)?sh|mcpadmit)$`)
 	cmdVariable   = regexp.MustCompile(`%([A-Za-z_]\w{2,})%`)
 )
-
-func programOf(word string) string { return records.Launch{Command: []string{word}}.Program() }
 
 // splitWords splits as a POSIX shell does, but keeps the backslashes of Windows paths.
 func splitWords(text string) ([]string, error) {
@@ -63,13 +62,13 @@ func splitCommand(text string, hasArguments bool) ([]string, error) {
 
 func isProgram(words []string) bool {
 	last := words[len(words)-1]
-	return interpreter.MatchString(programOf(last)) || windowsProgram.MatchString(last)
+	return interpreter.MatchString(shell.Program(last)) || windowsProgram.MatchString(last)
 }
 
 // withoutShell takes off "cmd /c", unless the line needs cmd to run it.
 func withoutShell(command []string) []string {
 	at := slices.IndexFunc(command, func(word string) bool { return strings.EqualFold(word, "/c") })
-	if at < 0 || programOf(command[0]) != "cmd" || strings.ContainsAny(strings.Join(command, ""), "&|<>^") ||
+	if at < 0 || shell.Program(command[0]) != "cmd" || strings.ContainsAny(strings.Join(command, ""), "&|<>^") ||
 		slices.ContainsFunc(command[1:at], func(word string) bool { return !strings.HasPrefix(word, "/") }) {
 		return command
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mcpadmit/records"
+	"mcpadmit/records/secrets"
 )
 
 // settingsOf words the settings that widen what a server can do.
@@ -32,8 +33,7 @@ func settingsOf(entry object, serverName string) []string {
 		}
 	}
 	if helper := optional[string](entry["headersHelper"]); helper != "" {
-		shell, _ := records.Launch{Command: []string{helper}}.WithoutSecrets(serverName)
-		say("The client runs a shell command each time it connects (headersHelper): %s", shell.Command[0])
+		say("The client runs a shell command each time it connects (headersHelper): %s", secrets.Remove(serverName, helper))
 	}
 	if file := optional[string](entry["envFile"]); file != "" {
 		say("The client adds the variables in %s to the environment (envFile).", file)

@@ -15,6 +15,8 @@ import (
 
 	"mcpadmit/collect/internal/redact"
 	"mcpadmit/records"
+	"mcpadmit/records/runner"
+	"mcpadmit/records/shell"
 )
 
 // command is a launch with its templates filled in and its program found.
@@ -69,8 +71,8 @@ func resolve(launch records.Launch, withWrapper bool) (*command, error) {
 }
 
 // installs reports whether a command is a package runner or a container client.
-func installs(words []string) (runner, container bool) {
-	installed, packaged := records.Launch{Command: words}.Package()
+func installs(words []string) (isRunner, isContainer bool) {
+	installed, packaged := runner.Parse(words).Package()
 	image, tool := installed.Ecosystem == records.EcosystemOCI, toolName(words[0])
 	// A shell that ends in a container client may run anything before it, so it stays in the sandbox.
 	return packaged && !image, image && tool == "cmd" || slices.Contains([]string{"docker", "podman", "nerdctl"}, tool)
@@ -140,13 +142,7 @@ func variableName(name string) string {
 }
 
 // toolName is a program's name without its folder, extension or version: python for python3.12.
-func toolName(program string) string {
-	name := strings.ToLower(filepath.Base(program))
-	for _, extension := range []string{".exe", ".cmd", ".bat"} {
-		name = strings.TrimSuffix(name, extension)
-	}
-	return strings.TrimRight(name, "0123456789.")
-}
+func toolName(program string) string { return strings.TrimRight(shell.Program(program), "0123456789.") }
 
 func isDir(path string) bool {
 	info, err := os.Stat(path)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mcpadmit/records"
+	"mcpadmit/records/shell"
 )
 
 // Hint is the next step to offer when the server fails, in case the sandbox is the cause.
@@ -36,7 +36,7 @@ func (p *Process) sandboxHint() string {
 }
 
 func (p *Process) editCommand(flags ...string) string {
-	return records.Launch{Command: append([]string{"mcpadmit", "edit", cmp.Or(p.name, "NAME")}, flags...)}.String()
+	return shell.Quote(append([]string{"mcpadmit", "edit", cmp.Or(p.name, "NAME")}, flags...)...)
 }
 
 // namedPaths are the absolute paths among the arguments and declared variables, without secrets

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"mcpadmit/records/shell"
 )
 
 var (
@@ -27,7 +29,7 @@ func (c *command) innermost() *command {
 		case tool == "env":
 			c = c.behindEnv()
 		case slices.Contains(shells, tool):
-			line, inline := c.shellLine()
+			line, inline := shell.Operand(c.args)
 			if !inline {
 				return c
 			}
@@ -60,23 +62,6 @@ func (c *command) behindEnv() *command {
 		words = words[1:]
 	}
 	return c.running(words, env, dir)
-}
-
-// shellLine is what a shell is given with -c, which may be in a cluster such as -ec.
-func (c *command) shellLine() (line string, inline bool) {
-	for at := 1; at < len(c.args); at++ {
-		switch word := c.args[at]; {
-		case strings.HasPrefix(word, "--"):
-		case !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+"):
-			return word, inline
-		default:
-			inline = inline || strings.Contains(word, "c")
-			if strings.ContainsAny(word, "oO") {
-				at++ // The name of an option follows.
-			}
-		}
-	}
-	return "", inline
 }
 
 // behindShell reads one plain command, which may follow "cd DIR &&".

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/records/shell"
 )
 
 // ProgramSHA256 hashes the script that a launch gives to an interpreter, or else its program's
@@ -75,7 +76,7 @@ func isScriptName(path string) bool {
 // script is the file that an interpreter is told to run, or "".
 func (c *command) script() string {
 	if slices.Contains(shells, toolName(c.program)) {
-		if name, inline := c.shellLine(); !inline && isFile(c.absolute(name)) {
+		if name, inline := shell.Operand(c.args); !inline && isFile(c.absolute(name)) {
 			return c.absolute(name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"mcpadmit/collect/internal/redact"
 	"mcpadmit/records"
+	"mcpadmit/records/secrets"
 )
 
 // longestText is the most that is kept of one message.
@@ -31,8 +32,7 @@ func (c cleaner) clean(text string) string {
 		// Cutting between words leaves no half of a token that the rules would then miss.
 		text = text[:strings.LastIndexAny(text[:longestText], " \n")+1] + "[cut]"
 	}
-	launch, _ := records.Launch{Command: []string{text}}.WithoutSecrets("redacted")
-	return launch.Command[0]
+	return secrets.Remove("redacted", text)
 }
 
 // literalSecrets lists the words of a launch that are secret.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/records/shell"
 )
 
 // DenyEntry is what stops a server at the record's own enforcement point: text to paste where the
@@ -39,7 +40,7 @@ func DenyEntry(record records.Record) string {
 			"aws bedrock-agentcore-control delete-gateway-target --gateway-identifier GATEWAY --target-id TARGET",
 			strings.Join(labels(entriesIn(AgentCoreStatic)), " and "))
 	case records.PointGate:
-		return records.Launch{Command: []string{"mcpadmit", "revoke", record.Server, "--reason", "changed since approval"}}.String()
+		return shell.Quote("mcpadmit", "revoke", record.Server, "--reason", "changed since approval")
 	}
 	return "Block this at the enforcement point: " + record.Launch.String()
 }

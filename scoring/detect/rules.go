@@ -75,6 +75,9 @@ func unpinnedPackage(launch records.Launch) (excerpt, message string) {
 	if !packaged || release.Exact {
 		return "", ""
 	}
+	if reason := launch.Unresolved(); reason != "" {
+		return release.Name, "the launch is not pinned, because " + reason
+	}
 	if release.Version == "" {
 		return release.Name, "the launch names no version, so the code can change after approval"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/records/secrets"
 	"mcpadmit/review/internal/phrase"
 	"mcpadmit/scoring/index"
 )
@@ -130,10 +131,7 @@ func CheckContext(context records.Context) error {
 }
 
 // holdsSecret judges a word or an address as it would be judged in a command.
-func holdsSecret(word string) bool {
-	_, secrets := records.Launch{Command: []string{"program", word}}.WithoutSecrets("")
-	return len(secrets) > 0
-}
+func holdsSecret(word string) bool { return secrets.InArgument(word) }
 
 // errSecretAsName does not repeat the name, which is likely to be the secret itself.
 var errSecretAsName = records.Invalidf("a credential is given by the name of an environment variable, never by its value; export it, and pass the name, such as DOCS_TOKEN")

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"mcpadmit/records"
+	"mcpadmit/records/shell"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/exchange"
 	"mcpadmit/review/internal/trust"
@@ -46,7 +47,7 @@ func (l *Ledger) ImportReply(data []byte, signers []records.Signer) ([]string, e
 	}
 	if outcome.State == signature.UnknownKey {
 		notes = append(notes, fmt.Sprintf("the sign-off %s; once they have confirmed the fingerprint %s, run: mcpadmit signers add %s --role domain-owner '%s'",
-			outcome.Reason, outcome.Fingerprint, records.Launch{Command: []string{reply.By}}, outcome.PublicKey))
+			outcome.Reason, outcome.Fingerprint, shell.Quote(reply.By), outcome.PublicKey))
 	}
 	return notes, nil
 }

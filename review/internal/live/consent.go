@@ -7,6 +7,7 @@ import (
 
 	"mcpadmit/collect/process"
 	"mcpadmit/records"
+	"mcpadmit/records/shell"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
 )
@@ -67,7 +68,7 @@ func describeLaunch(launch records.Launch) []admission.Fact {
 		{Label: "problem", Text: plan.Problem, Alarm: true},
 		{Label: "program", Text: plan.Program},
 		{Label: "folder", Text: launch.Dir},
-		{Label: "wrapper", Text: records.Launch{Command: plan.Wrapper}.String()},
+		{Label: "wrapper", Text: shell.Quote(plan.Wrapper...)},
 		{Label: "environment", Text: list(plan.Env)},
 		{Label: "with values", Text: list(settings)},
 		{Label: "taken from you", Text: list(launch.Variables()), Alarm: true},

@@ -9,6 +9,7 @@ import (
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/records"
+	"mcpadmit/records/runner"
 )
 
 // Input is an argument, header or environment variable that an entry declares.
@@ -140,8 +141,8 @@ func (p Package) runner() (runner []string, spec string) {
 
 // Package names the package as a launch would.
 func (p Package) Package() records.Package {
-	runner, spec := p.runner()
-	if parsed, ok := (records.Launch{Command: append(runner, spec)}).Package(); ok {
+	command, spec := p.runner()
+	if parsed, ok := runner.Parse(append(command, spec)).Package(); ok {
 		return parsed
 	}
 	return records.Package{Ecosystem: p.Ecosystem, Name: fetch.Shown(p.Identifier), Version: p.Version, Exact: p.Version != "" || p.FileSHA256 != ""}

@@ -1,25 +1,26 @@
-package records
+package when
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"mcpadmit/records/internal/pattern"
 )
 
 var (
-	clockSuffix = lazily(`(?:t|,? at |,? |_)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9})\d*)?)? ?([ap]m)? ?` +
+	clockSuffix = pattern.New(`(?:t|,? at |,? |_)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9})\d*)?)? ?([ap]m)? ?` +
 		`(?:z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?(?: utc)?)?$`)
-	weekdayPrefix = lazily(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
-	ordinal       = lazily(`(\d)(?:st|nd|rd|th)\b(?: of)?`)
-	packedDate    = lazily(`^((?:19|20)\d\d)([01]\d)([0-3]\d)$`)
-	threeParts    = lazily(`^(\d{1,4}|[a-z]{3,})[ ,./年-]+(\d{1,2}|[a-z]{3,})[ ,./月-]+(\d{1,4})[.日]?$`)
+	weekdayPrefix = pattern.New(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
+	ordinal       = pattern.New(`(\d)(?:st|nd|rd|th)\b(?: of)?`)
+	packedDate    = pattern.New(`^((?:19|20)\d\d)([01]\d)([0-3]\d)$`)
+	threeParts    = pattern.New(`^(\d{1,4}|[a-z]{3,})[ ,./年-]+(\d{1,2}|[a-z]{3,})[ ,./月-]+(\d{1,4})[.日]?$`)
 )
 
-// ParseTime reads a date, an instant, or a length of time counted from now, in which months follow
-// the calendar. The result is in UTC, as is a time without a zone, and a date stands for the start
-// of its day. A date that can be read in two ways is refused.
-func ParseTime(text string, now time.Time) (time.Time, error) {
+// Time reads a date, an instant, or a length of time counted from now.
+func Time(text string, now time.Time) (time.Time, error) {
 	now = now.UTC()
 	words := plainWords(text)
 	switch words {
@@ -43,7 +44,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	}
 	sinceMidnight, valid := parseClock(clock[1:])
 	if !valid {
-		return time.Time{}, Invalidf("%q has a time of day that does not exist; write it like 2027-03-25T14:30:00Z", text)
+		return time.Time{}, fmt.Errorf("%q has a time of day that does not exist; write it like 2027-03-25T14:30:00Z", text)
 	}
 	return date.Add(sinceMidnight), nil
 }
@@ -77,23 +78,23 @@ func parseDate(text, words string) (time.Time, error) {
 	var first, second time.Time
 	switch {
 	case parts == nil:
-		return first, Invalidf("%q is not a date; write it as YYYY-MM-DD, or as a length of time such as 90d", text)
+		return first, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD, or as a length of time such as 90d", text)
 	case len(parts[1]) == 4 && parts[1][0] <= '9':
 		first = calendarDate(parts[1], parts[2], parts[3])
 	case len(parts[3]) == 4:
 		first, second = calendarDate(parts[3], parts[2], parts[1]), calendarDate(parts[3], parts[1], parts[2])
 	default:
-		return first, Invalidf("%q has no four-digit year, so it is ambiguous; write it as YYYY-MM-DD", text)
+		return first, fmt.Errorf("%q has no four-digit year, so it is ambiguous; write it as YYYY-MM-DD", text)
 	}
 	const spelledOut = "2 January 2006"
 	switch date := cmp.Or(first, second); {
 	case date.IsZero():
-		return date, Invalidf("%q is not a day of the calendar; write it as YYYY-MM-DD", text)
+		return date, fmt.Errorf("%q is not a day of the calendar; write it as YYYY-MM-DD", text)
 	case !second.IsZero() && !second.Equal(date):
-		return time.Time{}, Invalidf("%q is ambiguous: it could be %s or %s; write %s or %s", text,
+		return time.Time{}, fmt.Errorf("%q is ambiguous: it could be %s or %s; write %s or %s", text,
 			first.Format(spelledOut), second.Format(spelledOut), first.Format(time.DateOnly), second.Format(time.DateOnly))
 	case weekday != nil && weekday[1] != strings.ToLower(date.Format("Mon")):
-		return time.Time{}, Invalidf("%q names the wrong weekday: %s is a %s; correct one of them", text, date.Format(spelledOut), date.Weekday())
+		return time.Time{}, fmt.Errorf("%q names the wrong weekday: %s is a %s; correct one of them", text, date.Format(spelledOut), date.Weekday())
 	default:
 		return date, nil
 	}

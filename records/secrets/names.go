@@ -1,51 +1,42 @@
-package records
+package secrets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"mcpadmit/records/internal/pattern"
 )
 
-// lazyPattern compiles on first use, so that commands which meet no launch start faster.
-type lazyPattern func() *regexp.Regexp
-
-func lazily(expression string) lazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-func (p lazyPattern) MatchString(text string) bool { return p().MatchString(text) }
-
 var (
-	nameWord = lazily(`[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*|[0-9]+`)
+	nameWord = pattern.New(`[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*|[0-9]+`)
 
-	secretWord = lazily(`(token|secret|password|passwd|passphrase|apikey|accesskey|privatekey|credential)\d*$|` +
+	secretWord = pattern.New(`(token|secret|password|passwd|passphrase|apikey|accesskey|privatekey|credential)\d*$|` +
 		`^(keys?|pwd|pw|pass|pin|secrets|credentials|creds|auth|authorization|authentication|cookies?|pat|bearer|jwt|sig|signature)\d*$`)
 	// A flag that starts like this is a switch, and what follows it is not its value.
-	switchWord = lazily(`^(no|use|with|without|skip|disable|enable|allow|require|ignore|show|ask|prompt)$`)
+	switchWord = pattern.New(`^(no|use|with|without|skip|disable|enable|allow|require|ignore|show|ask|prompt)$`)
 	// The last word of a setting that chooses, names or locates something.
-	harmlessWord = lazily(`^(level|env|environment|mode|region|zone|hosts?|hostname|domains?|origins?|port|pg(host|database|user|sslmode)|name|user|username|email|` +
+	harmlessWord = pattern.New(`^(level|env|environment|mode|region|zone|hosts?|hostname|domains?|origins?|port|pg(host|database|user|sslmode)|name|user|username|email|` +
 		`format|type|method|provider|lang|language|locale|all|tz|timezone|encoding|toolsets?|tools|features|scopes?|model|` +
 		`transport|profile|version|options|opts|args|flags|debug|timeout|limit|size|accept|agent|browser|term|shell|` +
 		`project|org|organization|owner|repo|branch|team|workspace|namespace|database|db|schema|bucket|` +
 		`dirs?|directory|directories|folder|root|home|file|\w*paths?|pythonioencoding)$`)
 
 	// These are no secret under any name.
-	choice     = lazily(`(?i)^(0|1|true|false|yes|no|on|off|none|null|auto|oauth2?|basic|bearer)$`)
-	plainValue = lazily(`(?i)^(all|debug|info|warn|warning|error|trace|verbose|production|development|staging|test|local|` +
+	choice     = pattern.New(`(?i)^(0|1|true|false|yes|no|on|off|none|null|auto|oauth2?|basic|bearer)$`)
+	plainValue = pattern.New(`(?i)^(all|debug|info|warn|warning|error|trace|verbose|production|development|staging|test|local|` +
 		`localhost|default|stdio|http|sse|json|text|utf-?8|readonly|read-only)$`)
-	quantity = lazily(`^(-?\d{1,6}(ms|[smhdkKMG]B?)?|v?\d{1,4}(\.\d{1,4}){1,3}(:\d{1,5})?|\d{4}-\d\d-\d\d)$`)
+	quantity = pattern.New(`^(-?\d{1,6}(ms|[smhdkKMG]B?)?|v?\d{1,4}(\.\d{1,4}){1,3}(:\d{1,5})?|\d{4}-\d\d-\d\d)$`)
 	// A base64 secret can start with a slash, so a bare one proves nothing.
-	filePath = lazily(`^(\.{1,2}([/\\]|$)|~[/\\]|\x00+[/\\]|[A-Za-z]:[/\\]|\\\\\w|/[a-z]+(/|$)|/(Users|Library|Applications|Volumes)/)|` +
+	filePath = pattern.New(`^(\.{1,2}([/\\]|$)|~[/\\]|\x00+[/\\]|[A-Za-z]:[/\\]|\\\\\w|/[a-z]+(/|$)|/(Users|Library|Applications|Volumes)/)|` +
 		`^[\w./\\-]+\.(json|pem|key|crt|p12|txt|ya?ml|toml|env|[cm]?js|ts|py|db)$`)
-	packageSpec    = lazily(`^(@[a-z0-9][\w.-]*/[a-z0-9][\w.-]*(@\S+)?|[a-z][a-z0-9._/-]*(@|==)(latest|[~^v]?\d+\.\d+\S*|sha256:[0-9a-f]+))$`)
-	shellReference = lazily(`^(\$[A-Z_][A-Z0-9_]*|%[A-Za-z_]\w*%|\$\(.*)$`)
+	packageSpec    = pattern.New(`^(@[a-z0-9][\w.-]*/[a-z0-9][\w.-]*(@\S+)?|[a-z][a-z0-9._/-]*(@|==)(latest|[~^v]?\d+\.\d+\S*|sha256:[0-9a-f]+))$`)
+	shellReference = pattern.New(`^(\$[A-Z_][A-Z0-9_]*|%[A-Za-z_]\w*%|\$\(.*)$`)
 
-	uuid      = lazily(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	longHex   = lazily(`^([0-9a-f]{24,}|[0-9A-F]{24,})$`)
-	tokenText = lazily(`^[\w+=~%-]{20,}$`)
-	camelWord = lazily(`[A-Z][a-z]{2,}|^[a-z]{3,}`)
-	wordRun   = lazily(`[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|[0-9]+`)
+	uuid      = pattern.New(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	longHex   = pattern.New(`^([0-9a-f]{24,}|[0-9A-F]{24,})$`)
+	tokenText = pattern.New(`^[\w+=~%-]{20,}$`)
+	camelWord = pattern.New(`[A-Z][a-z]{2,}|^[a-z]{3,}`)
+	wordRun   = pattern.New(`[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|[0-9]+`)
 )
 
 // nameWords splits apiKey, API_KEY and --api-key alike.

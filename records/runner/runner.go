@@ -1,10 +1,13 @@
-package records
+// Package runner recognises the packages that a command installs through npx, uvx, docker run and the like.
+package runner
 
 import (
+	"cmp"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
+
+	"mcpadmit/records/shell"
 )
 
 // runner is a program that installs a package and starts it. Lists are separated by spaces.
@@ -15,6 +18,8 @@ type runner struct {
 	// valueFlags take the next word. So do the package, version and registry flags.
 	valueFlags                                string
 	packageFlags, versionFlags, registryFlags string
+	// lineFlags take a shell line, which is run in place of the package's program.
+	lineFlags string
 	// interspersed runners read flags after the package too, up to "--".
 	interspersed bool
 	parse        func(spec string) (Package, bool)
@@ -47,9 +52,9 @@ const (
 )
 
 var runners = []runner{
-	{programs: "npx pnpx bunx", valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
-	{programs: "npm", verbs: []string{"exec", "x"}, valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", interspersed: true, parse: npmSpec},
-	{programs: "pnpm yarn bun", verbs: []string{"dlx", "x"}, valueFlags: npmValueFlags, packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
+	{programs: "npx pnpx bunx", valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
+	{programs: "npm", verbs: []string{"exec", "x"}, valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", interspersed: true, parse: npmSpec},
+	{programs: "pnpm yarn bun", verbs: []string{"dlx", "x"}, valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
 	{programs: "uvx", valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
 	{programs: "uv", verbs: []string{"tool run", "tool uvx"}, valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
 	{programs: "pipx", verbs: []string{"run"}, valueFlags: "--python --pip-args --with", packageFlags: "--spec", registryFlags: "-i --index-url", parse: pythonSpec},
@@ -58,43 +63,77 @@ var runners = []runner{
 	{programs: "docker podman", verbs: []string{"run", "container run"}, valueFlags: dockerValueFlags, parse: imageSpec},
 }
 
-// invocation is a command, read past its runner.
-type invocation struct {
+// Invocation is a command, read past its shells, launchers and runners.
+type Invocation struct {
+	// Packages are those of every command that it runs.
+	Packages []Package
+	// Unresolved says why the programs that it starts are not all known, or is "".
+	Unresolved string
+	// These are of the last command.
 	program   string
-	packages  []Package
 	arguments []string
 }
 
-// parseInvocation gives the last command of a shell's line, with the packages of them all.
-func parseInvocation(command []string) (call invocation) {
-	var packages []Package
-	for _, inner := range innerCommands(command) {
-		call = parseCommand(inner)
-		packages = append(packages, call.packages...)
+// Parse reads a command.
+func Parse(command []string) Invocation {
+	commands, unresolved := shell.Commands(command, isRunner)
+	call := Invocation{Unresolved: unresolved}
+	for _, words := range commands {
+		before := len(call.Packages)
+		call.read(words)
+		// Beside another program, one that is no package may install or start anything.
+		if len(call.Packages) == before && len(commands) > 1 {
+			call.Unresolved = cmp.Or(call.Unresolved, "it starts "+words[0]+" and another program")
+		}
 	}
-	call.packages = packages
 	return call
 }
 
-func parseCommand(command []string) invocation {
-	call := invocation{program: programName(command[0]), arguments: command[1:]}
+func isRunner(program string) bool {
+	return slices.ContainsFunc(runners, func(r runner) bool { return listed(r.programs, program) })
+}
+
+func (call *Invocation) read(command []string) {
+	call.program, call.arguments = shell.Program(command[0]), command[1:]
 	for _, r := range runners {
 		if !listed(r.programs, call.program) {
 			continue
 		}
-		if flags, words, found := r.read(call.arguments); found {
-			call.packages, call.arguments = r.packages(flags, words)
+		if flags, words, found := r.read(command[1:]); found {
+			packages, inner := r.packages(flags, words)
+			behind := Parse(inner)
+			call.Packages = slices.Concat(call.Packages, packages, behind.Packages)
+			call.Unresolved = cmp.Or(call.Unresolved, behind.Unresolved)
+			call.arguments = words[min(1, len(words)):]
 		}
 	}
-	return call
 }
 
-func programName(word string) string {
-	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
-	if extension := path.Ext(name); listed(".cmd .exe .bat .ps1", extension) {
-		return strings.TrimSuffix(name, extension)
+// Package is the first package that is not exact, or else the first. None is exact if the command is unresolved.
+func (call Invocation) Package() (Package, bool) {
+	if len(call.Packages) == 0 {
+		return Package{}, false
 	}
-	return name
+	found := call.Packages[max(0, slices.IndexFunc(call.Packages, func(p Package) bool { return !p.Exact }))]
+	found.Exact = found.Exact && call.Unresolved == ""
+	return found, true
+}
+
+// BridgeURL is the remote endpoint that mcp-remote relays to, if that is what the command runs.
+func (call Invocation) BridgeURL() (string, bool) {
+	const bridge = "mcp-remote"
+	if call.program != bridge && !slices.ContainsFunc(call.Packages, func(p Package) bool {
+		return p.Ecosystem == NPM && p.Name == bridge
+	}) {
+		return "", false
+	}
+	// The bridge takes its first positional argument, so a flag's value must not pass for it.
+	_, rest := readFlags(call.arguments, "--header --header-file --transport --host --resource --ignore-tool "+
+		"--auth-timeout --static-oauth-client-metadata --static-oauth-client-info")
+	if len(rest) == 0 || !strings.Contains(rest[0], "://") && !strings.HasPrefix(rest[0], "${") {
+		return "", false
+	}
+	return rest[0], true
 }
 
 func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -139,24 +178,26 @@ func readFlags(words []string, valueFlags string) (flags []commandFlag, rest []s
 	return flags, words
 }
 
-func (r runner) packages(flags []commandFlag, words []string) (packages []Package, arguments []string) {
+// packages also gives the command that the runner starts, where that is not simply the package.
+func (r runner) packages(flags []commandFlag, words []string) (packages []Package, inner []string) {
 	var specs []string
 	var version, registry string
 	for _, flag := range flags {
 		switch {
 		case listed(r.packageFlags, flag.name):
 			specs = append(specs, flag.value)
+		case listed(r.lineFlags, flag.name):
+			inner = []string{"sh", "-c", flag.value}
 		case listed(r.versionFlags, flag.name):
 			version = "@" + flag.value
 		case listed(r.registryFlags, flag.name):
 			registry = withoutCredential(flag.value)
 		}
 	}
-	if len(words) > 0 {
-		arguments = words[1:]
-		if len(specs) == 0 {
-			specs = []string{words[0] + version}
-		}
+	if len(words) > 0 && len(specs) == 0 {
+		specs = []string{words[0] + version}
+	} else if inner == nil {
+		inner = words
 	}
 	for _, spec := range specs {
 		if parsed, ok := r.parse(spec); ok {
@@ -164,7 +205,7 @@ func (r runner) packages(flags []commandFlag, words []string) (packages []Packag
 			packages = append(packages, parsed)
 		}
 	}
-	return packages, arguments
+	return packages, inner
 }
 
 func withoutCredential(address string) string {
