@@ -95,7 +95,10 @@ type Advisory struct {
 	Aliases     []string  `json:"aliases,omitempty"`
 	Summary     string    `json:"summary,omitzero"`
 	PublishedAt time.Time `json:"publishedAt,omitzero"`
-	// Affects is set when the assessed release is inside the advisory's ranges.
+	// Malware is set when the advisory reports malicious code, and not a flaw.
+	Malware bool `json:"malware,omitzero"`
+	// Affects is set when the assessed release is inside the advisory's ranges. For malware it is
+	// also set when that cannot be ruled out.
 	Affects bool      `json:"affects"`
 	FixedIn string    `json:"fixedIn,omitzero"`
 	FixedAt time.Time `json:"fixedAt,omitzero"`

@@ -31,27 +31,25 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 		return nil
 	}
 	all, incomplete := r.fetchAdvisories(ctx, found, named)
-	version := wanted.Version
+	version, unresolved := wanted.Version, error(nil)
 	if !wanted.Exact && len(all) > 0 {
-		details, err := r.details()
-		if err != nil {
-			return found.giveUp(fmt.Errorf("cannot tell which release %s installs: %w", wanted, err), advisoryChecks...)
-		}
-		version = details.Version
+		version, unresolved = r.installedVersion(wanted)
 	}
 	var undecided error
 	for _, record := range all {
 		match := named.Match(record, version)
-		if match.Undecided {
+		if match.Undecided && unresolved == nil {
 			undecided = fmt.Errorf("the ranges of %s cannot be compared with %s; read the advisory and enter this evidence by hand", record.ID, version)
 		}
-		found.advisories = append(found.advisories, records.Advisory{
-			ID: clip(record.ID), Aliases: record.Aliases, Summary: clip(record.Summary), PublishedAt: record.Published.Time,
-			Affects: match.Affects, FixedIn: clip(match.FixedIn),
-		})
+		// With no release to compare, any other advisory would overwrite what an earlier run knew.
+		if unresolved == nil || record.Malware() {
+			match.Undecided = match.Undecided || unresolved != nil
+			found.advisories = append(found.advisories, advisoryOf(record, match))
+		}
 	}
+	incomplete = errors.Join(incomplete, unresolved)
 	undated := r.dateFixes(ctx, found.advisories)
-	if observeAffected(found, wanted.Name+" "+version) {
+	if observeAffected(found, strings.TrimSpace(wanted.Name+" "+version)) {
 		return incomplete
 	}
 	if err := errors.Join(incomplete, undecided); err != nil {
@@ -63,6 +61,27 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 	}
 	observeRemediation(found)
 	return nil
+}
+
+// installedVersion is the release that an unpinned launch stands for today.
+func (r *run) installedVersion(wanted *subject) (string, error) {
+	details, err := r.details()
+	// npm leaves such an empty release in the place of a package that it removes.
+	if err == nil && wanted.Ecosystem == records.EcosystemNPM && strings.Contains(details.Version, "-security") {
+		err = errors.New("the registry has replaced the package with a placeholder; find out why")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot tell which release %s installs: %w", wanted, err)
+	}
+	return details.Version, nil
+}
+
+// advisoryOf counts malware against a release unless the release is known to be outside its ranges.
+func advisoryOf(record osv.Record, match osv.Match) records.Advisory {
+	return records.Advisory{
+		ID: clip(record.ID), Aliases: record.Aliases, Summary: clip(record.Summary), PublishedAt: record.Published.Time,
+		Malware: record.Malware(), Affects: match.Affects || match.Undecided && record.Malware(), FixedIn: clip(match.FixedIn),
+	}
 }
 
 // fetchAdvisories gives those in force, sorted by id.
@@ -105,7 +124,8 @@ func observeAffected(found *report, release string) bool {
 	var affecting []string
 	for _, advisory := range found.advisories {
 		if advisory.Affects {
-			affecting = append(affecting, advisory.ID+either(advisory.FixedIn == "", " (no fix)", " (fixed in "+advisory.FixedIn+")"))
+			fix := either(advisory.FixedIn == "", "no fix", "fixed in "+advisory.FixedIn)
+			affecting = append(affecting, advisory.ID+" ("+either(advisory.Malware, "malware", fix)+")")
 		}
 	}
 	if len(affecting) > 0 {

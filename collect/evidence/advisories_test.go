@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"testing"
 
@@ -84,5 +85,39 @@ func TestOfflineAdvisories(t *testing.T) {
 		if got := observed(collection, checkRemediation); got.State != c.state || len(collection.Advisories) != c.advisories {
 			t.Errorf("%s: %+v with %+v", path, got, collection.Advisories)
 		}
+	}
+}
+
+func TestMalwareIsNeverDropped(t *testing.T) {
+	const since = `{"introduced":"1.0.16"}`
+	listed := advisory("MAL-2025-1", disclosed, since, "")
+	classed := advisory("GHSA-1", disclosed, since, `"database_specific":{"cwe_ids":["CWE-506"]},`)
+	unpublished := sendJSON(`{"time":{"unpublished":{"time":"2025-09-25T03:31:54Z"}}}`)
+	placeholder := sendJSON(`{"dist-tags":{"latest":"0.0.1-security"},"versions":{"0.0.1-security":{}}}`)
+	for name, c := range map[string]struct {
+		spec, advisory string
+		registry       http.HandlerFunc
+		affects        bool
+	}{
+		"unpublished":        {"", listed, unpublished, true},
+		"gone":               {"@^1", classed, http.NotFound, true},
+		"registry down":      {"@latest", listed, sendStatus(http.StatusBadGateway), true},
+		"placeholder":        {"", listed, placeholder, true},
+		"pinned and gone":    {"@1.0.16", listed, http.NotFound, true},
+		"unreadable range":   {"@1.0.16", advisory("MAL-2025-1", disclosed, `{"introduced":"then"}`, ""), unpublished, true},
+		"an earlier release": {"@1.0.15", listed, unpublished, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.serveAdvisories(c.advisory)
+			w.routes[routeNPM] = c.registry
+			collection := w.collect(local("npx @acme/docs"+c.spec), records.CollectorAdvisories)
+			if got := collection.Advisories; len(got) != 1 || !got[0].Malware || got[0].Affects != c.affects {
+				t.Fatalf("the advisories are %+v", got)
+			}
+			if got := observed(collection, checkAdvisoryMatch); (got.State == failed) != c.affects {
+				t.Errorf("the check is %+v", got)
+			}
+		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"deps.dev/util/semver"
@@ -25,6 +26,16 @@ type Record struct {
 	Published fetch.Time `json:"published"`
 	Withdrawn string     `json:"withdrawn"`
 	Affected  []affected `json:"affected"`
+	Specific  struct {
+		Weaknesses []string `json:"cwe_ids"`
+	} `json:"database_specific"`
+}
+
+// Malware reports a record of the OpenSSF's list of malicious packages, or one that GitHub classes
+// as embedded malicious code.
+func (r Record) Malware() bool {
+	listed := func(id string) bool { return strings.HasPrefix(id, "MAL-") }
+	return listed(r.ID) || slices.ContainsFunc(r.Aliases, listed) || slices.Contains(r.Specific.Weaknesses, "CWE-506")
 }
 
 type packageName struct {
