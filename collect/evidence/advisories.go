@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,8 +97,7 @@ func (r *run) fetchAdvisories(ctx context.Context, found *report, named osv.Subj
 		all, err = osv.Query(ctx, client, base, named)
 	}
 	all = slices.DeleteFunc(all, func(record osv.Record) bool { return !named.Concerns(record) })
-	slices.SortStableFunc(all, func(a, b osv.Record) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.CompactFunc(all, func(a, b osv.Record) bool { return a.ID == b.ID }), err
+	return distinctByID(all), err
 }
 
 // dateFixes takes each fix's time from the package registry: an advisory's word is not a release.

@@ -22,11 +22,17 @@ import (
 
 const fileLimit = 64 << 20
 
-// ReadFiles finds a package's advisories in JSON files, zip archives and folders of both. A file
+// ReadFiles finds the packages' advisories in JSON files, zip archives and folders of both. A file
 // holds one record, an array of them or a reply of the API. With an error it gives those that it has read.
-func ReadFiles(ctx context.Context, paths []string, subject Subject) ([]Record, error) {
-	words := regexp.MustCompile(`[^a-z0-9]+`).Split(strings.ToLower(subject.Name), -1)
-	search := search{subject: subject, word: []byte(slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))}
+func ReadFiles(ctx context.Context, paths []string, subjects ...Subject) ([]Record, error) {
+	search := search{subject: subjects[0], names: map[string]bool{}}
+	for _, subject := range subjects {
+		search.names[strings.ToLower(subject.Name)] = true
+	}
+	if len(subjects) == 1 {
+		words := regexp.MustCompile(`[^a-z0-9]+`).Split(strings.ToLower(subjects[0].Name), -1)
+		search.word = []byte(slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))
+	}
 	for _, root := range paths {
 		// The separator makes the walk follow a root that is a link to a folder.
 		if info, err := os.Stat(root); err == nil && info.IsDir() {
@@ -45,14 +51,16 @@ func ReadFiles(ctx context.Context, paths []string, subject Subject) ([]Record, 
 		}))
 	}
 	if search.err == nil && !search.sawEcosystem {
-		return nil, fmt.Errorf("the OSV files hold no %s advisory at all, so their silence means nothing", subject.Ecosystem)
+		return nil, fmt.Errorf("the OSV files hold no %s advisory at all, so their silence means nothing", search.subject.Ecosystem)
 	}
 	return search.found, search.err
 }
 
 type search struct {
+	// subject stands for the ecosystem, which all the packages share.
 	subject Subject
-	// word is in every record of the package, which spares decoding the many others.
+	names   map[string]bool
+	// word is in every record of a single package, which spares decoding the many others.
 	word         []byte
 	sawEcosystem bool
 	found        []Record
@@ -106,6 +114,11 @@ func (s *search) read(open func() (io.ReadCloser, error)) error {
 	} else {
 		err = json.Unmarshal(content, &document)
 	}
-	s.found = append(s.found, slices.DeleteFunc(append(document.Records, document.Record), func(r Record) bool { return !s.subject.Concerns(r) })...)
+	wanted := func(a affected) bool { return s.names[strings.ToLower(s.subject.normalize(a.Package.Name))] }
+	for _, record := range append(document.Records, document.Record) {
+		if slices.ContainsFunc(record.Affected, wanted) {
+			s.found = append(s.found, record)
+		}
+	}
 	return err
 }

@@ -4,13 +4,11 @@ package osv
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
 	"deps.dev/util/semver"
-	"github.com/go-json-experiment/json"
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/records"
@@ -75,6 +73,13 @@ func (s Subject) is(other packageName) bool {
 	return other.Ecosystem == s.Ecosystem && strings.EqualFold(s.normalize(other.Name), s.Name)
 }
 
+type page struct {
+	Records []Record `json:"vulns"`
+	Token   string   `json:"next_page_token"`
+	Message string   `json:"message"`
+	Error   string   `json:"error"`
+}
+
 // QueryURL is the route that Query posts to.
 func QueryURL(base string) string { return fetch.Join(base, "v1", "query") }
 
@@ -86,19 +91,7 @@ func Query(ctx context.Context, client fetch.Client, base string, subject Subjec
 	}{Package: subject.packageName}
 	var found []Record
 	for range mostPages {
-		body, err := json.Marshal(query)
-		if err != nil {
-			return found, err
-		}
-		page, err := fetch.JSON[struct {
-			Records []Record `json:"vulns"`
-			Token   string   `json:"next_page_token"`
-			Message string   `json:"message"`
-			Error   string   `json:"error"`
-		}](ctx, client, fetch.Request{
-			Method: http.MethodPost, URL: QueryURL(base), Body: body, Limit: 32 << 20,
-			Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
-		})
+		page, err := post[page](ctx, client, QueryURL(base), query)
 		// An empty object means no advisory, so an error with status 200 must not pass for one.
 		if complaint := page.Message + page.Error; err == nil && complaint != "" {
 			err = fetch.Malformed(QueryURL(base), complaint)
