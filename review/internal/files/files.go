@@ -2,11 +2,12 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/moby/sys/atomicwriter"
 
 	"mcpadmit/records"
 )
@@ -54,17 +55,8 @@ func Write(path string, body []byte) error {
 			return records.Invalidf("%s is a database, and would be lost; name another file", path)
 		}
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".mcpadmit-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; check that its folder exists and is yours to write", path, errors.Unwrap(err))
-	}
-	_, err = file.Write(body)
-	if err = errors.Join(err, file.Chmod(mode.Perm()), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-		return fmt.Errorf("cannot write %s: %w; it was left as it was", path, err)
+	if err := atomicwriter.WriteFile(path, body, mode.Perm()); err != nil {
+		return fmt.Errorf("cannot write %s: %w; it was left as it was. Check that its folder exists and is yours to write", path, err)
 	}
 	return nil
 }

@@ -1,16 +1,18 @@
 package monitor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 
 	"mcpadmit/records"
 	"mcpadmit/review/internal/phrase"
@@ -29,7 +31,6 @@ const (
 // webhook posts alerts in order, on a goroutine of its own. A nil one posts nothing.
 type webhook struct {
 	address *url.URL
-	client  *http.Client
 	log     func(Event)
 	backlog chan post
 	giveUp  context.CancelFunc
@@ -53,7 +54,6 @@ func newWebhook(address string, log func(Event)) (*webhook, error) {
 	ctx, giveUp := context.WithCancel(context.Background())
 	h := &webhook{
 		address: parsed, log: log, backlog: make(chan post, webhookBacklog), giveUp: giveUp, done: make(chan struct{}),
-		client: &http.Client{Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}
 	go func() {
 		defer close(h.done)
@@ -104,30 +104,35 @@ func (h *webhook) deliver(ctx context.Context, p post) error {
 	if err != nil {
 		return err
 	}
-	for attempt, pause := 1, time.Second/2; ; attempt, pause = attempt+1, 3*pause {
-		again, err := h.send(ctx, body)
-		if !again || attempt == webhookAttempts || !sleep(ctx, pause) {
-			return err
-		}
-	}
-}
-
-func (h *webhook) send(ctx context.Context, body []byte) (again bool, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.address.String(), bytes.NewReader(body))
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, h.address.String(), body)
 	if err != nil {
-		return false, err
+		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	reply, err := h.client.Do(request)
+	reply, err := webhookClient.Do(request)
 	if err != nil {
-		return true, err
+		return err
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode < http.StatusMultipleChoices {
-		return false, nil
+	if reply.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("it answered HTTP %d", reply.StatusCode)
 	}
-	again = reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusRequestTimeout
-	return again, fmt.Errorf("it answered HTTP %d", reply.StatusCode)
+	return nil
+}
+
+// webhookClient has no logger, and passes errors through, because both would quote the address.
+var webhookClient = retryablehttp.Client{
+	HTTPClient: &http.Client{
+		Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	},
+	RetryMax: webhookAttempts - 1, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
+		return time.Second / 2 * time.Duration(math.Pow(3, float64(attempt)))
+	},
+	CheckRetry: func(ctx context.Context, reply *http.Response, err error) (bool, error) {
+		return ctx.Err() == nil && (err != nil || reply.StatusCode >= http.StatusInternalServerError ||
+			reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusRequestTimeout), nil
+	},
 }
 
 var notPlain = regexp.MustCompile(`[^\pL\pN ._/-]`)
