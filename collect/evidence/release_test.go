@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -117,5 +118,18 @@ func TestConfig(t *testing.T) {
 	}
 	if reason := errorsOf(Collect(t.Context(), local("uvx acme-docs"), Config{}, Options{})); !strings.Contains(reason, "MCPADMIT_PYPI_URL") {
 		t.Errorf("an unset service gives %q", reason)
+	}
+}
+
+func TestReferrersUnderTheFallbackTag(t *testing.T) {
+	w, digest := newWorld(t), digestOf(imageManifest)
+	tag := "oci.example.com/v2/acme/docs/manifests/" + strings.Replace(digest, ":", "-", 1)
+	for state, route := range map[records.State]http.HandlerFunc{
+		documented: sendJSON(`{"manifests":[{"artifactType":"application/vnd.dev.sigstore.bundle.v0.3+json"}]}`),
+		failed:     http.NotFound,
+		unknown:    sendStatus(http.StatusBadGateway),
+	} {
+		w.routes[tag] = route
+		expect(t, w.collect(local("docker run acme/docs@"+digest), records.CollectorPackage), states{state: "signed-package"})
 	}
 }

@@ -148,8 +148,11 @@ func (i *Image) Release(ctx context.Context, version string) (release.Details, e
 	}
 	if details.Provenance = slices.ContainsFunc(top.Manifests, descriptor.attests); !details.Provenance {
 		referrers, _, err := i.get(ctx, "referrers", digest)
+		// Where a registry lacks that route, publishers keep the same list under a tag.
+		if fetch.Absent(err) {
+			referrers, _, err = i.get(ctx, "manifests", strings.Replace(digest, ":", "-", 1))
+		}
 		details.Provenance = slices.ContainsFunc(referrers.Manifests, descriptor.attests)
-		// Not every registry has the route.
 		if !fetch.Absent(err) {
 			details.ProvenanceErr = err
 		}
