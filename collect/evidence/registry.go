@@ -89,7 +89,7 @@ func (r *run) describedBy(server registry.Server) (servesEndpoint, listsPackage 
 	endpoint, err := r.endpoint()
 	installed, installs := r.server.Launch.Package()
 	return err == nil && slices.ContainsFunc(server.Remotes, func(remote registry.Remote) bool { return remote.Serves(endpoint.String()) }),
-		installs && slices.ContainsFunc(server.Packages, func(p registry.Package) bool { return packageKey(p.Package()) == packageKey(installed) })
+		installs && slices.ContainsFunc(server.Packages, func(p registry.Package) bool { return p.Is(installed) })
 }
 
 // FromRegistry describes a server from its entry, "NAMESPACE/NAME" or "NAMESPACE/NAME@VERSION". The

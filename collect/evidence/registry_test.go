@@ -118,3 +118,40 @@ func TestFromRegistryRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesThatSpellOutTheirCommand(t *testing.T) {
+	const (
+		image = `"registryType":"oci","identifier":"docker.io/acme/docs:1.4.2",`
+		npm   = `"registryType":"npm","identifier":"docs","version":"1.4.2",`
+		pypi  = `"registryType":"pypi","identifier":"docs","version":"1.4.2",`
+	)
+	// runtime makes a named argument with no value of each word that ends in a colon.
+	runtime := func(words string) string {
+		var inputs []string
+		for word := range strings.FieldsSeq(words) {
+			name, named := strings.CutSuffix(word, ":")
+			inputs = append(inputs, fmt.Sprintf(either(named, `{"type":"named","name":%q}`, `{"value":%q}`), name))
+		}
+		return `"runtimeArguments":[` + strings.Join(inputs, ",") + `]`
+	}
+	for fields, want := range map[string]string{
+		image + runtime("run -i: --rm: -e: KEY acme/docs:1.4.2") + `,"environmentVariables":[{"name":"KEY"},{"name":"X-Id"}]`: "docker run -i --rm -e X-Id -e KEY acme/docs:1.4.2 map[KEY:${KEY:-} X-Id:${X_Id:-}]",
+		image + runtime("run --name: acme/docs acme/docs"):                                                                    "docker run -i --rm --name acme/docs docker.io/acme/docs:1.4.2 map[]",
+		image + runtime("run acme/other:1.4.2"):                                                                               "something other than",
+		npm + runtime("--yes docs@latest serve"):                                                                              "npx -y docs@1.4.2 serve map[]",
+		npm + runtime("-p: docs docs-mcp"):                                                                                    "npx -y -p docs@1.4.2 docs-mcp map[]",
+		npm + runtime("--registry: https://example.net docs"):                                                                 "something other than",
+		npm + runtime("-p: docs -p: other@1.0.0 docs"):                                                                        "something other than",
+		pypi + runtime("docs[cli]@1.4.2"):                                                                                     "uvx 'docs[cli]@1.4.2' map[]",
+		pypi + runtime("--from: docs"):                                                                                        "uvx --from docs==1.4.2 docs map[]",
+		npm + `"packageArguments":[{"type":"named","name":"root","value":"."}]`:                                               "npx -y docs@1.4.2 --root . map[]",
+	} {
+		w := newWorld(t)
+		w.config.Registry = "http://registry.example.com"
+		w.serveEntry("new", `"packages":[{`+fields+`}]`)
+		server, err := FromRegistry(t.Context(), w.config, "com.example/new")
+		if got := fmt.Sprint(server.Launch, " ", server.Launch.Env); got != want && !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %s (%v)\nwant %s", got, err, want)
+		}
+	}
+}

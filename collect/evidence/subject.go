@@ -51,19 +51,6 @@ func (r *run) findSubject() (*subject, error) {
 	return &subject{Package: listing.Package(), listing: &listing}, nil
 }
 
-// packageKey is equal for two spellings of one package.
-func packageKey(p records.Package) string {
-	name := strings.ToLower(p.Name)
-	switch p.Ecosystem {
-	case records.EcosystemOCI:
-		base, repository := oci.Locate(name)
-		name = base + "/" + repository
-	case records.EcosystemPyPI:
-		name = strings.NewReplacer("_", "-", ".", "-").Replace(name)
-	}
-	return string(p.Ecosystem) + " " + name
-}
-
 // openSource is called only when there is a subject.
 func (r *run) openSource(ctx context.Context) (release.Source, error) {
 	wanted, _ := r.subject()

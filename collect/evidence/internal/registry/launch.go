@@ -2,14 +2,11 @@ package registry
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"mcpadmit/collect/evidence/internal/fetch"
 	"mcpadmit/records"
-	"mcpadmit/records/runner"
 )
 
 // Input is an argument, header or environment variable that an entry declares.
@@ -81,11 +78,21 @@ func (i Input) value() string {
 	}
 }
 
+func (i Input) named() bool { return i.Type == "named" }
+
+// flag adds the dashes that some entries leave out.
+func (i Input) flag() string {
+	if strings.HasPrefix(i.Name, "-") {
+		return i.Name
+	}
+	return "--" + i.Name
+}
+
 func arguments(inputs []Input) []string {
 	var words []string
 	for _, input := range inputs {
-		if value := input.value(); value != "" && input.Type == "named" {
-			words = append(words, input.Name, value)
+		if value := input.value(); value != "" && input.named() {
+			words = append(words, input.flag(), value)
 		} else if value != "" {
 			words = append(words, value)
 		}
@@ -119,70 +126,4 @@ func (r Remote) Serves(endpoint string) bool {
 	}
 	matched, err := regexp.MatchString("(?i)^"+strings.Join(parts, "[^/]+")+"/?$", fetch.Shown(endpoint))
 	return matched && err == nil
-}
-
-func (p Package) runner() (runner []string, spec string) {
-	switch p.Ecosystem {
-	case records.EcosystemNPM:
-		return []string{"npx", "-y"}, p.Identifier + "@" + p.Version
-	case records.EcosystemPyPI:
-		return []string{"uvx"}, p.Identifier + "==" + p.Version
-	case records.EcosystemNuGet:
-		return []string{"dnx", "--yes"}, p.Identifier + "@" + p.Version
-	case records.EcosystemOCI:
-		if untagged := !strings.Contains(p.Identifier[strings.LastIndex(p.Identifier, "/")+1:], ":"); untagged && p.Version != "" {
-			p.Identifier += ":" + p.Version
-		}
-		return []string{"docker", "run", "-i", "--rm"}, p.Identifier
-	default:
-		return nil, ""
-	}
-}
-
-// Package names the package as a launch would.
-func (p Package) Package() records.Package {
-	command, spec := p.runner()
-	if parsed, ok := runner.Parse(append(command, spec)).Package(); ok {
-		return parsed
-	}
-	return records.Package{Ecosystem: p.Ecosystem, Name: fetch.Shown(p.Identifier), Version: p.Version, Exact: p.Version != "" || p.FileSHA256 != ""}
-}
-
-// Launch is the command that runs exactly this package over stdio.
-func (p Package) Launch() (records.Launch, error) {
-	command, spec := p.runner()
-	if command == nil || cmp.Or(p.Transport.Type, records.TransportStdio) != records.TransportStdio {
-		return records.Launch{}, fmt.Errorf("no command starts its %s package over stdio", p.Ecosystem)
-	}
-	launch := records.Launch{Env: map[string]records.Template{}}
-	command = append(command, arguments(p.RuntimeArguments)...)
-	for _, variable := range p.Environment {
-		launch.Env[variable.Name] = variable.environmentValue()
-		if p.Ecosystem == records.EcosystemOCI {
-			command = append(command, "-e", variable.Name)
-		}
-	}
-	command = append(command, spec)
-	if p.Ecosystem == records.EcosystemNuGet && len(arguments(p.PackageArguments)) > 0 {
-		command = append(command, "--")
-	}
-	launch.Command = slices.Concat(command, arguments(p.PackageArguments))
-	// Runtime arguments come before the package, where they could put another in its place.
-	if runs, _ := launch.Package(); runs != p.Package() || strings.HasPrefix(spec, "-") {
-		return records.Launch{}, fmt.Errorf("its arguments would run something other than %s", spec)
-	}
-	return launch, nil
-}
-
-func (i Input) environmentValue() records.Template {
-	switch {
-	case i.Value != "":
-		return records.Template(i.value())
-	case i.Default != "" && !i.Secret && !strings.ContainsAny(i.Default, "{}"):
-		return records.Template("${" + i.Name + ":-" + i.Default + "}")
-	case i.Required:
-		return records.Variable(i.Name)
-	default:
-		return records.Template("${" + i.Name + ":-}")
-	}
 }
