@@ -50,6 +50,9 @@ func resolve(launch records.Launch, withWrapper bool) (*command, error) {
 		return expanded
 	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		if unsetOptional(launch.Env[name]) {
+			continue
+		}
 		c.env[variableName(name)] = expand(string(launch.Env[name]))
 	}
 	for _, word := range launch.Command {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mcpadmit/records"
 )
 
 var (
@@ -58,4 +60,15 @@ func (c *command) inherits(name string) bool {
 	default:
 		return c.runner && (slices.Contains(registryVariables, upper) || slices.Contains(certificateVariables, upper))
 	}
+}
+
+// unsetOptional reports a value that is only ${NAME:-}, for a variable that is not set. It stays
+// unset, since many servers take "" for a value and fail on it.
+func unsetOptional(value records.Template) bool {
+	names := value.Variables()
+	if len(names) != 1 || string(value) != "${"+names[0]+":-}" {
+		return false
+	}
+	_, set := os.LookupEnv(names[0])
+	return !set
 }
