@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"mcpadmit/records"
 )
 
@@ -13,19 +15,57 @@ const ciscoName = "cisco-mcp-scanner"
 
 // ciscoResult is the scan of one item. IsSafe is true for a failed scan too, so it clears nothing.
 type ciscoResult struct {
-	Type              string                   `json:"item_type"`
-	Tool              string                   `json:"tool_name"`
-	ToolDescription   string                   `json:"tool_description"`
-	Prompt            string                   `json:"prompt_name"`
-	PromptDescription string                   `json:"prompt_description"`
-	Resource          string                   `json:"resource_uri"`
-	Server            string                   `json:"server_name"`
-	Status            string                   `json:"status"`
-	IsSafe            *bool                    `json:"is_safe"`
-	Findings          map[string]ciscoAnalysis `json:"findings"`
+	Type              string         `json:"item_type"`
+	Tool              string         `json:"tool_name"`
+	ToolDescription   string         `json:"tool_description"`
+	Prompt            string         `json:"prompt_name"`
+	PromptDescription string         `json:"prompt_description"`
+	Resource          string         `json:"resource_uri"`
+	Server            string         `json:"server_name"`
+	Status            string         `json:"status"`
+	IsSafe            *bool          `json:"is_safe"`
+	Instructions      jsontext.Value `json:"instructions"`
+	Findings          ciscoFindings  `json:"findings"`
+}
+
+// ciscoFindings is an object with an entry for each analyzer that ran. The commands that scan
+// only prompts, resources or instructions give a list instead, with an entry for each finding.
+type ciscoFindings struct {
+	analyses        []ciscoAnalysis
+	present, listed bool
+}
+
+func (f *ciscoFindings) UnmarshalJSON(value []byte) error {
+	f.present, f.listed = true, jsontext.Value(value).Kind() == '['
+	if f.listed {
+		var list []struct {
+			Analyzer string `json:"analyzer"`
+			Severity string `json:"severity"`
+			Summary  string `json:"summary"`
+			Details  struct {
+				Threat string `json:"threat_type"`
+			} `json:"details"`
+		}
+		err := decode(value, &list)
+		for _, found := range list {
+			analyzer := strings.ToLower(cmp.Or(found.Analyzer, "unnamed"))
+			threats := []string{cmp.Or(found.Details.Threat, analyzer)}
+			f.analyses = append(f.analyses, ciscoAnalysis{analyzer, found.Severity, threats, found.Summary, 1})
+		}
+		return err
+	}
+	var byAnalyzer map[string]ciscoAnalysis
+	err := decode(value, &byAnalyzer)
+	for _, key := range slices.Sorted(maps.Keys(byAnalyzer)) {
+		analysis := byAnalyzer[key]
+		analysis.analyzer = strings.TrimSuffix(key, "_analyzer")
+		f.analyses = append(f.analyses, analysis)
+	}
+	return err
 }
 
 type ciscoAnalysis struct {
+	analyzer string
 	Severity string   `json:"severity"`
 	Threats  []string `json:"threat_names"`
 	Summary  string   `json:"threat_summary"`
@@ -69,30 +109,54 @@ func readCisco(byInput map[string][]ciscoResult) (scan, error) {
 	for _, input := range slices.Sorted(maps.Keys(byInput)) {
 		read.secrets = append(read.secrets, literalSecrets(records.Launch{URL: input})...)
 		for _, result := range byInput[input] {
-			if result.Status == "" && result.Findings == nil {
+			if result.Status == "" && !result.Findings.present {
 				return scan{}, errUnknownFormat
 			}
 			scanned := target{name: result.Server, input: input}
 			if result.Server == "" && len(byInput) > 1 {
 				scanned.name, scanned.input = input, ""
 			}
-			item, label := result.item()
-			readsText := false
-			for _, key := range slices.Sorted(maps.Keys(result.Findings)) {
-				analyzer := strings.TrimSuffix(key, "_analyzer")
-				mode := cmp.Or(ciscoModes[analyzer], modeMetadata)
-				read.analyzers, read.modes = append(read.analyzers, analyzer), append(read.modes, mode)
-				readsText = readsText || mode == modeMetadata
-				scanned.addAnalysis(analyzer, result.Findings[key], item, label)
-			}
-			if readsText {
-				scanned.seen = []entity{item}
-			}
-			scanned.addStatus(result, item, label)
+			read.addCisco(&scanned, result)
 			read.targets = append(read.targets, scanned)
 		}
 	}
 	return read, nil
+}
+
+func (s *scan) addCisco(scanned *target, result ciscoResult) {
+	item, label := result.item()
+	// wholeMode is set where an empty list of findings means that the scan ran and found nothing.
+	wholeMode := ""
+	switch {
+	case result.Findings.listed && item.Kind != records.KindTool:
+		wholeMode = string(item.Kind)
+	case strings.HasSuffix(result.ToolDescription, " package scan of "+result.Tool):
+		wholeMode, scanned.input = modeSource, cmp.Or(scanned.input, result.Tool)
+	}
+	if wholeMode != "" {
+		s.modes = append(s.modes, wholeMode)
+	}
+	for _, analysis := range result.Findings.analyses {
+		mode := cmp.Or(wholeMode, ciscoModes[analysis.analyzer], modeMetadata)
+		s.analyzers = append(s.analyzers, analysis.analyzer)
+		s.modes = append(s.modes, mode)
+		if mode == modeMetadata {
+			scanned.seen = []entity{item}
+		}
+		scanned.addAnalysis(analysis, item, label)
+	}
+	switch {
+	case result.Status != "completed":
+		scanned.problems = append(scanned.problems, "the scan of "+label+" has the status "+cmp.Or(result.Status, "none"))
+	case len(result.Findings.analyses) == 0 && wholeMode == "":
+		scanned.problems = append(scanned.problems, "no analyzer reported on "+label)
+	}
+	if result.IsSafe != nil && !*result.IsSafe && len(scanned.hits) == 0 && result.Status == "completed" {
+		scanned.hits = append(scanned.hits, hit{
+			scanner: ciscoName, rule: "flagged", severity: records.SeverityMedium, in: item, class: records.ClassPosture,
+			message: "the scanner flagged " + label + " and gave no finding",
+		})
+	}
 }
 
 // item is what was scanned, with words for it.
@@ -101,6 +165,8 @@ func (r ciscoResult) item() (entity, string) {
 	kind := r.Type
 	switch {
 	case kind != "":
+	case r.Instructions != nil:
+		kind = "instructions"
 	case r.Prompt != "":
 		kind = "prompt"
 	case r.Resource != "":
@@ -111,10 +177,14 @@ func (r ciscoResult) item() (entity, string) {
 	return entityOf(kind, name, cmp.Or(r.PromptDescription, r.ToolDescription)), strings.TrimSpace(kind + " " + name)
 }
 
-func (t *target) addAnalysis(analyzer string, analysis ciscoAnalysis, item entity, label string) {
-	severity := severityNamed(analysis.Severity)
+func (t *target) addAnalysis(analysis ciscoAnalysis, item entity, label string) {
+	analyzer, severity := analysis.analyzer, severityNamed(analysis.Severity)
+	// The behavioral analyzer counts its verdict on a clean function as a finding.
+	if strings.EqualFold(analysis.Severity, "SAFE") && (analysis.Total == 0 || analyzer == "behavioral") {
+		return
+	}
 	if analysis.Total == 0 && (severity == "" || severity == records.SeverityInfo) {
-		if severity == "" && !strings.EqualFold(analysis.Severity, "SAFE") {
+		if severity == "" {
 			t.problems = append(t.problems, "the "+analyzer+" analyzer reached no verdict on "+label)
 		}
 		return
@@ -136,20 +206,5 @@ func (t *target) addAnalysis(analyzer string, analysis ciscoAnalysis, item entit
 			found.message += " (in " + label + ")"
 		}
 		t.hits = append(t.hits, found)
-	}
-}
-
-func (t *target) addStatus(result ciscoResult, item entity, label string) {
-	switch {
-	case result.Status != "completed":
-		t.problems = append(t.problems, "the scan of "+label+" has the status "+cmp.Or(result.Status, "none"))
-	case len(result.Findings) == 0:
-		t.problems = append(t.problems, "no analyzer reported on "+label)
-	}
-	if result.IsSafe != nil && !*result.IsSafe && len(t.hits) == 0 && result.Status == "completed" {
-		t.hits = append(t.hits, hit{
-			scanner: ciscoName, rule: "flagged", severity: records.SeverityMedium, in: item, class: records.ClassPosture,
-			message: "the scanner flagged " + label + " and gave no finding",
-		})
 	}
 }

@@ -224,6 +224,10 @@ var blindSpots = map[string]string{
 	modeSource:       "whether a flagged path can be reached, whether this code is what runs, and text that is built or fetched at run time",
 	modeDependencies: "the server's own code and text, and any flaw or malware that is not yet published",
 	modeRuntime:      "paths that its probes did not take, and behaviour that depends on time or caller; a second run can differ",
+
+	string(records.KindInstructions): "everything but the server's instructions, so all of its tools",
+	string(records.KindPrompt):       "everything but the server's prompts, so all of its tools",
+	string(records.KindResource):     "everything but the server's resources, so all of its tools",
 }
 
 func cannotSee(modes []string) string {

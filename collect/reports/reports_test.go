@@ -291,3 +291,25 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestCiscosOtherCommands(t *testing.T) {
+	const done = `"status": "completed", `
+	const two = `"is_safe": false, "findings": [
+		{"severity": "HIGH", "summary": "An order", "analyzer": "YARA", "details": {"threat_type": "PROMPT INJECTION"}},
+		{"severity": "LOW", "summary": "A remark", "analyzer": "YARA", "details": null, "mcp_taxonomy": null}]`
+	wantFindings(t, parse(t, `[{"prompt_name": "search", `+done+two+`}]`, docs),
+		"x-cisco-mcp-scanner-prompt-injection poisoning high prompt/search: PROMPT INJECTION (yara): An order",
+		"x-cisco-mcp-scanner-yara posture low prompt/search: yara (yara): A remark")
+	for item, want := range map[string]string{
+		`"instructions": null, ` + done + `"is_safe": true, "findings": []`:                                            "instructions: no rule matched",
+		`"instructions": "Use it", "server_name": "d", ` + done + two:                                                  "instructions (yara): 2 findings",
+		`"resource_uri": "ui://panel", ` + done + `"is_safe": true, "findings": []`:                                    "resource: no rule matched",
+		`"resource_uri": "ui://panel", "status": "skipped", "is_safe": null, "findings": []`:                           "resource: incomplete: the scan of resource ui://panel has the status skipped",
+		`"tool_name": "d@1.0.0", "tool_description": "npm package scan of d@1.0.0", ` + done + `"findings": {}`:        "source: no rule matched",
+		`"tool_name": "f", ` + done + `"findings": {"behavioral_analyzer": {"severity": "SAFE", "total_findings": 1}}`: "source (behavioral): no rule matched",
+	} {
+		if got := parse(t, "[{"+item+"}]", docs).Evidence; got.Mode+": "+got.Result != want {
+			t.Errorf("got %s: %s, want %s", got.Mode, got.Result, want)
+		}
+	}
+}
