@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +79,7 @@ func (a *app) scan(paths []string, flags scanFlags) error {
 	scanned.Name = cmp.Or(flags.name, scanned.Name)
 	a.warnAll(scanned.Warnings)
 	if flags.format == formatSARIF {
-		err = a.printSARIF(sarif.Scan{Artifact: paths[0], Findings: scanned.Findings})
+		err = a.printSARIF(sarif.Scan{Artifact: paths[0], Files: scannedFiles(paths), Findings: scanned.Findings})
 	} else {
 		err = result(a, scanned, func(p *printer) { printScan(p, scanned) })
 	}
@@ -84,6 +87,27 @@ func (a *app) scan(paths []string, flags scanFlags) error {
 		return errors.Join(err, errLook)
 	}
 	return err
+}
+
+// scannedFiles reads the files again, for their line numbers. A pipe cannot be read twice.
+func scannedFiles(paths []string) (files []sarif.File) {
+	for _, path := range paths {
+		names := []string{path}
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if strings.EqualFold(filepath.Ext(entry.Name()), ".json") {
+				names = append(names, filepath.Join(path, entry.Name()))
+			}
+		}
+		for _, name := range names {
+			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= records.MaxListingBytes {
+				text, _ := os.ReadFile(name)
+				text, _ = records.DecodeText(text)
+				files = append(files, sarif.File{Path: name, Text: text})
+			}
+		}
+	}
+	return files
 }
 
 func (a *app) printSARIF(scans ...sarif.Scan) error {

@@ -39,8 +39,8 @@ type driver struct {
 type rule struct {
 	ID         records.CheckID `json:"id"`
 	Short      message         `json:"shortDescription"`
-	Full       message         `json:"fullDescription,omitzero"`
-	Help       message         `json:"help,omitzero"`
+	Full       message         `json:"fullDescription"`
+	Help       message         `json:"help"`
 	Default    configuration   `json:"defaultConfiguration,omitzero"`
 	Properties ruleProperties  `json:"properties"`
 }
@@ -89,9 +89,11 @@ type result struct {
 
 type fingerprints struct {
 	Finding records.FindingID `json:"mcpadmitFinding/v1"`
+	// Line is the only one by which GitHub knows an alert again.
+	Line records.FindingID `json:"primaryLocationLineHash"`
 }
 
-// resultProperties place a finding in its definition. A region would have to count in the file.
+// resultProperties place a finding in its definition. The region gives only the line of its name.
 type resultProperties struct {
 	Severity records.Severity `json:"severity"`
 	SHA256   records.Hash     `json:"sha256,omitzero"`
@@ -109,6 +111,11 @@ type location struct {
 
 type physicalLocation struct {
 	Artifact artifactLocation `json:"artifactLocation"`
+	Region   region           `json:"region"`
+}
+
+type region struct {
+	StartLine int `json:"startLine"`
 }
 
 type logicalLocation struct {

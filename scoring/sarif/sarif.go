@@ -2,6 +2,7 @@
 package sarif
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,8 @@ import (
 type Scan struct {
 	// Artifact is the path of the file that was scanned, or the server's name.
 	Artifact string
+	// Files are those that were scanned. A finding that is in none of them points at Artifact's first line.
+	Files    []File
 	Findings []records.Finding
 	// Error is why the server could not be scanned. It marks the whole run as unsuccessful.
 	Error string
@@ -48,11 +51,13 @@ func Encode(version string, scans ...Scan) ([]byte, error) {
 			call := &out.Invocations[0]
 			call.Successful, call.Notifications = false, append(call.Notifications, notification{"error", message{plain(scan.Artifact + ": " + scan.Error)}})
 		}
+		places := locate(scan.Files)
 		for _, finding := range scan.Findings {
+			place := cmp.Or(places[placeKey(finding.Kind, finding.Name)], physicalLocation{file, region{1}})
 			if _, known := ruleIndex[finding.Check]; !known {
 				addRule(ruleFor(grade.Check{ID: finding.Check, Title: string(finding.Check), Class: finding.Class, Severity: finding.Severity}))
 			}
-			out.Results = append(out.Results, resultFor(finding, ruleIndex[finding.Check], file))
+			out.Results = append(out.Results, resultFor(finding, ruleIndex[finding.Check], place))
 		}
 	}
 	return records.Encode(log{Schema: schemaURI, Version: "2.1.0", Runs: []run{out}})
@@ -77,10 +82,11 @@ var ratings = map[records.Severity]struct{ level, figure string }{
 
 func ruleFor(check grade.Check) rule {
 	made := rule{
-		ID: check.ID, Short: message{check.Title}, Full: message{check.Catches},
+		ID: check.ID, Short: message{check.Title}, Full: message{cmp.Or(check.Catches, check.Title)},
 		Default:    configuration{ratings[check.Severity].level},
 		Properties: ruleProperties{Class: check.Class, Tags: []string{"security", string(check.Class)}, Figure: ratings[check.Severity].figure},
 	}
+	made.Help = made.Full
 	if check.CannotSee != "" {
 		made.Help.Text = "What this check cannot see: " + check.CannotSee
 	}
@@ -90,8 +96,8 @@ func ruleFor(check grade.Check) rule {
 	return made
 }
 
-func resultFor(finding records.Finding, ruleIndex int, file artifactLocation) result {
-	place := location{Physical: physicalLocation{file}}
+func resultFor(finding records.Finding, ruleIndex int, inFile physicalLocation) result {
+	place := location{Physical: inFile}
 	text := finding.Message
 	if finding.Kind != "" {
 		text = finding.Ref().Label() + ": " + text
@@ -102,7 +108,7 @@ func resultFor(finding records.Finding, ruleIndex int, file artifactLocation) re
 	return result{
 		RuleID: finding.Check, RuleIndex: ruleIndex, Level: ratings[finding.Severity].level,
 		Message: message{plain(text)}, Locations: []location{place},
-		Fingerprints: fingerprints{finding.ID},
+		Fingerprints: fingerprints{finding.ID, finding.ID},
 		Properties: resultProperties{
 			Severity: finding.Severity, SHA256: finding.SHA256,
 			Path: finding.Path, InKey: finding.InKey, Start: finding.Start, End: finding.End, Excerpt: finding.Excerpt,

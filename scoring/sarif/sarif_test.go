@@ -1,6 +1,8 @@
 package sarif_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -68,5 +70,50 @@ func TestServerTextNeverBecomesALink(t *testing.T) {
 	finding := records.Finding{Check: "x-other", Class: records.ClassPosture, Severity: records.SeverityLow, Message: "[docs](https://example.com)"}
 	if _, report := roundTrip(t, nil, sarif.Scan{Artifact: "docs", Findings: []records.Finding{finding}}); !strings.HasPrefix(report.Findings[0].Message, `\[docs\]`) {
 		t.Errorf("the message is %q", report.Findings[0].Message)
+	}
+}
+
+func TestTheLogHasWhatGitHubRequires(t *testing.T) {
+	var findings []records.Finding
+	for _, ref := range []records.Ref{{Kind: records.KindTool, Name: "sé"}, {Kind: records.KindInstructions}, {}} {
+		findings = append(findings, records.Finding{Check: "x-other", Message: "m"}.In(records.Definition{Ref: ref}))
+	}
+	text, _ := roundTrip(t, nil, sarif.Scan{Artifact: "replies", Findings: findings, Files: []sarif.File{
+		{Path: "replies/a.json", Text: []byte("{\r\n\"instructions\": \"Use it\"}")},
+		{Path: "replies/b.json", Text: []byte("[{\"name\": \"a\"},\n\n{\"name\": \"s\\u00e9\"}]")},
+	}})
+	type message struct{ Text string }
+	var log struct {
+		Runs []struct {
+			Tool struct {
+				Driver struct {
+					Rules []struct{ ShortDescription, FullDescription, Help message }
+				}
+			}
+			Results []struct {
+				PartialFingerprints struct{ PrimaryLocationLineHash string }
+				Locations           []struct {
+					PhysicalLocation struct {
+						ArtifactLocation struct{ URI string }
+						Region           struct{ StartLine int }
+					}
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(text), &log); err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range log.Runs[0].Tool.Driver.Rules {
+		if rule.ShortDescription.Text == "" || rule.FullDescription.Text == "" || rule.Help.Text == "" {
+			t.Errorf("a rule lacks a text: %+v", rule)
+		}
+	}
+	for i, want := range []string{"{{replies/b.json} {3}}", "{{replies/a.json} {2}}", "{{replies} {1}}"} {
+		result := log.Runs[0].Results[i]
+		if fmt.Sprint(result.Locations[0].PhysicalLocation) != want ||
+			result.PartialFingerprints.PrimaryLocationLineHash != string(findings[i].ID) {
+			t.Errorf("got %+v, want it at %s", result, want)
+		}
 	}
 }
