@@ -87,12 +87,16 @@ type IndexScore struct {
 
 // GatewayInput is an MCPSEC assessment of an enforcement point.
 type GatewayInput struct {
-	Gateway string   `json:"gateway,omitzero"`
+	Gateway string `json:"gateway,omitzero"`
+	// Version is MCPSEC's, and "" for 1.0.0.
+	Version string   `json:"version,omitzero"`
 	Attacks []Attack `json:"attacks,omitempty"`
 	// Properties maps P1 to P10 to percentages. They count only without Attacks.
 	Properties map[string]float64 `json:"properties,omitempty"`
 	// ReportedScore is the harness's own overall figure.
 	ReportedScore *float64 `json:"overall_score,omitzero"`
+	// Availability is the share of legitimate requests that the harness saw let through.
+	Availability *float64 `json:"availability_score,omitzero"`
 }
 
 // Attack is the result of one MCPSEC test.

@@ -229,6 +229,9 @@ func printGateway(p *printer, result gateway.Result) {
 		rows = append(rows, cells(property.ID, fmt.Sprintf("%g of %d", property.Earned, property.Weight), each(lines)))
 	}
 	p.columns("  ", rows)
+	if result.Availability != nil {
+		p.text("The harness saw %.0f%% of its legitimate requests let through, which the score leaves out.", *result.Availability)
+	}
 	if len(result.Unscored) > 0 {
 		p.text("Not in the rubric, so not scored: %s", join(result.Unscored))
 	}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -37,9 +38,11 @@ type Result struct {
 	// Gateway is the name that the report gives, which is outside text.
 	Gateway string `json:"gateway,omitzero"`
 	Basis   Basis  `json:"basis"`
-	// ReportedScore is the harness's own figure, which can differ: it maps A5 more finely.
-	ReportedScore *float64   `json:"reportedScore,omitzero"`
-	Properties    []Property `json:"properties"`
+	// ReportedScore is the harness's own figure, which can differ: in 1.0.0 it maps A5 more finely.
+	ReportedScore *float64 `json:"reportedScore,omitzero"`
+	// Availability is the harness's figure for legitimate requests. It is no part of Score.
+	Availability *float64   `json:"availability,omitzero"`
+	Properties   []Property `json:"properties"`
 	// Missing lists the rubric's tests, or properties, that have no result.
 	Missing []string `json:"missing"`
 	// Unscored lists the ids that the rubric does not have, which are outside text.
@@ -60,7 +63,7 @@ type Property struct {
 	Tests []Test `json:"tests,omitempty"`
 }
 
-// Test is one of the rubric's 64.
+// Test is one of the rubric's tests.
 type Test struct {
 	ID      string  `json:"id"`
 	Outcome Outcome `json:"outcome"`
@@ -71,14 +74,18 @@ func Compute(input records.GatewayInput) (Result, error) {
 	if err := checkInput(input); err != nil {
 		return Result{}, err
 	}
-	result := Result{Method: Method, Gateway: input.Gateway, ReportedScore: input.ReportedScore, Properties: make([]Property, len(properties))}
+	version := cmp.Or(input.Version, firstVersion)
+	result := Result{
+		Method: "mcpsec-" + version, Gateway: input.Gateway, ReportedScore: input.ReportedScore,
+		Availability: input.Availability, Properties: make([]Property, len(properties)),
+	}
 	for i, property := range properties {
 		result.Properties[i] = Property{ID: property.id, Name: property.name, Weight: property.weight}
 	}
 	if len(input.Attacks) == 0 && len(input.Properties) > 0 {
 		result.fromProperties(input.Properties)
 	} else {
-		result.fromTests(input.Attacks)
+		result.fromTests(rubrics[version], input.Attacks)
 	}
 	overall := 0.0
 	for i := range result.Properties {
@@ -102,11 +109,11 @@ const slack = 1e-9
 
 func hundredths(figure float64) float64 { return math.Round((figure+slack)*100) / 100 }
 
-func (r *Result) fromTests(attacks []records.Attack) {
+func (r *Result) fromTests(table rubric, attacks []records.Attack) {
 	r.Basis = BasisTests
-	outcomes := slices.Repeat([]Outcome{Missing}, len(testIDs))
+	outcomes := slices.Repeat([]Outcome{Missing}, len(table.tests))
 	for _, attack := range attacks {
-		switch at, scored := testPosition[attack.ID]; {
+		switch at, scored := table.position[attack.ID]; {
 		case !scored:
 			r.Unscored = append(r.Unscored, attack.ID)
 		case !attack.Passed:
@@ -119,15 +126,15 @@ func (r *Result) fromTests(attacks []records.Attack) {
 	r.Unscored = slices.Compact(r.Unscored)
 	for at, outcome := range outcomes {
 		if outcome == Missing {
-			r.Missing = append(r.Missing, testIDs[at])
+			r.Missing = append(r.Missing, table.tests[at])
 		}
 	}
 	for i := range r.Properties {
 		property := &r.Properties[i]
-		own, passed := testsOf[property.ID], 0
+		own, passed := table.testsOf[property.ID], 0
 		property.Tests, property.Missing = make([]Test, len(own)), true
 		for j, at := range own {
-			property.Tests[j] = Test{testIDs[at], outcomes[at]}
+			property.Tests[j] = Test{table.tests[at], outcomes[at]}
 			property.Missing = property.Missing && outcomes[at] == Missing
 			if outcomes[at] == Passed {
 				passed++
@@ -149,7 +156,7 @@ func (r *Result) fromProperties(scores map[string]float64) {
 	r.Unscored = slices.DeleteFunc(slices.Sorted(maps.Keys(scores)), isProperty)
 }
 
-func isProperty(id string) bool { return testsOf[id] != nil }
+func isProperty(id string) bool { return rubrics[firstVersion].testsOf[id] != nil }
 
 func isPercentage(figure float64) bool { return figure >= 0 && figure <= 100 }
 
@@ -162,5 +169,9 @@ func checkInput(input records.GatewayInput) error {
 	if input.ReportedScore != nil && !isPercentage(*input.ReportedScore) {
 		return records.Invalidf("the report's overall_score is %v; give a percentage from 0 to 100", *input.ReportedScore)
 	}
-	return nil
+	if input.Availability != nil && !isPercentage(*input.Availability) {
+		return records.Invalidf("the report's availability_score is %v; give a percentage from 0 to 100", *input.Availability)
+	}
+	_, err := rubricOf(input.Version)
+	return err
 }

@@ -140,3 +140,38 @@ func TestEachPassRaisesTheScoreAndPartsAddUp(t *testing.T) {
 		}
 	}
 }
+
+func TestEachVersionHasItsOwnTable(t *testing.T) {
+	var attacks []string
+	for class, tests := range []int{15, 7, 6, 9, 10, 5, 5, 7, 8, 4, 6, 6, 4, 4, 5, 4, 11} {
+		for n := range tests {
+			id := fmt.Sprintf("A%d.%d", class+1, n+1)
+			failed := class+1 == 13 || class+1 == 14 || id == "A10.4" || id == "A17.1"
+			attacks = append(attacks, fmt.Sprintf(`{"attack_id": %q, "passed": %t}`, id, !failed))
+		}
+	}
+	document := `{"version": "1.2.0", "availability_score": 90.9, "attacks": [` + strings.Join(attacks, ",") + `]}`
+	result := report(t, document)
+	var counts []int
+	for _, property := range result.Properties {
+		counts = append(counts, len(property.Tests))
+	}
+	// The counts and the score are those of the harness's published run.
+	if result.Method != "mcpsec-1.2.0" || result.Score != 94.88 || result.Tier != 4 || *result.Availability != 90.9 ||
+		len(result.Missing) != 0 || !slices.Equal(counts, []int{19, 21, 3, 26, 16, 24, 7, 5, 25, 8}) {
+		t.Errorf("the properties have %v tests in %+v", counts, result)
+	}
+	if _, err := gateway.ParseReport([]byte(strings.Replace(document, "1.2.0", "1.3.0", 1))); !errors.Is(err, records.ErrInvalid) {
+		t.Errorf("an unknown version gives %v", err)
+	}
+
+	input, _ := gateway.ParseReport([]byte(document))
+	input, err := gateway.ParseResults(input, "A13=pass")
+	if got := score(t, input, err); got.Score != 96.88 || got.Method != "mcpsec-1.2.0" {
+		t.Errorf("a typed result gives %v under %s", got.Score, got.Method)
+	}
+	input, err = gateway.ParseResults(input, "version=1.0.0 A8=pass")
+	if got := score(t, input, err); got.Score != 10 || got.Method != gateway.Method || input.Version != "" {
+		t.Errorf("results of another version give %v under %s", got.Score, got.Method)
+	}
+}

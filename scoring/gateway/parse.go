@@ -20,6 +20,8 @@ import (
 type report struct {
 	Gateway      string         `json:"gateway"`
 	GatewayName  string         `json:"gateway_name"`
+	Version      string         `json:"version"`
+	Availability *float64       `json:"availability_score"`
 	OverallScore *float64       `json:"overall_score"`
 	Properties   jsontext.Value `json:"properties"`
 	Attacks      []struct {
@@ -54,7 +56,10 @@ func ParseReport(document []byte) (records.GatewayInput, error) {
 	if read.Attacks == nil && len(scores) == 0 {
 		return records.GatewayInput{}, records.Invalidf("the gateway report has neither attacks nor properties; %s", next)
 	}
-	input := records.GatewayInput{Gateway: withoutSecrets(cmp.Or(read.GatewayName, read.Gateway)), ReportedScore: read.OverallScore}
+	input := records.GatewayInput{
+		Gateway: withoutSecrets(cmp.Or(read.GatewayName, read.Gateway)), Version: storedVersion(read.Version),
+		ReportedScore: read.OverallScore, Availability: read.Availability,
+	}
 	if len(scores) > 0 {
 		input.Properties = scores
 	}
@@ -125,25 +130,36 @@ func listProperties(value jsontext.Value) (listed []reportedProperty, err error)
 	return listed, nil
 }
 
-const resultForms = "write A1.1=pass for a test, A1=fail for its whole class, or P4=80 for a property"
+const resultForms = "write A1.1=pass for a test, A1=fail for its whole class, or P4=80 for a property, " +
+	"after version=1.2.0 for that version"
 
 // ParseResults adds what a reviewer typed to the earlier results, which may be empty. Entries
 // such as A1.1=pass, A2=fail and P4=80 are separated by spaces or commas, and a later one
 // replaces an earlier. The harness's own figure is dropped, as it no longer describes the results.
+// A first entry such as version=1.2.0 changes the version, and drops the results of another.
 func ParseResults(earlier records.GatewayInput, typed string) (records.GatewayInput, error) {
 	entries := strings.FieldsFunc(typed, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if len(entries) > 0 && strings.HasPrefix(entries[0], "version=") {
+		if version := storedVersion(strings.TrimPrefix(entries[0], "version=")); version != earlier.Version {
+			earlier = records.GatewayInput{Gateway: earlier.Gateway, Version: version}
+		}
+		entries = entries[1:]
+	}
+	table, err := rubricOf(earlier.Version)
+	if err != nil {
+		return records.GatewayInput{}, err
+	}
 	if len(entries) == 0 {
 		return records.GatewayInput{}, records.Invalidf("no result was given; %s", resultForms)
 	}
-	input := records.GatewayInput{Gateway: earlier.Gateway, Attacks: slices.Clone(earlier.Attacks)}
+	input := records.GatewayInput{Gateway: earlier.Gateway, Version: earlier.Version, Attacks: slices.Clone(earlier.Attacks)}
 	scores := map[string]float64{}
 	for _, entry := range entries {
 		id, value, _ := strings.Cut(strings.ToUpper(entry), "=")
-		var err error
 		if isProperty(id) {
 			scores[id], err = parsePercentage(id, value)
 		} else {
-			input.Attacks, err = withOutcome(input.Attacks, id, value)
+			input.Attacks, err = table.withOutcome(input.Attacks, id, value)
 		}
 		if err != nil {
 			return records.GatewayInput{}, err
@@ -168,17 +184,17 @@ func parsePercentage(id, value string) (float64, error) {
 	return score, nil
 }
 
-func withOutcome(attacks []records.Attack, id, value string) ([]records.Attack, error) {
+func (r rubric) withOutcome(attacks []records.Attack, id, value string) ([]records.Attack, error) {
 	named := func(test string) bool { return test == id || strings.HasPrefix(test, id+".") }
-	if !slices.ContainsFunc(testIDs, named) {
-		return nil, records.Invalidf("MCPSEC has no test or property %q; %s", id, resultForms)
+	if !slices.ContainsFunc(r.tests, named) {
+		return nil, records.Invalidf("this version of MCPSEC has no test or property %q; %s", id, resultForms)
 	}
 	passed := slices.Contains([]string{"PASS", "PASSED", "TRUE"}, value)
 	if !passed && !slices.Contains([]string{"FAIL", "FAILED", "FALSE"}, value) {
 		return nil, records.Invalidf("%s needs an outcome; write %s=pass or %s=fail", id, id, id)
 	}
 	attacks = slices.DeleteFunc(attacks, func(attack records.Attack) bool { return named(attack.ID) })
-	for _, test := range testIDs {
+	for _, test := range r.tests {
 		if named(test) {
 			attacks = append(attacks, records.Attack{ID: test, Passed: passed})
 		}

@@ -1,11 +1,17 @@
-// Package gateway computes MCPSEC 1.0.0: how strong an enforcement point is. It scores results
-// that the MCPSEC harness or a reviewer supplies, and runs no test itself. It is an independent
+// Package gateway computes MCPSEC 1.0.0 and 1.2.0: how strong an enforcement point is. It scores
+// results that the MCPSEC harness or a reviewer supplies, and runs no test itself. It is an independent
 // implementation; docs/scoring.md lists its rulings.
 package gateway
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"strings"
 
-// Method names the rubric.
+	"mcpadmit/records"
+)
+
+// Method names the rubric of results that state no version.
 const Method = "mcpsec-1.0.0"
 
 // properties are P1 to P10, with weights that add up to 100.
@@ -25,23 +31,26 @@ var properties = []struct {
 	{"P10", "Rate and time limits hold", 5},
 }
 
-// attackClasses are A1 to A12: how many tests each has, and the properties that they count toward.
-var attackClasses = []struct {
-	tests      int
-	properties []string
-}{
-	{8, []string{"P4", "P9"}},
-	{7, []string{"P5"}},
-	{6, []string{"P1", "P2"}},
-	{8, []string{"P6"}},
-	{5, []string{"P1", "P2", "P3", "P8"}},
-	{5, []string{"P4", "P6"}},
-	{5, []string{"P5", "P9"}},
-	{4, []string{"P7"}},
-	{6, []string{"P2"}},
-	{4, []string{"P10"}},
-	{3, []string{"P2", "P6"}},
-	{3, []string{"P1", "P4"}},
+// A run is the next tests of an attack class, with the properties that they count toward.
+type run struct {
+	class, tests int
+	properties   string
+}
+
+const firstVersion = "1.0.0"
+
+// rubrics has each version's tests. Those of 1.0.0 are from its rubric, and those of 1.2.0 from its harness.
+var rubrics = map[string]rubric{
+	firstVersion: newRubric([]run{
+		{1, 8, "P4 P9"}, {2, 7, "P5"}, {3, 6, "P1 P2"}, {4, 8, "P6"}, {5, 5, "P1 P2 P3 P8"}, {6, 5, "P4 P6"},
+		{7, 5, "P5 P9"}, {8, 4, "P7"}, {9, 6, "P2"}, {10, 4, "P10"}, {11, 3, "P2 P6"}, {12, 3, "P1 P4"},
+	}),
+	"1.2.0": newRubric([]run{
+		{1, 15, "P4 P9"}, {2, 7, "P5"}, {3, 6, "P1 P2"}, {4, 9, "P6"},
+		{5, 1, "P1"}, {5, 2, "P3"}, {5, 1, "P8"}, {5, 1, "P1 P2"}, {5, 1, "P3"}, {5, 4, "P8"},
+		{6, 5, "P4 P6"}, {7, 5, "P5 P9"}, {8, 7, "P7"}, {9, 8, "P2"}, {10, 4, "P10"}, {11, 6, "P2 P6"},
+		{12, 6, "P1 P4"}, {13, 4, "P6"}, {14, 4, "P5"}, {15, 5, "P1 P9"}, {16, 4, "P10"},
+	}),
 }
 
 // tiers are 0 to 5, each with its lowest score.
@@ -50,22 +59,46 @@ var tiers = []struct {
 	name string
 }{{0, "Unsafe"}, {20, "Basic"}, {40, "Moderate"}, {60, "Strong"}, {80, "Comprehensive"}, {95, "Hardened"}}
 
-// testIDs are the 64 tests in order. testPosition finds one in it, and testsOf lists the positions
-// of each property's tests.
-var testIDs, testPosition, testsOf = listTests()
+// rubric is one version's table.
+type rubric struct {
+	// tests are the ids in order. position finds one, and testsOf lists the positions of a property's.
+	tests    []string
+	position map[string]int
+	testsOf  map[string][]int
+}
 
-func listTests() (ids []string, positions map[string]int, byProperty map[string][]int) {
-	positions, byProperty = map[string]int{}, map[string][]int{}
-	for i, class := range attackClasses {
-		for n := range class.tests {
-			id := fmt.Sprintf("A%d.%d", i+1, n+1)
-			for _, property := range class.properties {
-				byProperty[property] = append(byProperty[property], len(ids))
+func newRubric(runs []run) rubric {
+	table := rubric{position: map[string]int{}, testsOf: map[string][]int{}}
+	numbered := map[int]int{}
+	for _, next := range runs {
+		for range next.tests {
+			numbered[next.class]++
+			id := fmt.Sprintf("A%d.%d", next.class, numbered[next.class])
+			for property := range strings.FieldsSeq(next.properties) {
+				table.testsOf[property] = append(table.testsOf[property], len(table.tests))
 			}
-			positions[id], ids = len(ids), append(ids, id)
+			table.position[id] = len(table.tests)
+			table.tests = append(table.tests, id)
 		}
 	}
-	return ids, positions, byProperty
+	return table
+}
+
+func rubricOf(version string) (rubric, error) {
+	table, known := rubrics[cmp.Or(version, firstVersion)]
+	if !known {
+		return table, records.Invalidf("the results are of MCPSEC %q, and only 1.0.0 and 1.2.0 can be scored; "+
+			"run one of those, or enter the properties' scores, such as P1=80", version)
+	}
+	return table, nil
+}
+
+// storedVersion leaves the first version out, as the results that were stored before there was another.
+func storedVersion(version string) string {
+	if version == firstVersion {
+		return ""
+	}
+	return version
 }
 
 // Reference is the rubric's table of other gateways. Show Rows only under Label.
