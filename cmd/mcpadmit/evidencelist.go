@@ -63,6 +63,9 @@ func (list evidenceList) print(p *printer) {
 		if advisory.Affects {
 			affects = field{"affects", "this release", toneBad}
 		}
+		if advisory.Malware {
+			affects.text += ", as malware"
+		}
 		entry("advisory "+advisory.ID, field{label: "summary", text: advisory.Summary}, affects, field{label: "fixed in", text: advisory.FixedIn})
 	}
 	for _, incident := range list.Incidents {

@@ -10,6 +10,7 @@ import (
 
 	"mcpadmit/collect/evidence/internal/osv"
 	"mcpadmit/records"
+	"mcpadmit/records/runner"
 )
 
 var advisoryChecks = []records.CheckID{checkAdvisoryMatch, checkRemediation, checkHourlyRefresh}
@@ -24,10 +25,13 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 	if wanted == nil {
 		return nil
 	}
+	malware, unsearched := r.malwareInOthers(ctx, found, wanted.Package)
+	found.advisories = malware
 	named, covered := osv.SubjectOf(wanted.Package)
 	if !covered {
+		observeAffected(found, "the launch")
 		found.add(records.StateUnknown, "OSV does not cover images, bundles or packages from a URL; enter this evidence by hand", advisoryChecks...)
-		return nil
+		return unsearched
 	}
 	all, incomplete := r.fetchAdvisories(ctx, found, named)
 	version, unresolved := wanted.Version, error(nil)
@@ -46,9 +50,9 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 			found.advisories = append(found.advisories, advisoryOf(record, match))
 		}
 	}
-	incomplete = errors.Join(incomplete, unresolved)
+	incomplete = errors.Join(incomplete, unresolved, unsearched)
 	undated := r.dateFixes(ctx, found.advisories)
-	if observeAffected(found, strings.TrimSpace(wanted.Name+" "+version)) {
+	if observeAffected(found, either(len(malware) > 0, "the launch", strings.TrimSpace(wanted.Name+" "+version))) {
 		return incomplete
 	}
 	if err := errors.Join(incomplete, undecided); err != nil {
@@ -60,6 +64,28 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 	}
 	observeRemediation(found)
 	return nil
+}
+
+// malwareInOthers covers a launch that installs several packages, of which only one is assessed.
+func (r *run) malwareInOthers(ctx context.Context, found *report, assessed records.Package) ([]records.Advisory, error) {
+	var malware []records.Advisory
+	var failure error
+	for _, other := range runner.Parse(r.server.Launch.Command).Packages {
+		named, covered := osv.SubjectOf(other)
+		if !covered || other == assessed {
+			continue
+		}
+		all, err := r.fetchAdvisories(ctx, found, named)
+		failure = errors.Join(failure, err)
+		for _, record := range all {
+			match := named.Match(record, other.Version)
+			advisory := advisoryOf(record, osv.Match{Affects: match.Affects, Undecided: match.Undecided || !other.Exact})
+			if advisory.Malware && advisory.Affects {
+				malware = append(malware, advisory)
+			}
+		}
+	}
+	return malware, failure
 }
 
 // installedVersion is the release that an unpinned launch stands for today.

@@ -99,19 +99,20 @@ func TestMalwareIsNeverDropped(t *testing.T) {
 		registry       http.HandlerFunc
 		affects        bool
 	}{
-		"unpublished":        {"", listed, unpublished, true},
-		"gone":               {"@^1", classed, http.NotFound, true},
-		"registry down":      {"@latest", listed, sendStatus(http.StatusBadGateway), true},
-		"placeholder":        {"", listed, placeholder, true},
-		"pinned and gone":    {"@1.0.16", listed, http.NotFound, true},
-		"unreadable range":   {"@1.0.16", advisory("MAL-2025-1", disclosed, `{"introduced":"then"}`, ""), unpublished, true},
-		"an earlier release": {"@1.0.15", listed, unpublished, false},
+		"unpublished":        {"@acme/docs", listed, unpublished, true},
+		"gone":               {"@acme/docs@^1", classed, http.NotFound, true},
+		"registry down":      {"@acme/docs@latest", listed, sendStatus(http.StatusBadGateway), true},
+		"placeholder":        {"@acme/docs", listed, placeholder, true},
+		"pinned and gone":    {"@acme/docs@1.0.16", listed, http.NotFound, true},
+		"unreadable range":   {"@acme/docs@1.0.16", advisory("MAL-2025-1", disclosed, `{"introduced":"then"}`, ""), unpublished, true},
+		"a second package":   {"-p other@1.0.0 -p @acme/docs@1.0.16 run", listed, unpublished, true},
+		"an earlier release": {"@acme/docs@1.0.15", listed, unpublished, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.serveAdvisories(c.advisory)
 			w.routes[routeNPM] = c.registry
-			collection := w.collect(local("npx @acme/docs"+c.spec), records.CollectorAdvisories)
+			collection := w.collect(local("npx "+c.spec), records.CollectorAdvisories)
 			if got := collection.Advisories; len(got) != 1 || !got[0].Malware || got[0].Affects != c.affects {
 				t.Fatalf("the advisories are %+v", got)
 			}
