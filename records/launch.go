@@ -33,19 +33,22 @@ type Launch struct {
 	TLS       TLSFiles            `json:"tls,omitzero"`
 }
 
-// Sandbox is what a local server is granted while it is listed. The zero value grants nothing.
+// Sandbox is what a local server is granted while it is listed, and in use if its record is Confined.
+// The zero value grants nothing.
 type Sandbox struct {
 	Off     bool     `json:"off,omitzero"`
 	Network bool     `json:"network,omitzero"`
 	Read    []string `json:"read,omitempty"`
 	Write   []string `json:"write,omitempty"`
+	// Hosts are all that it may reach without Network, each as ParseHost reads it.
+	Hosts []string `json:"hosts,omitempty"`
 	// Wrapper is a command that is put before the launch, in place of the built-in sandbox.
 	Wrapper []string `json:"wrapper,omitempty"`
 }
 
 // IsZero lets JSON leave out a sandbox that grants nothing.
 func (s Sandbox) IsZero() bool {
-	return !s.Off && !s.Network && len(s.Read)+len(s.Write)+len(s.Wrapper) == 0
+	return !s.Off && !s.Network && len(s.Read)+len(s.Write)+len(s.Hosts)+len(s.Wrapper) == 0
 }
 
 // TLSFiles are paths of PEM files.

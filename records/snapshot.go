@@ -78,6 +78,8 @@ type Snapshot struct {
 	Warnings      []string     `json:"warnings,omitempty"`
 	GrantedScopes []string     `json:"grantedScopes,omitempty"`
 	Confinement   *Confinement `json:"confinement,omitzero"`
+	// RefusedHosts are those that a local server asked its sandbox for in vain.
+	RefusedHosts []RefusedHost `json:"refusedHosts,omitempty"`
 	// ProgramSHA256 is the hash of an unpackaged local program's file, or of the script it was given.
 	ProgramSHA256 Hash `json:"programSha256,omitzero"`
 

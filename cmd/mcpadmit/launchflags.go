@@ -77,10 +77,11 @@ func with[V any](entries map[string]V, key string, value V) map[string]V {
 	return entries
 }
 
-// sandboxFlags say what a local server is granted while it is listed.
+// sandboxFlags say what a local server is granted.
 type sandboxFlags struct {
 	set         *pflag.FlagSet
 	read, write []string
+	hosts       []string
 	network     bool
 	off, reset  bool
 	wrapper     string
@@ -91,7 +92,8 @@ func (f *sandboxFlags) register(command *cobra.Command) {
 	f.set.SortFlags = false
 	f.set.StringArrayVar(&f.read, "allow-read", nil, "let the sandboxed server read `PATH`; repeatable")
 	f.set.StringArrayVar(&f.write, "allow-write", nil, "let it write `PATH`; repeatable")
-	f.set.BoolVar(&f.network, "allow-network", false, "let it use the network")
+	f.set.StringArrayVar(&f.hosts, "allow-host", nil, "let it reach `HOST`[:PORT], port 443 by default, or *.DOMAIN; repeatable")
+	f.set.BoolVar(&f.network, "allow-network", false, "let it reach any host")
 	f.set.BoolVar(&f.off, "no-sandbox", false, "list it with no sandbox")
 	f.set.StringVar(&f.wrapper, "wrapper", "", "put `COMMAND` before the launch, in place of the sandbox")
 	f.set.BoolVar(&f.reset, "reset-sandbox", false, "drop the earlier grants and wrapper first")
@@ -109,6 +111,11 @@ func (f *sandboxFlags) apply(server *records.Server) error {
 		*sandbox = records.Sandbox{}
 	}
 	sandbox.Read, sandbox.Write = withPaths(sandbox.Read, f.read), withPaths(sandbox.Write, f.write)
+	hosts, err := records.GrantableHosts(slices.Concat(sandbox.Hosts, f.hosts))
+	if err != nil {
+		return err
+	}
+	sandbox.Hosts = hosts
 	setIfGiven(f.set, "allow-network", &sandbox.Network, f.network)
 	setIfGiven(f.set, "no-sandbox", &sandbox.Off, f.off)
 	wrapper, err := review.ParseLaunch(f.wrapper)

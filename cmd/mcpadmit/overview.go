@@ -90,6 +90,10 @@ func contextFields(context review.ContextOverview) []field {
 	for _, tool := range slices.Sorted(maps.Keys(context.DroppedOverHTTP)) {
 		dropped = append(dropped, tool+": "+context.DroppedOverHTTP[tool])
 	}
+	var refused []string
+	for _, host := range context.RefusedHosts {
+		refused = append(refused, host.String())
+	}
 	fields := []field{
 		{label: "snapshot", text: fmt.Sprintf("%d (%s), %s, %s", context.Snapshot, context.Source, records.Count(context.ToolCount, "tool"), moment(context.CapturedAt))},
 		{label: "protocol", text: protocol},
@@ -101,6 +105,7 @@ func contextFields(context review.ContextOverview) []field {
 		{"HTTP drops", each(dropped), toneWarn},
 		{label: "banners", text: each(context.Banners)},
 		{"warnings", each(context.Warnings), toneWarn},
+		{"hosts refused", each(refused), toneWarn},
 	}
 	if confinement := context.Confinement; confinement != nil {
 		fields = append(fields, field{label: "sandbox", text: confinement.Mechanism},

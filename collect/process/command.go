@@ -32,6 +32,8 @@ type command struct {
 	secrets redact.Secrets
 	// A runner downloads the server. A container client has an engine run it.
 	runner, container bool
+	// ignoresFolder is set when a word is not to be taken for a path in dir.
+	ignoresFolder bool
 }
 
 // resolve returns as much of the command as it could work out, even with an error.

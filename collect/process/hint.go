@@ -2,13 +2,16 @@ package process
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"mcpadmit/records"
 	"mcpadmit/records/shell"
 )
 
@@ -24,19 +27,49 @@ func (p *Process) Hint() string {
 			regexp.QuoteMeta(path) + `['"]?: (permission denied|read-only file)`)
 		if denied.MatchString(p.StderrTail()) {
 			return "if it should write " + path + ", which the sandbox refused, make sure that the path exists and run " +
-				p.editCommand("--allow-write", path)
+				editCommand(p.name, "--allow-write", path)
 		}
 	}
 	return p.sandboxHint()
 }
 
-func (p *Process) sandboxHint() string {
-	return "if the sandbox is in its way, run " + p.editCommand() +
-		" with --allow-read PATH, --allow-write PATH, --allow-network, --wrapper CMD or --no-sandbox"
+// HostHint names the hosts that the sandbox refused a server, and how to grant them.
+func HostHint(server string, refused []records.RefusedHost) string {
+	const shown = 5
+	var names, flags []string
+	for _, refusal := range refused[:min(len(refused), shown)] {
+		names = append(names, refusal.String())
+		if _, err := records.ParseHost(refusal.Host); err == nil && refusal.Reason == "" {
+			flags = append(flags, "--allow-host", refusal.Host)
+		}
+	}
+	if len(flags) == 0 {
+		flags = []string{"--allow-host", "HOST"}
+	}
+	return "the sandbox refused " + strings.Join(names, ", ") + "; if the server needs that, run " +
+		editCommand(server, flags...)
 }
 
-func (p *Process) editCommand(flags ...string) string {
-	return shell.Quote(append([]string{"mcpadmit", "edit", cmp.Or(p.name, "NAME")}, flags...)...)
+// namespaceCure says how to let an ordinary user have namespaces.
+func namespaceCure() string {
+	program, _ := os.Executable()
+	return fmt.Sprintf(`allow unprivileged user namespaces, or grant --allow-network instead.
+On Ubuntu 24.04 or later, save this as /etc/apparmor.d/mcpadmit and run "apparmor_parser -r" on that file as root:
+  abi <abi/4.0>,
+  profile mcpadmit %q flags=(unconfined) {
+    userns,
+  }
+Elsewhere, set the sysctl user.max_user_namespaces above 0; in a container, allow namespaces in its seccomp profile`,
+		program)
+}
+
+func (p *Process) sandboxHint() string {
+	return "if the sandbox is in its way, run " + editCommand(p.name) +
+		" with --allow-read PATH, --allow-write PATH, --allow-host HOST, --allow-network, --wrapper CMD or --no-sandbox"
+}
+
+func editCommand(server string, flags ...string) string {
+	return shell.Quote(append([]string{"mcpadmit", "edit", cmp.Or(server, "NAME")}, flags...)...)
 }
 
 // namedPaths are the absolute paths among the arguments and declared variables, without secrets

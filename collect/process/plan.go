@@ -28,6 +28,8 @@ type Plan struct {
 	// Network is set when the server can reach the network, for the reason given.
 	Network       bool   `json:"network"`
 	NetworkReason string `json:"networkReason,omitzero"`
+	// Hosts are all that it can reach when Network is not set.
+	Hosts []string `json:"hosts,omitempty"`
 }
 
 // Describe works out what Start would do with Options.Sandbox. It starts nothing.
@@ -44,14 +46,20 @@ func Describe(launch records.Launch) Plan {
 	}
 	plan.Sandboxed = true
 	switch {
+	case c.runner && len(launch.Sandbox.Hosts) > 0:
+		plan.Network = true
+		plan.NetworkReason = "the package runner must download the server; its hosts are its limit once it is locked"
 	case c.runner:
 		plan.Network, plan.NetworkReason = true, "the package runner must download the server"
 	case launch.Sandbox.Network:
 		plan.Network, plan.NetworkReason = true, "it was granted with --allow-network"
+	default:
+		plan.Hosts = launch.Sandbox.Hosts
 	}
 	if unresolved != nil {
 		return plan
 	}
+	c.ignoresFolder = launch.Dir == "" && isLocked(launch)
 	box, err := c.planSandbox()
 	if err != nil {
 		plan.Problem = err.Error()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpadmit/collect/internal/redact"
+	"mcpadmit/collect/process/internal/egress"
 	"mcpadmit/collect/process/internal/spawn"
 	"mcpadmit/records"
 )
@@ -20,6 +21,10 @@ type Options struct {
 	// Sandbox confines the server as its launch says. Without it the server is started for use
 	// and not for listing: nothing confines it, and Close gives it time to finish.
 	Sandbox bool
+	// Confined starts the server for use, in the built-in sandbox or not at all.
+	Confined bool
+	// Refused, if set, is told of each host that the sandbox refuses.
+	Refused func(records.RefusedHost)
 }
 
 // finishGrace is the wait at each step of stopping a server that may have work to save or undo.
@@ -36,6 +41,8 @@ type Process struct {
 	grace       time.Duration
 	namedPaths  []string
 	scratch     string
+	releaseHome func()
+	relay       *egress.Relay
 	secrets     redact.Secrets
 	stderr      *tail
 	confinement records.Confinement
@@ -60,7 +67,7 @@ func Start(ctx context.Context, launch records.Launch, opts Options) (*Process, 
 	p.Stdin, p.Stdout = p.child.Stdin, p.child.Stdout
 	stop := sync.OnceValue(func() error {
 		p.child.Stop(p.grace)
-		return removeScratch(p.scratch)
+		return p.leaveSandbox()
 	})
 	release := context.AfterFunc(ctx, func() { _ = stop() })
 	p.close = func() error {
@@ -84,6 +91,14 @@ func (p *Process) Redact(text string) string { return p.secrets.Hide(text) }
 
 // Confinement is what really restricts the server.
 func (p *Process) Confinement() *records.Confinement { return &p.confinement }
+
+// RefusedHosts lists the hosts that the server has asked for in vain.
+func (p *Process) RefusedHosts() []records.RefusedHost {
+	if p.relay == nil {
+		return nil
+	}
+	return p.relay.Refusals()
+}
 
 // ProgramSHA256 is the function of that name for the running launch. It was begun at Start.
 func (p *Process) ProgramSHA256() (records.Hash, error) { return p.programHash() }

@@ -65,7 +65,7 @@ func write(path, text string) string {
 
 func inBothModes(t *testing.T, test func(*testing.T, Options)) {
 	for _, opts := range []Options{{}, {Sandbox: true}} {
-		t.Run(fmt.Sprintf("%+v", opts), func(t *testing.T) { test(t, opts) })
+		t.Run(fmt.Sprint("sandbox=", opts.Sandbox), func(t *testing.T) { test(t, opts) })
 	}
 }
 
@@ -248,7 +248,7 @@ func TestDescribeSaysWhenThereIsNoSandbox(t *testing.T) {
 
 func BenchmarkStartAndClose(b *testing.B) {
 	for _, opts := range []Options{{}, {Sandbox: true}} {
-		b.Run(fmt.Sprintf("%+v", opts), func(b *testing.B) {
+		b.Run(fmt.Sprint("sandbox=", opts.Sandbox), func(b *testing.B) {
 			for b.Loop() {
 				p := must(Start(b.Context(), records.Launch{Command: []string{"echo"}}, opts))
 				must(io.ReadAll(p.Stdout))

@@ -44,6 +44,13 @@ func (c *command) unconfinedBecause() string {
 	return ""
 }
 
+// hostsUnenforceable reports whether hosts were granted for a sandbox that this machine lacks.
+func (c *command) hostsUnenforceable() bool {
+	granted := c.launch.Sandbox
+	setAside := granted.Off || granted.Network || len(granted.Wrapper) > 0 || c.container
+	return len(granted.Hosts) > 0 && !setAside && SandboxAvailable() != nil
+}
+
 func (c *command) planSandbox() (*sandbox, error) {
 	home, _ := os.UserHomeDir()
 	box := &sandbox{env: map[string]string{}, homeFiles: map[string]string{}}
@@ -82,11 +89,22 @@ func (c *command) planSandbox() (*sandbox, error) {
 		return nil, err
 	}
 	write, err := c.grantedPaths(c.launch.Sandbox.Write, home)
+	if err != nil {
+		return nil, err
+	}
 	box.policy = confine.Policy{Read: append(needs.Paths(), read...), Write: write, Network: c.runner || c.launch.Sandbox.Network}
+	box.policy.Egress.Secrets = c.secrets
+	for _, text := range c.launch.Sandbox.Hosts {
+		host, err := records.ParseHost(text)
+		if err != nil {
+			return nil, err
+		}
+		box.policy.Egress.Hosts = append(box.policy.Egress.Hosts, host)
+	}
 	box.withheld = slices.DeleteFunc(needs.Withheld(), func(path string) bool {
 		return slices.Contains(read, path) || slices.Contains(write, path)
 	})
-	return box, err
+	return box, nil
 }
 
 // grantNamed grants what the arguments and the environment name, and reports whether any of it
@@ -118,7 +136,10 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 			word = value
 		}
 		word = strings.TrimPrefix(word, "file://")
-		if path := c.absolute(word); word != "" && needs.Named(path) {
+		if word == "" || c.ignoresFolder && !filepath.IsAbs(word) {
+			continue
+		}
+		if path := c.absolute(word); needs.Named(path) {
 			relative = relative || !filepath.IsAbs(word)
 			if isScriptName(path) && isFile(path) {
 				needs.Script(path)

@@ -69,21 +69,39 @@ func TestAWrapperRunsAndIsRecorded(t *testing.T) {
 	}
 }
 
-func TestTheScratchHomeIsStableAndRemoved(t *testing.T) {
-	home := sandboxedHome(t)
-	first := run(t, puppetLaunch(home), Options{Sandbox: true})
-	scratch := first.ask("getenv HOME")
-	first.ask("write " + scratch + "/state")
+func TestServersAtOnceHaveSeparateHomesAtOnePath(t *testing.T) {
+	userHome := sandboxedHome(t)
+	needNamespaces(t)
+	first, second := run(t, puppetLaunch(userHome), Options{Sandbox: true}), run(t, puppetLaunch(userHome), Options{Confined: true})
+	home := first.ask("getenv HOME")
+	if other := second.ask("cwd"); other != must(filepath.EvalSymlinks(home)) || home == userHome {
+		t.Errorf("the homes are %s and %s", home, other)
+	}
+	first.ask("write " + home + "/state")
+	second.refused("read " + home + "/state")
 	first.ask("write " + first.ask("getenv TMPDIR") + "/file")
 	first.ask("chmod " + first.ask("getenv TMPDIR"))
-	if other := run(t, puppetLaunch(home), Options{Sandbox: true}).ask("getenv HOME"); other == scratch || scratch == home {
-		t.Errorf("homes %s and %s are not separate", scratch, other)
+	if err := first.Close(); err != nil || exists(first.scratch) {
+		t.Errorf("%s remains: %v", first.scratch, err)
 	}
-	if err := first.Close(); err != nil || exists(scratch) {
-		t.Errorf("%s remains: %v", scratch, err)
+	second.ask("write " + home + "/state")
+	if err := second.Close(); err != nil || exists(home) {
+		t.Errorf("%s remains: %v", home, err)
 	}
-	if again := run(t, puppetLaunch(home), Options{Sandbox: true}).ask("cwd"); again != must(filepath.EvalSymlinks(scratch)) {
-		t.Errorf("the home moved from %s to %s", scratch, again)
+}
+
+func TestAConfinedServerGainsNothingFromTheClientsFolder(t *testing.T) {
+	notes := write(filepath.Join(sandboxedHome(t), "project/serve/notes"), "private")
+	t.Chdir(filepath.Dir(filepath.Dir(notes)))
+	run(t, puppetLaunch("serve"), Options{Confined: true}).refused("read " + notes)
+}
+
+func TestAConfinedServerNeverRunsOutsideTheSandbox(t *testing.T) {
+	launch := puppetLaunch()
+	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Wrapper: []string{"env"}}} {
+		if _, err := Start(t.Context(), launch, Options{Confined: true}); !errors.Is(err, records.ErrRefused) || CanConfine(launch) == nil {
+			t.Errorf("with %+v: %v", launch.Sandbox, err)
+		}
 	}
 }
 

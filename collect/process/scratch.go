@@ -8,14 +8,28 @@ import (
 	"mcpadmit/records"
 )
 
-// newScratch makes an empty home with the given files. Its name is the same each time unless that
-// is taken, because a server may put its home's path in a description, which would look like drift.
-func newScratch(launchID records.Hash, files map[string]string) (string, error) {
-	home, err := filepath.Abs(filepath.Join(os.TempDir(), "mcpadmit-home-"+launchID.Short()))
-	if err != nil || os.Mkdir(home, 0o700) != nil {
-		if home, err = os.MkdirTemp(filepath.Dir(home), "mcpadmit-home-"); err != nil {
-			return "", err
-		}
+// homePath is where a server finds its scratch home. It is the same at each start, because a server may
+// put its home or working folder in a description, which would look like drift. For a locked server it
+// is also the same on each machine and for each release.
+func homePath(launch records.Launch) string {
+	if isLocked(launch) {
+		return "/tmp/mcpadmit-home"
+	}
+	path, _ := filepath.Abs(filepath.Join(os.TempDir(), "mcpadmit-home-"+launch.ID().Short()))
+	return path
+}
+
+func isLocked(records.Launch) bool { return false }
+
+// newScratch makes an empty home with the given files.
+func newScratch(files map[string]string) (string, error) {
+	temporary, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	home, err := os.MkdirTemp(temporary, "mcpadmit-home-")
+	if err != nil {
+		return "", err
 	}
 	err = os.Mkdir(filepath.Join(home, "tmp"), 0o700)
 	for name, text := range files {

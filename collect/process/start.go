@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -17,11 +18,17 @@ const wrapped = "wrapper"
 
 func (p *Process) start(c *command, opts Options) error {
 	reason := "it was started for use, not for listing"
-	if opts.Sandbox {
+	if opts.Sandbox || opts.Confined {
 		reason = c.unconfinedBecause()
 	}
-	if reason == "" {
-		return p.startConfined(c)
+	switch {
+	case reason == "":
+		return p.startConfined(c, opts)
+	case opts.Confined:
+		return errNotConfined(reason)
+	case opts.Sandbox && c.hostsUnenforceable():
+		return fmt.Errorf("the server may reach only certain hosts, and %s; list it on Linux, or without limits after %s",
+			reason, editCommand(p.name, "--no-sandbox"))
 	}
 	p.confinement = records.Confinement{
 		Mechanism: records.Unsandboxed, Enforced: []string{},
@@ -43,29 +50,90 @@ func (p *Process) start(c *command, opts Options) error {
 	return nil
 }
 
-func (p *Process) startConfined(c *command) error {
+// CanConfine says why this machine cannot start a launch with Options.Confined, or is nil. It starts nothing.
+func CanConfine(launch records.Launch) error {
+	c := &command{launch: launch}
+	if reason := c.unconfinedBecause(); reason != "" {
+		return errNotConfined(reason)
+	}
+	return nil
+}
+
+func errNotConfined(reason string) error {
+	return records.Refusedf("the record demands the built-in sandbox, and %s; "+
+		"run it on Linux 5.13 or later, or approve it again with another sandbox", reason)
+}
+
+func (p *Process) startConfined(c *command, opts Options) error {
+	// The folder from which a client starts the gate must not add to what was approved.
+	c.ignoresFolder = c.launch.Dir == "" && (opts.Confined || isLocked(c.launch))
 	box, err := c.planSandbox()
 	if err != nil {
 		return err
 	}
-	if p.scratch, err = newScratch(c.launch.ID(), box.homeFiles); err != nil {
-		return errors.Join(fmt.Errorf("cannot make a scratch home: %w; point TMPDIR at a folder with room", err), removeScratch(p.scratch))
+	if opts.Confined {
+		box.policy.Strict, p.grace = true, finishGrace
+	}
+	box.policy.Egress.Refused = opts.Refused
+	if p.scratch, err = newScratch(box.homeFiles); err != nil {
+		err = fmt.Errorf("cannot make a scratch home: %w; point TMPDIR at a folder with room", err)
+		return errors.Join(err, p.leaveSandbox())
 	}
 	p.namedPaths = c.namedPaths(box.withheld)
-	box.policy.Write = append(box.policy.Write, p.scratch)
+	switch err = p.enterSandbox(c, box); {
+	case err == nil:
+		return nil
+	case errors.Is(err, confine.ErrNoNamespaces):
+		err = fmt.Errorf("cannot limit the server to its hosts: %w; %s", err, namespaceCure())
+	case opts.Confined:
+		err = fmt.Errorf("cannot start %s in the sandbox that its record demands: %s", c.launch.Command[0], p.Redact(err.Error()))
+	default:
+		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s", c.launch.Command[0], p.Redact(err.Error()), p.sandboxHint())
+	}
+	return errors.Join(err, p.leaveSandbox())
+}
+
+// enterSandbox mounts the scratch home at its usual path, which any number of servers can do at once.
+// Without private mounts it moves the folder there, if that path is free.
+func (p *Process) enterSandbox(c *command, box *sandbox) error {
+	home := homePath(c.launch)
+	if release, held := confine.HoldMountPoint(home); held {
+		box.policy.ScratchAt = home
+		if err := p.spawnConfined(c, box, home); !errors.Is(err, confine.ErrNoNamespaces) {
+			p.releaseHome = release
+			return err
+		}
+		box.policy.ScratchAt = ""
+		release()
+	}
+	if os.Rename(p.scratch, home) == nil {
+		p.scratch = home
+	}
+	return p.spawnConfined(c, box, p.scratch)
+}
+
+func (p *Process) spawnConfined(c *command, box *sandbox, home string) error {
 	spec := spawn.Spec{
 		// Python finds its virtual environment from its own name, which must hold in any directory.
 		Path: c.program, Args: append([]string{c.program}, c.args[1:]...),
-		Env: environ(c.sandboxEnv(box, p.scratch)), Dir: p.scratch, Stderr: p.stderr, Scratch: p.scratch,
+		Env: environ(c.sandboxEnv(box, home)), Dir: home, Stderr: p.stderr, Scratch: p.scratch,
 	}
 	if box.keepsDir {
 		spec.Dir = c.dir
 	}
-	if p.child, p.confinement, err = confine.Start(spec, box.policy); err != nil {
-		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s", c.launch.Command[0], p.Redact(err.Error()), p.sandboxHint())
-		return errors.Join(err, removeScratch(p.scratch))
+	started, err := confine.Start(spec, box.policy)
+	p.child, p.confinement, p.relay = started.Child, started.Confinement, started.Relay
+	return err
+}
+
+func (p *Process) leaveSandbox() error {
+	if p.relay != nil {
+		p.relay.Close()
 	}
-	return nil
+	if p.releaseHome != nil {
+		p.releaseHome()
+	}
+	return removeScratch(p.scratch)
 }
 
 func (c *command) sandboxEnv(box *sandbox, scratch string) map[string]string {

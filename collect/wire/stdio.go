@@ -32,7 +32,9 @@ func startStdio(s *Session, launch records.Launch, bearerEnv string) error {
 	if bearerEnv != "" {
 		launch = launch.For(records.Context{Env: map[string]records.Template{bearerEnv: records.Variable(bearerEnv)}})
 	}
-	server, err := process.Start(s.life, launch, process.Options{Name: s.opts.Name, Sandbox: !s.opts.Unsandboxed})
+	server, err := process.Start(s.life, launch, process.Options{
+		Name: s.opts.Name, Sandbox: !s.opts.Unsandboxed, Confined: s.opts.Confined, Refused: s.opts.Refused,
+	})
 	if err != nil {
 		return err
 	}
@@ -131,7 +133,7 @@ func (l *stdioLink) keepBanner(line []byte) {
 }
 
 func (l *stdioLink) describe(snapshot *records.Snapshot) (err error) {
-	snapshot.Confinement = l.server.Confinement()
+	snapshot.Confinement, snapshot.RefusedHosts = l.server.Confinement(), l.server.RefusedHosts()
 	snapshot.ProgramSHA256, err = l.server.ProgramSHA256()
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -29,6 +29,10 @@ type Options struct {
 	Capabilities records.RawJSON
 	// Unsandboxed starts a local server unconfined, whatever its launch says.
 	Unsandboxed bool
+	// Confined starts a local server for use, in the built-in sandbox or not at all.
+	Confined bool
+	// Refused, if set, is told of each host that the sandbox refuses.
+	Refused func(records.RefusedHost)
 	// Progress is told what is being waited for, by one goroutine at a time.
 	Progress func(string)
 	// Token, if set, gives the Authorization header in place of the context's BearerEnv.
@@ -69,7 +73,9 @@ func (o Options) withDefaults() (Options, error) {
 
 // Capture lists all that a server shows to one context. The caller sets CapturedAt.
 // A listing that has no single text gives a *records.PinError.
-func Capture(ctx context.Context, launch records.Launch, as records.Context, opts Options) (records.Snapshot, error) {
+func Capture(ctx context.Context, launch records.Launch, as records.Context, opts Options) (snapshot records.Snapshot, err error) {
+	refused := noteRefusals(&opts)
+	defer func() { err = refused.explain(opts.Name, err) }()
 	session, err := openToList(ctx, launch, as, opts, Peer{})
 	if err != nil {
 		return records.Snapshot{}, err

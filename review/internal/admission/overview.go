@@ -76,19 +76,20 @@ type Detail struct {
 
 // ContextOverview describes a context's newest snapshot.
 type ContextOverview struct {
-	Label              string               `json:"label"`
-	Admit              bool                 `json:"admit"`
-	SetSHA256          records.Hash         `json:"setSha256"`
-	InstructionsSHA256 records.Hash         `json:"instructionsSha256,omitzero"`
-	ToolCount          int                  `json:"toolCount"`
-	ProtocolVersion    string               `json:"protocolVersion"`
-	Transport          records.Transport    `json:"transport,omitzero"`
-	CacheScope         records.CacheScope   `json:"cacheScope,omitzero"`
-	Source             records.Source       `json:"source,omitzero"`
-	Snapshot           int                  `json:"snapshot,omitzero"`
-	CapturedAt         time.Time            `json:"capturedAt,omitzero"`
-	GrantedScopes      []string             `json:"grantedScopes,omitempty"`
-	Confinement        *records.Confinement `json:"confinement,omitzero"`
+	Label              string                `json:"label"`
+	Admit              bool                  `json:"admit"`
+	SetSHA256          records.Hash          `json:"setSha256"`
+	InstructionsSHA256 records.Hash          `json:"instructionsSha256,omitzero"`
+	ToolCount          int                   `json:"toolCount"`
+	ProtocolVersion    string                `json:"protocolVersion"`
+	Transport          records.Transport     `json:"transport,omitzero"`
+	CacheScope         records.CacheScope    `json:"cacheScope,omitzero"`
+	Source             records.Source        `json:"source,omitzero"`
+	Snapshot           int                   `json:"snapshot,omitzero"`
+	CapturedAt         time.Time             `json:"capturedAt,omitzero"`
+	GrantedScopes      []string              `json:"grantedScopes,omitempty"`
+	Confinement        *records.Confinement  `json:"confinement,omitzero"`
+	RefusedHosts       []records.RefusedHost `json:"refusedHosts,omitempty"`
 	// NotInEveryContext and DiffersByContext name the pinned texts that another context lacks,
 	// or has in other words.
 	NotInEveryContext []string `json:"notInEveryContext,omitempty"`
@@ -108,7 +109,7 @@ func (context ContextReview) overview() ContextOverview {
 		Label: context.Label, Admit: context.Admitted, SetSHA256: s.Listing.SetSHA256(), InstructionsSHA256: s.Listing.InstructionsSHA256(),
 		ToolCount: len(s.Listing.Of(records.KindTool)), ProtocolVersion: s.ProtocolVersion, Transport: s.Transport, CacheScope: s.CacheScope,
 		Source: s.Source, Snapshot: s.ID, CapturedAt: s.CapturedAt, GrantedScopes: s.GrantedScopes, Confinement: s.Confinement,
-		DroppedOverHTTP: map[string]string{}, Banners: s.Banners, Warnings: s.Warnings,
+		DroppedOverHTTP: map[string]string{}, RefusedHosts: s.RefusedHosts, Banners: s.Banners, Warnings: s.Warnings,
 	}
 	for _, text := range context.Texts {
 		if text.Pinned() && len(text.AbsentIn) > 0 {

@@ -77,6 +77,9 @@ func describeLaunch(launch records.Launch) []admission.Fact {
 		facts = append(facts, admission.Fact{Label: "sandbox", Text: "none: " + plan.NoSandbox, Alarm: true})
 	} else {
 		network := admission.Fact{Label: "network", Text: "none"}
+		if len(plan.Hosts) > 0 {
+			network = admission.Fact{Label: "network", Text: "only " + list(plan.Hosts), Alarm: true}
+		}
 		if plan.Network {
 			network = admission.Fact{Label: "network", Text: "allowed: " + plan.NetworkReason, Alarm: true}
 		}

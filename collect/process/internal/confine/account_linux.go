@@ -36,6 +36,8 @@ func account(o launcher.Outcome, policy Policy) records.Confinement {
 	switch {
 	case policy.Network:
 		note(false, "no network (it was granted, this machine's ports included)")
+	case len(policy.Egress.Hosts) > 0:
+		note(true, "reaches only the granted hosts")
 	case o.Namespaces || o.Seccomp:
 		note(true, "no network")
 	default:

@@ -12,10 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"mcpadmit/collect/process/internal/egress"
 	"mcpadmit/collect/process/internal/launcher"
 	"mcpadmit/collect/process/internal/puppet"
 	"mcpadmit/collect/process/internal/spawn"
 	"mcpadmit/collect/sample/need"
+	"mcpadmit/records"
 )
 
 func TestMain(m *testing.M) { puppet.Main(m) }
@@ -57,7 +59,7 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 	defer func() { _ = socket.Close() }()
 
 	self := must(os.Executable())
-	child, confinement, err := start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: writable},
+	box, err := start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: writable, Scratch: t.TempDir()},
 		Policy{Read: []string{self, readable}, Write: []string{writable}, Network: network}, way, abi)
 	switch {
 	case errors.Is(err, errNoLauncher) && way == asAdministrator:
@@ -67,7 +69,11 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 	case err != nil:
 		t.Fatal(err)
 	}
+	child, confinement := box.Child, box.Confinement
 	defer child.Stop(0)
+	if box.Relay != nil {
+		defer box.Relay.Close()
+	}
 	succeeds := func(order string) bool {
 		_, ok := puppet.Ask(t, child.Stdin, child.Stdout, order)
 		return ok
@@ -110,7 +116,7 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 func TestAFailedExecIsAnError(t *testing.T) {
 	need.Met(t, Available())
 	self := must(os.Executable())
-	_, _, err := Start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/"}, Policy{})
+	_, err := Start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/", Scratch: t.TempDir()}, Policy{})
 	if err == nil || !strings.Contains(err.Error(), "permission denied") {
 		t.Errorf("starting a program that was not granted: %v", err)
 	}
@@ -122,5 +128,32 @@ func TestLandlockAloneClaimsNoMoreThanItsABI(t *testing.T) {
 		if !slices.Contains(confinement.NotEnforced, open) {
 			t.Errorf("%q is not admitted to be open in %+v", open, confinement)
 		}
+	}
+}
+
+func TestHostsHoldForAnOrdinaryUserUnderEachLandlock(t *testing.T) {
+	need.Met(t, Available())
+	granted, other := puppet.Greeter(t, nil), puppet.Greeter(t, nil)
+	rules := egress.Rules{Hosts: []records.Host{must(records.ParseHost("localhost:" + granted))}}
+	self := must(os.Executable())
+	for _, abi := range []int{1, min(launcher.ABITCP, launcher.KernelABI()), launcher.KernelABI()} {
+		spec := spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/", Scratch: t.TempDir()}
+		box, err := start(spec, Policy{Read: []string{self}, Egress: rules, Strict: true}, asUser, abi)
+		if errors.Is(err, errNoLauncher) {
+			need.Met(t, err)
+		}
+		must(0, err)
+		for order, want := range map[string]bool{
+			"ask localhost:" + granted: true, "ask localhost:" + other: false, "bind 127.0.0.1:80": false, "write /etc/hosts": false,
+		} {
+			if result, ok := puppet.Ask(t, box.Child.Stdin, box.Child.Stdout, order); ok != want {
+				t.Errorf("ABI %d: %q gave %q", abi, order, result)
+			}
+		}
+		if !strings.Contains(box.Confinement.Mechanism, "seccomp") {
+			t.Errorf("ABI %d: %+v", abi, box.Confinement)
+		}
+		box.Child.Stop(0)
+		box.Relay.Close()
 	}
 }

@@ -4,6 +4,7 @@
 package launcher
 
 import (
+	"cmp"
 	"encoding/gob"
 	"fmt"
 	"os"
@@ -13,7 +14,8 @@ import (
 )
 
 const (
-	// Name selects the launcher when it is the only argument. It talks gob to its parent on parentFD.
+	// Name selects the launcher when it is the only argument. It talks gob to its parent on parentFD,
+	// after one byte that carries its sockets.
 	Name     = "mcpadmit-sandbox-launcher"
 	parentFD = 3
 )
@@ -23,9 +25,14 @@ type Order struct {
 	Path, Dir   string
 	Args, Env   []string
 	Read, Write []string
-	Network     bool
-	Namespaces  bool
-	ABI         int
+	// Scratch is a writable folder. ScratchAt, if set, is where it is mounted.
+	Scratch, ScratchAt string
+	Network            bool
+	// Ports are listened on in the private network.
+	Ports      []uint16
+	Strict     bool
+	Namespaces bool
+	ABI        int
 }
 
 // Outcome is the launcher's account of the steps that succeeded.
@@ -33,6 +40,8 @@ type Outcome struct {
 	ABI                                          int
 	Namespaces, OwnProc, ReadOnlyMounts, Seccomp bool
 	Failure                                      string
+	// NoNamespaces is set on a failure for want of a right in the namespaces.
+	NoNamespaces bool
 }
 
 // Go runs init on one fixed thread. Each restriction binds that thread, and exec ends the others.
@@ -50,7 +59,14 @@ func launch(parent *os.File) {
 		return
 	}
 	answers := gob.NewEncoder(parent)
-	result, err := task.restrictSelf()
+	result, sockets, err := task.prepareNamespaces()
+	noNamespaces := err != nil
+	if unix.Sendmsg(parentFD, []byte{0}, unix.UnixRights(sockets...), nil, 0) != nil {
+		return
+	}
+	if err == nil {
+		result.Seccomp, err = task.restrictSelf()
+	}
 	if err == nil {
 		err = answers.Encode(result)
 	}
@@ -60,36 +76,65 @@ func launch(parent *os.File) {
 		unix.CloseOnExec(parentFD)
 		err = unix.Exec(task.Path, task.Args, task.Env)
 	}
-	_ = answers.Encode(Outcome{Failure: err.Error()})
+	_ = answers.Encode(Outcome{Failure: err.Error(), NoNamespaces: noNamespaces})
 }
 
-func (o Order) restrictSelf() (Outcome, error) {
-	result := Outcome{ABI: o.ABI, Namespaces: o.Namespaces}
+// prepareNamespaces does what the system permits, and fails only if ScratchAt or Ports need more.
+func (o *Order) prepareNamespaces() (result Outcome, sockets []int, err error) {
+	result = Outcome{ABI: o.ABI, Namespaces: o.Namespaces}
+	required := o.ScratchAt != "" || len(o.Ports) > 0
+	o.Write = append(o.Write, cmp.Or(o.ScratchAt, o.Scratch))
+	if !o.Namespaces {
+		return result, nil, nil
+	}
+	var networkErr error
+	if !o.Network {
+		sockets, networkErr = o.openNetwork()
+	}
 	// Until it is cut off, a mount here would spread to the whole machine.
-	if o.Namespaces && unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
-		const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
-		result.ReadOnlyMounts = mountReadOnlyExcept(o.Write)
-		result.OwnProc = unix.Mount("proc", "/proc", "proc", inert|unix.MS_RDONLY, "") == nil
-		if unix.Mount("tmpfs", "/dev/shm", "tmpfs", inert, "size=64m") == nil {
-			o.Write = append(o.Write, "/dev/shm")
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		if required {
+			return result, nil, fmt.Errorf("mount: %w", err)
+		}
+		return result, sockets, nil
+	}
+	if sockets != nil {
+		networkErr = pointAtResolver(o.Scratch)
+	}
+	if networkErr != nil && len(o.Ports) > 0 {
+		return result, nil, networkErr
+	}
+	if o.ScratchAt != "" {
+		if err := unix.Mount(o.Scratch, o.ScratchAt, "", unix.MS_BIND, ""); err != nil {
+			return result, nil, fmt.Errorf("mounting the home: %w", err)
 		}
 	}
-	ownNetwork := o.Namespaces && !o.Network
-	if ownNetwork {
-		raiseLoopback()
+	const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+	result.ReadOnlyMounts = mountReadOnlyExcept(o.Write)
+	result.OwnProc = unix.Mount("proc", "/proc", "proc", inert|unix.MS_RDONLY, "") == nil
+	if unix.Mount("tmpfs", "/dev/shm", "tmpfs", inert, "size=64m") == nil {
+		o.Write = append(o.Write, "/dev/shm")
 	}
+	return result, sockets, nil
+}
+
+func (o Order) restrictSelf() (seccomp bool, err error) {
 	if err := os.Chdir(o.Dir); err != nil {
-		return result, err
+		return false, err
 	}
 	if err := dropPrivileges(); err != nil {
-		return result, fmt.Errorf("dropping privileges: %w", err)
+		return false, fmt.Errorf("dropping privileges: %w", err)
 	}
-	denyNetwork := !o.Network && !ownNetwork
+	// A private network leads only to the parent, so it needs no further limit.
+	denyNetwork, denyUnix := !o.Network && !o.Namespaces, o.ABI < ABIUnixSocket
 	if err := applyLandlock(o, denyNetwork); err != nil {
-		return result, fmt.Errorf("applying Landlock: %w", err)
+		return false, fmt.Errorf("applying Landlock: %w", err)
 	}
-	result.Seccomp = applySeccomp(denyNetwork, o.ABI < ABIUnixSocket) == nil
-	return result, nil
+	err = applySeccomp(denyNetwork, denyUnix)
+	if err != nil && o.Strict && (denyNetwork || denyUnix) {
+		return false, fmt.Errorf("this kernel needs seccomp to limit sockets: %w", err)
+	}
+	return err == nil, nil
 }
 
 // mountReadOnlyExcept stops what Landlock does not: chmod, chown, utime and setxattr.
@@ -107,19 +152,6 @@ func mountReadOnlyExcept(writable []string) bool {
 		}
 	}
 	return true
-}
-
-// raiseLoopback lets a server talk to itself. Few need it, so a failure does not matter.
-func raiseLoopback() {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return
-	}
-	if request, err := unix.NewIfreq("lo"); err == nil {
-		request.SetUint16(unix.IFF_UP)
-		_ = unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
-	}
-	_ = unix.Close(socket)
 }
 
 // dropPrivileges leaves root only its disregard of file modes, which Landlock still bounds.

@@ -3,6 +3,7 @@ package puppet
 
 import (
 	"bufio"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -36,7 +37,7 @@ func Main(m *testing.M) {
 }
 
 // Ask gives a puppet one order, and returns the result and whether it succeeded.
-func Ask(t *testing.T, stdin io.Writer, stdout io.Reader, order string) (result string, ok bool) {
+func Ask(t testing.TB, stdin io.Writer, stdout io.Reader, order string) (result string, ok bool) {
 	t.Helper()
 	fmt.Fprintln(stdin, order)
 	if _, err := fmt.Fscanf(bufio.NewReader(stdout), "%t %q\n", &ok, &result); err != nil {
@@ -63,6 +64,20 @@ func perform(verb, object string) (string, error) {
 			_, err = connection.Write([]byte("hello"))
 		}
 		return "", err
+	case "ask":
+		return ask(object, nil)
+	case "tls":
+		address, name, _ := strings.Cut(object, " ")
+		return ask(address, &tls.Config{ServerName: name, InsecureSkipVerify: true})
+	case "bind":
+		listener, err := net.Listen("tcp", object)
+		if err == nil {
+			err = listener.Close()
+		}
+		return "", err
+	case "download":
+		kind, address, _ := strings.Cut(object, " ")
+		return download(address, kind == "tls")
 	case "signal":
 		other, err := os.FindProcess(number)
 		if err == nil {
