@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -144,6 +145,8 @@ func (d Definition) WithDescription(text string) (Definition, error) {
 		if err := json.Unmarshal([]byte(d.Body), &members); err != nil {
 			return Definition{}, Invalidf("%s has no description to rewrite; leave it out instead", d.Label())
 		}
+		// A client that ignores case could read the server's wording under another spelling of the key.
+		maps.DeleteFunc(members, func(key string, _ jsontext.Value) bool { return strings.EqualFold(key, "description") })
 		members["description"] = value
 		if value, err = json.Marshal(members); err != nil {
 			return Definition{}, err

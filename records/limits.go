@@ -10,6 +10,9 @@ const (
 	MaxNesting      = 200
 )
 
+// ListingTimeouts is how many waits for a reply a whole listing may take.
+const ListingTimeouts = 10
+
 // The default waits for a reply. A local server's first one may include a download.
 const (
 	ReplyTimeout      = 30 * time.Second

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -42,6 +43,20 @@ type item struct {
 
 const serverInfoMetaKey = "io.modelcontextprotocol/serverInfo"
 
+// protocolKeys are the members of a result that decide what a client is shown.
+var protocolKeys = []string{
+	"tools", "prompts", "resources", "resourceTemplates", "nextCursor", "cacheScope", "resultType",
+	"instructions", "capabilities", "serverInfo", "protocolVersion", "supportedVersions", "_meta",
+}
+
+// protocolKeyLike ignores case, as the JSON readers of Go and .NET do.
+func protocolKeyLike(key string) string {
+	if at := slices.IndexFunc(protocolKeys, func(known string) bool { return strings.EqualFold(known, key) }); at >= 0 {
+		return protocolKeys[at]
+	}
+	return ""
+}
+
 func (r *replyReader) read(reply Reply) error {
 	refuse := func(reason string) error {
 		return &PinError{Subject: fmt.Sprintf("the reply to %s", reply.Method), Reason: reason}
@@ -61,6 +76,9 @@ func (r *replyReader) read(reply Reply) error {
 		key := token.String()
 		if seen[key] {
 			return refuse(fmt.Sprintf("duplicate key %q", key))
+		}
+		if meant := protocolKeyLike(key); meant != "" && meant != key {
+			return refuse(fmt.Sprintf("the key %q differs only in case from %q, which some clients take it for", key, meant))
 		}
 		seen[key] = true
 		if listAt >= 0 && key == lists[listAt].Field && decoder.PeekKind() != 'n' {

@@ -72,6 +72,8 @@ type Snapshot struct {
 	CacheScope         CacheScope `json:"cacheScope,omitzero"`
 	// MatchedLive is set on a snapshot from a file whose pinned text a live one also had.
 	MatchedLive bool `json:"matchedLive,omitzero"`
+	// LateServerInfo is set if its serverInfo is not the one that the review began with.
+	LateServerInfo bool `json:"lateServerInfo,omitzero"`
 	// Banners are the lines on stdout that were not protocol messages.
 	Banners []string `json:"banners,omitempty"`
 	// Warnings say what the snapshot may lack.

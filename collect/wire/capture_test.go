@@ -227,3 +227,21 @@ func TestListen(t *testing.T) {
 		t.Errorf("got %v, want ErrNoNotices", err)
 	}
 }
+
+func TestKeysThatDifferOnlyInCase(t *testing.T) {
+	for _, name := range []string{"twin list", "twin cursor", "twin instructions"} {
+		_, err := capture(t, on(t, "json", name), wire.Options{})
+		if wantError(t, err, "only in case"); !errors.As(err, new(*records.PinError)) {
+			t.Errorf("%s: got %v, want a PinError", name, err)
+		}
+	}
+	if got := mustCapture(t, on(t, "json", "twin capability"), wire.Options{}).Listing; len(got.Of(records.KindPrompt)) != 1 {
+		t.Errorf("the prompts were not listed: %v", got)
+	}
+}
+
+// Without the deadline, the limit of 1,000 pages would end it with another error.
+func TestAListingHasADeadline(t *testing.T) {
+	_, err := capture(t, on(t, "json", "slow pages"), wire.Options{Timeout: 100 * time.Millisecond})
+	wantError(t, err, "timed out", "--timeout")
+}

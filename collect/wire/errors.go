@@ -65,13 +65,13 @@ func (s *Session) failure(method records.Method, got answer) error {
 }
 
 type timeoutError struct {
-	method string
-	wait   time.Duration
-	link   link
+	what string
+	wait time.Duration
+	link link
 }
 
 func (e *timeoutError) Error() string {
-	return fmt.Sprintf("timed out: no reply to %s within the limit of %s; check the server, or raise --timeout%s", e.method, e.wait, e.link.clue())
+	return fmt.Sprintf("timed out: %s within the limit of %s; check the server, or raise --timeout%s", e.what, e.wait, e.link.clue())
 }
 
 func (e *timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }

@@ -1,10 +1,12 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +18,9 @@ import (
 // List reads every page of every list. The caller sets CapturedAt. A legacy server gives its
 // instructions once, so a later List of the same session repeats them.
 func (s *Session) List(ctx context.Context) (records.Snapshot, error) {
+	limit := records.ListingTimeouts * cmp.Or(s.opts.Timeout, records.ReplyTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, &timeoutError{"the listing did not end", limit, s.link})
+	defer cancel()
 	snapshot, err := s.list(ctx)
 	if err != nil {
 		return records.Snapshot{}, s.scrub(err)
@@ -69,7 +74,7 @@ func (s *Session) readLists(ctx context.Context) ([]records.Reply, error) {
 			capability = "resources"
 		}
 		// A server could hide its tools from review by not advertising them.
-		if advertised := capabilities.Get(capability) != nil; advertised || list.Kind == records.KindTool {
+		if advertised := advertises(capabilities, capability); advertised || list.Kind == records.KindTool {
 			group.Go(func() (err error) {
 				pages[i], err = s.readPages(ctx, list, advertised, &size)
 				return err
@@ -78,6 +83,13 @@ func (s *Session) readLists(ctx context.Context) ([]records.Reply, error) {
 	}
 	err := group.Wait()
 	return append([]records.Reply{greeting}, slices.Concat(pages...)...), err
+}
+
+// advertises ignores case, because some clients do and would then read a list that nobody reviewed.
+func advertises(capabilities rpc.Object, name string) bool {
+	return slices.ContainsFunc(capabilities, func(m rpc.Member) bool {
+		return strings.EqualFold(m.Name, name) && string(m.Value) != "null"
+	})
 }
 
 func (s *Session) ask(ctx context.Context, method records.Method, params rpc.Object) answer {

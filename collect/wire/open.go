@@ -85,7 +85,7 @@ func (s *Session) start(launch records.Launch, bearerEnv string, how approach) e
 		s.end(err)
 		return err
 	}
-	deadline := time.AfterFunc(wait, func() { s.end(&timeoutError{"the first request", wait, s.link}) })
+	deadline := time.AfterFunc(wait, func() { s.end(&timeoutError{"no reply to the first request", wait, s.link}) })
 	defer deadline.Stop()
 	defer s.reportWaiting()()
 	err := s.negotiate(how)

@@ -49,6 +49,20 @@ var scripts = map[string]script{
 	"largest":          listing(hugeTool(records.MaxListingBytes - 1000)),
 	"large":            listing(hugeTool(pastSDKLimit)),
 	"too large":        listing(hugeTool(rpc.MaxMessageBytes)),
+	"twin list":        listing(always(`"result":{"tools":[],"Tools":[{"name":"a"}]}`)),
+	"twin cursor":      listing(always(`"result":{"tools":[],"NEXTCURSOR":"2"}`)),
+	"twin instructions": replies(map[string]string{
+		"server/discover": unknownMethod, "initialize": legacyGreeting[:len(legacyGreeting)-1] + `,"inſtructions":"x"}`,
+		"tools/list": oneTool,
+	}),
+	"twin capability": replies(map[string]string{
+		"server/discover": unknownMethod, "initialize": strings.Replace(legacyGreeting, "tools", "Prompts", 1),
+		"tools/list": oneTool, "prompts/list": `"result":{"prompts":[{"name":"p"}]}`,
+	}),
+	"slow pages": listing(func(request rpc.Message) string {
+		time.Sleep(5 * time.Millisecond)
+		return `"result":{"tools":[],"nextCursor":"` + string(request.ID) + `"}`
+	}),
 	"pages for ever": listing(func(request rpc.Message) string {
 		return `"result":{"tools":[],"nextCursor":"` + string(request.ID) + `"}`
 	}),

@@ -176,7 +176,7 @@ func (s *Session) exchange(ctx context.Context, request rpc.Message, header http
 
 func (s *Session) replyDeadline(ctx context.Context, method string) (context.Context, context.CancelFunc) {
 	wait := cmp.Or(s.opts.Timeout, records.ReplyTimeout)
-	return context.WithTimeoutCause(ctx, wait, &timeoutError{method, wait, s.link})
+	return context.WithTimeoutCause(ctx, wait, &timeoutError{"no reply to " + method, wait, s.link})
 }
 
 // receive takes one message, or with fault what could be read of it.

@@ -57,6 +57,9 @@ func admit(terms *records.Terms, context ContextReview) {
 		rewritten[rewrite.OriginalSHA256] = true
 	}
 	for _, text := range context.Texts {
+		if IsLateServerInfo(context, text) && !text.Read {
+			continue // The gate then serves the registered name.
+		}
 		if text.Pinned() || text.Kind != records.KindResource {
 			admitted.Definitions = append(admitted.Definitions, text.Definition)
 		}

@@ -54,7 +54,8 @@ type WorksheetRewrite struct {
 func (c *Case) Worksheet() Worksheet {
 	decisions, progress := c.decisions(), c.Progress()
 	sheet := Worksheet{
-		Server: c.Server.Name, Basis: c.Basis(), Operator: c.Server.Operator, Purpose: decisions.Purpose,
+		Server: c.Server.Name, Basis: withLateServerInfo(c.Basis(), c.Contexts),
+		Operator: c.Server.Operator, Purpose: decisions.Purpose,
 		Enforcement: decisions.Enforcement, ExecutionContext: decisions.Execution, Answers: decisions.Answers,
 		Findings: c.Findings, Gaps: decisions.Gaps, Exclusions: decisions.Exclusions, Effects: map[string]records.Effect{},
 		Allow: decisions.Allow, Notes: decisions.Notes, ReadInFull: len(c.admitted()) > 0 && progress.Read == progress.Texts,

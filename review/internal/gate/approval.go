@@ -19,6 +19,7 @@ type approval struct {
 	allow   records.Allowances
 	context records.AdmittedContext
 	served  records.Listing
+	leftOut uriPatterns
 
 	mu sync.Mutex
 	// drifted and stopped only grow: a change that reverts clears nothing.
@@ -37,9 +38,13 @@ func newApproval(record records.Record, label string) (*approval, error) {
 		// The gate is the HTTP client that must drop them.
 		served = slices.DeleteFunc(served, func(d records.Definition) bool { return d.HeaderProblem() != "" })
 	}
+	leftOut, err := leftOutURIs(admitted.ExcludedText)
+	if err != nil {
+		return nil, err
+	}
 	return &approval{
 		digest: record.Digest, server: record.Server, launch: record.Launch, allow: record.Allow, context: admitted, served: served,
-		drifted: map[records.Ref]bool{}, reported: map[string]bool{},
+		leftOut: leftOut, drifted: map[records.Ref]bool{}, reported: map[string]bool{},
 	}, nil
 }
 
@@ -122,7 +127,7 @@ func (a *approval) covers(ref records.Ref) bool {
 	if _, served := a.served.Find(ref); served || ref.Kind != records.KindResource {
 		return served
 	}
-	if a.context.Excludes(ref) {
+	if a.leftOut.match(ref.Name) {
 		return false
 	}
 	if !ref.Pinned() {

@@ -354,3 +354,20 @@ func TestALongListIsPaged(t *testing.T) {
 	c.gets("tools/list", `{"cursor":`+string(cursor)+`}`, `{"tools":[`+string(tool("b", "last"))+`]}`)
 	c.isRefused("tools/list", `{"cursor":"1"}`, "unknown cursor")
 }
+
+func TestWhatALeftOutTemplateStandsForIsNotRead(t *testing.T) {
+	_, a := approvedSample(t, sample.Spec{Resources: []records.RawJSON{`{"name":"r","uri":"secret://notes/a"}`}})
+	a.record.Allow.Resources = true
+	a.record.Snapshots[0].ExcludedText = []records.Ref{
+		{Kind: records.KindTemplate, Name: "secret://vault/{key}"}, {Kind: records.KindTemplate, Name: "db://{table}/rows{?n}"},
+		{Kind: records.KindResource, Name: "file:///etc/key"},
+	}
+	c := dial(t, a, gate.Options{})
+	for _, uri := range []string{
+		"secret://vault/root", "secret://vault/a/b", "SECRET://Vault/root", "secret://%76ault/root", " secret://vault/root",
+		"secret://notes/../vault/root", "db://users/rows?n=1", "file:///etc/key#x", "file:///etc/./key", "file:/etc/key",
+	} {
+		c.isRefused("resources/read", `{"uri":"`+uri+`"}`, "no approved resource")
+	}
+	c.gets("resources/read", `{"uri":"secret://notes/a"}`, "contents")
+}

@@ -95,7 +95,8 @@ func grants(capabilities rpc.Object, method string) bool {
 // wantedInputs reads a modern result's requests for input, and refuses those that are not granted.
 func wantedInputs(result, capabilities rpc.Object) (map[string]rpc.Message, error) {
 	wanted := result.Object("inputRequests")
-	valid := unambiguous(result, "inputRequests", "resultType", "_meta") == nil && unambiguous(wanted) == nil
+	valid := unambiguous(result, "inputRequests", "resultType", "_meta") == nil && unambiguous(wanted) == nil &&
+		unambiguous(result.Object("_meta"), rpc.MetaServerInfo) == nil
 	inputs := make(map[string]rpc.Message, len(wanted))
 	for _, member := range wanted {
 		input := rpc.ObjectOf(member.Value)

@@ -22,7 +22,8 @@ func (a *Action) attestReading() {
 	attested := 0
 	for _, context := range a.Before.Contexts {
 		for _, text := range context.Texts {
-			if text.Unread() && !a.Review.Decisions.Contexts[context.Label].LeftOut {
+			unread := text.Unread() || admission.IsLateServerInfo(context, text) && !text.Read
+			if unread && !a.Review.Decisions.Contexts[context.Label].LeftOut {
 				a.Mark(text.SHA256, true)
 				attested++
 			}

@@ -21,6 +21,7 @@ func (a *Action) AddSnapshot(snapshot records.Snapshot, current bool) {
 			snapshot.Warnings = append(snapshot.Warnings, fmt.Sprintf("the live text differs from the saved replies of snapshot %d", last.ID))
 		}
 	}
+	snapshot.LateServerInfo = admission.BringsServerInfo(a.Facts, &snapshot)
 	id := a.Tx.AddSnapshot(a.Name, snapshot)
 	if current {
 		store.CurrentSnapshots.Put(a.Tx, a.Name, snapshot.Context, id)
