@@ -87,6 +87,8 @@ type Release struct {
 	ServerNames []string `json:"serverNames,omitempty"`
 	// Withdrawn says why the release is deprecated, yanked or unlisted.
 	Withdrawn string `json:"withdrawn,omitzero"`
+	// Publishing is set for an npm package.
+	Publishing *Publishing `json:"publishing,omitzero"`
 }
 
 // Advisory is a published vulnerability of a package.

@@ -186,11 +186,14 @@ type Provenance struct {
 	RegistryStatus string   `json:"registryStatus,omitzero"`
 	// Advisories are the ids of those that were known to affect the release.
 	Advisories []string `json:"advisories,omitempty"`
+	// Publishing is kept only beside a lock, so that other records stay in format version 1.
+	Publishing *Publishing `json:"publishing,omitzero"`
 }
 
 // IsZero lets JSON leave out a provenance with nothing in it.
 func (p Provenance) IsZero() bool {
-	return p.Package == nil && p.PackageDigest+p.NamespaceOwner+p.RegistryLatest+p.RegistryStatus == "" && len(p.Advisories) == 0
+	return p.Package == nil && p.Publishing == nil &&
+		p.PackageDigest+p.NamespaceOwner+p.RegistryLatest+p.RegistryStatus == "" && len(p.Advisories) == 0
 }
 
 // Statement is a person's reason for an action.

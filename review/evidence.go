@@ -34,7 +34,7 @@ func (w *Workbench) Collect(ctx context.Context, name string, collecting Collect
 	if err != nil {
 		return nil, nil, err
 	}
-	collection, err := w.live().Collect(ctx, c.Server, collecting)
+	collection, err := w.live().CollectForReview(ctx, c, collecting)
 	if err != nil {
 		return nil, nil, err
 	}

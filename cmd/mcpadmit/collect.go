@@ -78,5 +78,22 @@ func (a *app) collect(ctx context.Context, w *review.Workbench, name string, col
 			fields = append(fields, field{label: "collectors", text: "none applies: there is no endpoint, package, registry entry or --docs page"})
 		}
 		p.fields(append(append(fields, scoreFields(c.Scores)...), field{label: "run", text: "mcpadmit evidence " + name}))
+		printPublication(p, c)
 	}))
+}
+
+func printPublication(p *printer, c *review.Case) {
+	var fields []field
+	for _, fact := range c.Publication() {
+		line := field{label: fact.Label, text: safe.Line(fact.Text)}
+		if fact.Alarm {
+			line.tone = toneWarn
+		}
+		fields = append(fields, line)
+	}
+	if len(fields) > 0 {
+		p.blank()
+		p.heading("%s", records.PublishingTitle)
+		p.fields(fields)
+	}
 }

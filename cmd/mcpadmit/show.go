@@ -55,6 +55,7 @@ func (a *app) show(c *review.Case) error {
 	return result(a, overview, func(p *printer) {
 		p.heading("%s", overview.Name)
 		p.fields(append(append(launchFields(c.Server), reviewFields(c, overview)...), standingFields(overview)...))
+		printPublication(p, c)
 		for _, context := range overview.Contexts {
 			p.blank()
 			if context.Admit {

@@ -27,6 +27,8 @@ type Options struct {
 	Now time.Time
 	// Only limits the run to these collectors. Lay its result over the last with Collection.Merge.
 	Only []records.Collector
+	// Approved is the version of the package that is in force, to compare its publisher with, or "".
+	Approved string
 	// Progress is called as each collector ends, never twice at once.
 	Progress func(run records.CollectorRun, done, total int)
 }
@@ -51,6 +53,7 @@ var collectors = []collector{
 func Collect(ctx context.Context, server records.Server, config Config, options Options) records.Collection {
 	r, end := newRun(ctx, server, config)
 	defer end()
+	r.approved = options.Approved
 	r.now = cmp.Or(options.Now, time.Now().Truncate(time.Second)).UTC()
 	chosen := slices.DeleteFunc(slices.Clone(collectors), func(c collector) bool {
 		return !c.applies(r) || len(options.Only) > 0 && !slices.Contains(options.Only, c.name)
@@ -89,6 +92,8 @@ type run struct {
 	server records.Server
 	config Config
 	now    time.Time
+	// approved is Options.Approved.
+	approved string
 	// bounded ends at the run's deadline. Reading local files is bound only by unbounded.
 	bounded, unbounded context.Context
 

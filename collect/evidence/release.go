@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpadmit/collect/evidence/internal/fetch"
+	"mcpadmit/collect/evidence/internal/npm"
 	"mcpadmit/collect/evidence/internal/registry"
 	"mcpadmit/collect/evidence/internal/release"
 	"mcpadmit/records"
@@ -49,12 +50,41 @@ func collectPackage(ctx context.Context, r *run, found *report) error {
 	}
 	found.sourceOf(details.URL)
 	found.release = bounded(details.Release)
+	found.release.Publishing = r.publishing(ctx, details.Version)
 	if r.server.Launch.Local() {
 		note := either(wanted.Exact, "the registry has "+wanted.String(), fmt.Sprintf("%s is not pinned, and is %s today", wanted, details.Version))
 		found.judge(wanted.Exact, note+either(details.Withdrawn == "", "", " (withdrawn: "+details.Withdrawn+")"), checkIdentity)
 	}
 	r.observeRelease(found, details)
 	return errors.Join(details.ProvenanceErr, r.observeReference(found, wanted, details), r.observeRecency(ctx, found, details))
+}
+
+// publishing is nil for a registry that does not say who published a release.
+func (r *run) publishing(ctx context.Context, version string) *records.Publishing {
+	source, _ := r.source()
+	described, isNPM := source.(*npm.Package)
+	if !isNPM {
+		return nil
+	}
+	describe := func(version string) *records.Publication {
+		p, err := described.Publication(ctx, version)
+		if err != nil {
+			return nil
+		}
+		for _, text := range []*string{&p.Version, &p.Publisher, &p.Repository, &p.BuiltFrom, &p.Workflow} {
+			*text = clip(*text)
+		}
+		return &p
+	}
+	candidate := describe(version)
+	if candidate == nil {
+		return nil
+	}
+	publishing := &records.Publishing{Release: *candidate}
+	if r.approved != "" && r.approved != version {
+		publishing.Approved = describe(r.approved)
+	}
+	return publishing
 }
 
 func bounded(found records.Release) *records.Release {

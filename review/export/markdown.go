@@ -142,6 +142,14 @@ func (r *report) terms(record records.Record) {
 		row{"Enforcement point", point}, row{"Refresh role", record.Enforcement.RefreshRole},
 		row{"Expires", instant(record.ExpiresAt)}, row{"Reviewer's notes", record.Notes},
 	)
+	if publishing := record.Provenance.Publishing; publishing != nil {
+		var rows []row
+		for _, fact := range publishing.Facts(record.Scores.At) {
+			rows = append(rows, row{fact.Label, fact.Text})
+		}
+		r.heading(2, records.PublishingTitle)
+		r.facts(rows...)
+	}
 }
 
 func (r *report) decisions(terms records.Terms) {

@@ -72,6 +72,7 @@ type Detail struct {
 	Revocation    *records.Statement    `json:"revocation,omitzero"`
 	Rejection     *records.Statement    `json:"rejection,omitzero"`
 	ChangesAsked  *records.Statement    `json:"changesAsked,omitzero"`
+	Publishing    *records.Publishing   `json:"publishing,omitzero"`
 }
 
 // ContextOverview describes a context's newest snapshot.

@@ -48,6 +48,7 @@ func Summarize(c *Case) Summary {
 		Detail: Detail{
 			Blockers: c.Blockers, PendingDigest: c.Review.Pending, Digest: c.Review.InForce, Enforcement: c.Review.Decisions.Enforcement.Point,
 			SignOffs: c.SignOffs(), Rejection: c.Review.Rejection, ChangesAsked: c.Review.ChangesAsked,
+			Publishing: publishing(c),
 		},
 	}
 	s.HoldsFrom, s.HoldsUntil = c.steadySpan()

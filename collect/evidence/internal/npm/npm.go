@@ -37,16 +37,23 @@ type document struct {
 	Time     map[string]fetch.Time     `json:"time"`
 }
 
+type dist struct {
+	Integrity    string           `json:"integrity"`
+	Shasum       string           `json:"shasum"`
+	Signatures   []jsontext.Value `json:"signatures"`
+	Attestations struct {
+		URL        string `json:"url"`
+		Provenance struct {
+			PredicateType string `json:"predicateType"`
+		} `json:"provenance"`
+	} `json:"attestations"`
+}
+
+func (d dist) attested() bool { return d.Attestations.Provenance.PredicateType != "" }
+
 type manifest struct {
-	Dist struct {
-		Integrity    string `json:"integrity"`
-		Shasum       string `json:"shasum"`
-		Attestations struct {
-			Provenance struct {
-				PredicateType string `json:"predicateType"`
-			} `json:"provenance"`
-		} `json:"attestations"`
-	} `json:"dist"`
+	Dist             dist            `json:"dist"`
+	Publisher        account         `json:"_npmUser"`
 	Scripts          map[string]text `json:"scripts"`
 	HasInstallScript bool            `json:"hasInstallScript"`
 	Deprecated       text            `json:"deprecated"`
@@ -96,26 +103,31 @@ func (d document) resolve(version string) (string, error) {
 	return release.Highest(semver.NPM, version, slices.Collect(maps.Keys(d.Versions)))
 }
 
+func (p *Package) find(ctx context.Context, wanted string) (all document, version string, found manifest, err error) {
+	all, err = p.load(ctx)
+	if err == nil {
+		version, err = all.resolve(wanted)
+	}
+	if err == nil {
+		found, err = fetch.Decode[manifest](p.url(), all.Versions[version])
+	}
+	return all, version, found, err
+}
+
 // Release describes one release.
 func (p *Package) Release(ctx context.Context, version string) (release.Details, error) {
 	details := release.Details{URL: p.url(), Scripts: "the package has no install script; its dependencies were not examined"}
-	all, err := p.load(ctx)
+	all, version, found, err := p.find(ctx, version)
 	if err != nil {
 		return details, err
 	}
-	if details.Version, err = all.resolve(version); err != nil {
-		return details, err
-	}
-	found, err := fetch.Decode[manifest](p.url(), all.Versions[details.Version])
-	if err != nil {
-		return details, err
-	}
+	details.Version = version
 	details.Digest = found.Dist.Integrity
 	if details.Digest == "" && found.Dist.Shasum != "" {
 		details.Digest = "sha1:" + found.Dist.Shasum
 	}
 	details.PublishedAt = all.Time[details.Version].Time
-	details.Provenance = found.Dist.Attestations.Provenance.PredicateType != ""
+	details.Provenance = found.Dist.attested()
 	details.Repository, details.Withdrawn = string(found.Repository), string(found.Deprecated)
 	if found.MCPName != "" {
 		details.ServerNames = []string{string(found.MCPName)}
