@@ -14,7 +14,7 @@ func TestARejectedServerIsOnEveryDenyList(t *testing.T) {
 	s.draft("open")
 	got(s.Reject("bad", "Poisoned"))
 	const matcher = `"deniedMcpServers":[{"serverUrl":"https://bad.example.com/mcp"}]`
-	for format, want := range map[string]string{"claude-code": matcher, "copilot": matcher, "gemini": `"excluded":["bad"]`, "codex": `bad.example.com/mcp"enabled=false`} {
+	for format, want := range map[string]string{"claude-code": matcher, "copilot": matcher, "gemini": `"excluded":["bad",`, "codex": `bad.example.com/mcp"enabled=false`} {
 		for _, names := range [][]string{nil, {"bad"}} {
 			body := strings.Join(strings.Fields(string(got(s.Export(names, review.Exporting{Format: format})).Body)), "")
 			if !strings.Contains(body, want) || strings.Contains(body, "open") {

@@ -50,9 +50,10 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.BoolVar(&options.Draft, "draft", false, "export the open review, which is no approval")
 	flags.BoolVar(&list, "list-formats", false, "describe the formats, and export nothing")
 	flags.StringVar(&options.Context, "context", "", "enforce only the context with this `LABEL`")
-	flags.StringVar(&options.Program, "program", "", "the `PATH` of mcpadmit in gate entries")
+	flags.StringVar(&options.Program, "program", "", "the `PATH` of mcpadmit in gate entries; give an absolute one that users cannot write")
 	flags.StringVar(&options.GatewayID, "gateway-id", "", "the `ID` of the AgentCore gateway")
 	flags.StringVar(&options.ProviderARN, "provider-arn", "", "the `ARN` of AgentCore's credential provider")
+	flags.StringVar(&options.ReturnURL, "return-url", "", "the `URL` to which AgentCore returns a user who has signed in")
 	flags.StringVar(&options.RefreshRole, "refresh-role", "", "the `ARN` of the role that may refresh targets, in place of the records' own")
 	flags.StringVar(&options.ConnectionID, "connection-id", "", "the `ID` of the Foundry connection that holds the credential")
 	return command

@@ -1,7 +1,10 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,13 +42,31 @@ type targetCredential struct {
 }
 
 type oauthProvider struct {
-	ARN    string   `json:"providerArn"`
-	Scopes []string `json:"scopes"`
-	Grant  string   `json:"grantType"`
+	ARN       string   `json:"providerArn"`
+	Scopes    []string `json:"scopes"`
+	Grant     string   `json:"grantType"`
+	ReturnURL string   `json:"defaultReturnUrl,omitzero"`
 }
 
 type apiKeyProvider struct {
-	ARN string `json:"providerArn"`
+	ARN      string `json:"providerArn"`
+	Location string `json:"credentialLocation,omitzero"`
+	Header   string `json:"credentialParameterName,omitzero"`
+	Prefix   string `json:"credentialPrefix,omitzero"`
+}
+
+// keyValue matches what an API key provider can send: the key, perhaps after a scheme and a space.
+var keyValue = regexp.MustCompile(`^(?:([^\s$]+) )?\$\{\w+\}$`)
+
+// unsentHeaders refuses what a target cannot send, which is any header but one credential.
+// Without a header such as X-MCP-Readonly, it would reach another server than was reviewed.
+func unsentHeaders(e entry) obstacle {
+	headers := e.headers()
+	names := slices.Sorted(maps.Keys(headers))
+	if len(names) == 0 || len(names) == 1 && keyValue.MatchString(string(headers[names[0]])) && e.context.Credential.OAuth == nil {
+		return obstacle{}
+	}
+	return obstacle{reason: "a target sends one credential and no other header, and it needs " + strings.Join(names, ", ") + "; use gate"}
 }
 
 func renderTargets(j *job) ([]byte, error) {
@@ -53,7 +74,7 @@ func renderTargets(j *job) ([]byte, error) {
 	if j.Name == AgentCoreStatic {
 		check = remoteWithTools
 	}
-	allowed, _ := j.sift(check)
+	allowed, _ := j.sift(func(e entry) obstacle { return cmp.Or(check(e), unsentHeaders(e)) })
 	if j.options.ProviderARN != "" && len(allowed) > 1 {
 		return nil, records.Invalidf("one credential provider would send its credential to %d targets; name one server and one context", len(allowed))
 	}
@@ -70,6 +91,7 @@ func renderTargets(j *job) ([]byte, error) {
 			server.ListingMode = "DEFAULT"
 		}
 		targets = append(targets, t)
+		j.noteSignIn(e)
 		j.notef("Apply agentcore-scp as well: whoever may update a target can undo the pin.")
 	}
 	return oneOrMany(j, "targets", targets)
@@ -96,12 +118,17 @@ func toolsPayload(served records.Listing) string {
 }
 
 func (e entry) needsCredential() bool {
-	return e.context.Credential.HasCredential() || len(e.variables()) > 0
+	return e.context.Credential.OAuth != nil || len(e.variables()) > 0
 }
 
 func (j *job) targetCredentials(e entry) []targetCredential {
 	arn, oauth := j.options.ProviderARN, e.context.Credential.OAuth
 	var credential targetCredential
+	key := apiKeyProvider{ARN: arn}
+	for name, value := range e.headers() {
+		key.Location, key.Header, key.Prefix = "HEADER", name, keyValue.FindStringSubmatch(string(value))[1]
+		j.notef("The credential provider of %s must send the header %s: %s.", e.label, name, value)
+	}
 	switch {
 	case arn == "":
 		if e.needsCredential() {
@@ -109,14 +136,17 @@ func (j *job) targetCredentials(e entry) []targetCredential {
 		}
 		return nil
 	case strings.Contains(arn, "/apikeycredentialprovider/"):
-		credential.Type, credential.Provider.APIKey = "API_KEY", &apiKeyProvider{arn}
+		credential.Type, credential.Provider.APIKey = "API_KEY", &key
 	default:
 		provider := oauthProvider{ARN: arn, Scopes: e.context.GrantedScopes, Grant: "CLIENT_CREDENTIALS"}
 		if oauth != nil && len(oauth.Scopes) > 0 {
 			provider.Scopes = oauth.Scopes
 		}
 		if oauth != nil && oauth.Grant == records.GrantAuthorizationCode {
-			provider.Grant = "AUTHORIZATION_CODE"
+			provider.Grant, provider.ReturnURL = "AUTHORIZATION_CODE", j.options.ReturnURL
+			if provider.ReturnURL == "" {
+				j.notef("%s signs users in, which needs a defaultReturnUrl. Give --return-url, or add it yourself.", e.label)
+			}
 		}
 		credential.Type, credential.Provider.OAuth = "OAUTH", &provider
 	}

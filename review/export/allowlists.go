@@ -57,10 +57,18 @@ func matchers(entries []entry) []matcher {
 	return list
 }
 
+func isBridge(setting string) bool { return strings.Contains(setting, "mcp-remote") }
+
 func (j *job) serverLists() (serverLists, []entry) {
 	allowed, denied := j.sift(inexact)
 	lists := serverLists{matchers(allowed), matchers(denied)}
 	for _, e := range allowed {
+		j.noteNotHeld(e)
+		if e.launch.Local() {
+			j.notef("A command rule matches word for word. An entry that differs, as by cmd /c, npx.cmd or -y, is blocked.")
+		} else if slices.ContainsFunc(e.ExecutionContext.ClientSettings, isBridge) {
+			j.notef("The rule for %s is its URL, so an entry that reaches it through mcp-remote is blocked.", e.Server)
+		}
 		if e.address() != e.launch.URL {
 			j.notef("The rule for %s is %s, as one without a path would cover the whole host. Give clients that URL.", e.Server, e.address())
 		}
@@ -93,15 +101,25 @@ type claudeSettings struct {
 	} `json:"permissions,omitzero"`
 }
 
-var notInRule = regexp.MustCompile(`[^A-Za-z0-9_-]`)
-
 func renderClaudeSettings(j *job) ([]byte, error) {
 	lists, allowed := j.serverLists()
 	settings := claudeSettings{ManagedOnly: true, serverLists: lists}
 	for _, e := range allowed {
+		if e.gated {
+			continue
+		}
+		denied := map[string]string{}
 		for _, tool := range e.excludedTools() {
-			settings.Permissions.Deny = append(settings.Permissions.Deny, "mcp__"+e.label+"__"+notInRule.ReplaceAllString(tool, "_"))
+			name := withUnderscores(tool, "-")
+			denied[name] = tool
+			settings.Permissions.Deny = append(settings.Permissions.Deny, "mcp__"+e.label+"__"+name)
 			j.notef("The rules that deny single tools go by label, so they bind only together with the claude-code-mcp export.")
+		}
+		for _, tool := range e.toolNames() {
+			if twin, hidden := denied[withUnderscores(tool, "-")]; hidden {
+				j.notef("The tool %s of %s is approved but will be hidden: the rule for %s matches it too.", tool, e.Server, twin)
+				j.output.Omitted = true
+			}
 		}
 	}
 	return records.Encode(settings)

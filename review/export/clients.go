@@ -20,6 +20,7 @@ type clientServer struct {
 	Headers map[string]records.Template `json:"headers,omitempty"`
 	// IncludeTools is Gemini's. Nil means every tool, and empty means none.
 	IncludeTools []string `json:"includeTools,omitzero"`
+	ExcludeTools []string `json:"excludeTools,omitempty"`
 }
 
 type clientConfig struct {
@@ -30,11 +31,42 @@ type clientConfig struct {
 func (e entry) headers() map[string]records.Template {
 	headers := map[string]records.Template{}
 	maps.Copy(headers, e.launch.Headers)
-	if name := e.context.Credential.BearerEnv; name != "" {
+	if name := e.context.Credential.BearerEnv; name != "" && !e.gated {
 		maps.DeleteFunc(headers, func(header string, _ records.Template) bool { return strings.EqualFold(header, "Authorization") })
 		headers["Authorization"] = "Bearer " + records.Variable(name)
 	}
 	return headers
+}
+
+// splitHeaders gives the headers whose values are written out, and the names of those that take a variable.
+func (e entry) splitHeaders() (literal map[string]string, variable []string) {
+	literal = map[string]string{}
+	for name, value := range e.headers() {
+		if len(value.Variables()) > 0 {
+			variable = append(variable, name)
+		} else {
+			literal[name] = string(value)
+		}
+	}
+	slices.Sort(variable)
+	return literal, variable
+}
+
+// noteNotHeld names the parts of a launch that a rule has no place for.
+func (j *job) noteNotHeld(e entry) {
+	literal, _ := e.splitHeaders()
+	parts := slices.Sorted(maps.Keys(literal))
+	for _, name := range slices.Sorted(maps.Keys(e.launch.Env)) {
+		if len(e.launch.Env[name].Variables()) == 0 {
+			parts = append(parts, name)
+		}
+	}
+	if e.launch.Dir != "" {
+		parts = append(parts, "the folder "+e.launch.Dir)
+	}
+	if len(parts) > 0 {
+		j.notef("Warning: the rule for %s has no place for what a user can change or leave out: %s.", e.Server, strings.Join(parts, ", "))
+	}
 }
 
 func (j *job) clientServer(e entry) clientServer {
@@ -49,7 +81,7 @@ func (j *job) clientServer(e entry) clientServer {
 }
 
 func (j *job) noteSignIn(e entry) {
-	if oauth := e.context.Credential.OAuth; oauth != nil {
+	if oauth := e.context.Credential.OAuth; oauth != nil && !e.gated {
 		j.notef("%s was approved with the OAuth scopes [%s]. Set up the client's sign-in with those and no more.", e.label, strings.Join(oauth.Scopes, " "))
 	}
 	if e.launch.TLS != (records.TLSFiles{}) {
@@ -69,21 +101,11 @@ func renderClaudeServers(j *job) ([]byte, error) {
 		server := j.clientServer(e)
 		server.Type = cmp.Or(server.Type, "stdio")
 		config.Servers[e.label] = server
-		if len(e.excludedTools()) > 0 {
+		if len(e.excludedTools()) > 0 && !e.gated {
 			j.notef("The tools left out of %s stay callable unless you also apply the claude-code export.", e.Server)
 		}
 	}
 	return records.Encode(config)
-}
-
-type geminiLists struct {
-	Allowed  []string `json:"allowed,omitzero"`
-	Excluded []string `json:"excluded,omitempty"`
-}
-
-type geminiSettings struct {
-	Servers map[string]clientServer `json:"mcpServers,omitzero"`
-	Lists   geminiLists             `json:"mcp"`
 }
 
 func labels(entries []entry) []string {
@@ -92,57 +114,4 @@ func labels(entries []entry) []string {
 		list = append(list, e.label)
 	}
 	return list
-}
-
-func renderGemini(j *job) ([]byte, error) {
-	allowed, denied := j.sift(func(e entry) obstacle { return variableIn(e, anyVariable) })
-	settings := geminiSettings{map[string]clientServer{}, geminiLists{labels(allowed), labels(denied)}}
-	for _, e := range allowed {
-		server := j.clientServer(e)
-		server.IncludeTools = e.toolNames()
-		settings.Servers[e.label] = server
-	}
-	return records.Encode(settings)
-}
-
-func renderGate(j *job) ([]byte, error) {
-	allowed, _ := j.sift(func(e entry) obstacle {
-		if anyVariable.MatchString(e.Server) || anyVariable.MatchString(e.context.Label) {
-			return obstacle{reason: "a client would take the $ in its name or context for a variable; register it under a plain name"}
-		}
-		return obstacle{}
-	})
-	config := clientConfig{map[string]clientServer{}}
-	for _, e := range allowed {
-		var flags []string
-		if len(e.Snapshots) > 1 || e.context.Label != records.DefaultContext {
-			flags = append(flags, "--context", e.context.Label)
-		}
-		if strings.Contains(e.ExecutionContext.Sandbox, "gate --sandbox") { // The owner was told so.
-			flags = append(flags, "--sandbox")
-		}
-		if j.options.Database != "" {
-			flags = append(flags, "--db", j.options.Database)
-		}
-		args := slices.Concat([]string{"gate", e.Server}, flags)
-		if strings.HasPrefix(e.Server, "-") {
-			args = slices.Concat([]string{"gate"}, flags, []string{"--", e.Server})
-		}
-		config.Servers[e.label] = clientServer{Type: "stdio", Command: cmp.Or(j.options.Program, "mcpadmit"), Args: args}
-		if names := e.variables(); len(names) > 0 {
-			j.notef("The client must pass these variables to the gate for %s: %s.", e.label, strings.Join(names, ", "))
-		}
-	}
-	return records.Encode(config)
-}
-
-// variables lists the environment variables that reaching the server takes.
-func (e entry) variables() []string {
-	launch := e.launch
-	launch.Headers = e.headers()
-	names := launch.Variables()
-	if oauth := e.context.Credential.OAuth; oauth != nil && oauth.ClientSecretEnv != "" {
-		names = append(names, oauth.ClientSecretEnv)
-	}
-	return names
 }

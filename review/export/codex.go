@@ -83,7 +83,7 @@ func (t *codexTable) setEnvironment(launch records.Launch) {
 		switch value := launch.Env[name]; {
 		case len(value.Variables()) == 0:
 			literal = append(literal, tomlPair(name, string(value)))
-		case value == records.Variable(name):
+		case value == records.Variable(name), value == records.Variable(name+":-"):
 			passed = append(passed, name)
 		default:
 			t.cannotBuild(name)

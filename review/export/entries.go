@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"mcpadmit/records"
 )
@@ -18,6 +20,8 @@ type entry struct {
 	launch records.Launch
 	// label is the entry's name at the enforcement point.
 	label string
+	// gated is set once launch is the gate's.
+	gated bool
 }
 
 func (e entry) toolNames() []string {
@@ -39,7 +43,7 @@ func (e entry) excludedTools() []string {
 }
 
 func (e entry) usesSSE() bool {
-	return cmp.Or(e.context.Transport, e.launch.Transport, e.Transport) == records.TransportSSE
+	return !e.gated && cmp.Or(e.context.Transport, e.launch.Transport, e.Transport) == records.TransportSSE
 }
 
 var (
@@ -48,12 +52,17 @@ var (
 )
 
 // label fits a name to the narrowest alphabet of the clients. It never holds "__", which
-// separates the parts of a Claude Code rule.
+// separates the parts of a Claude Code rule. Gemini CLI's rules fail on any "_", and on the label "mcp".
 func (f Format) label(name string) string {
 	const longest = 80
 	label := strings.Trim(notInLabel.ReplaceAllString(name, "_"), "_")
-	if f.Name == AgentCoreStatic || f.Name == AgentCoreDefault {
+	switch {
+	case f.Name == AgentCoreStatic || f.Name == AgentCoreDefault:
 		label = strings.Trim(notInTargetName.ReplaceAllString(name, "-"), "-")
+	case f.Point == records.PointGemini && label == "mcp":
+		label = "mcp-server"
+	case f.Point == records.PointGemini:
+		label = strings.ReplaceAll(label, "_", "-")
 	}
 	return cmp.Or(label[:min(len(label), longest)], "server")
 }
@@ -76,7 +85,7 @@ func (j *job) entries() [][]entry {
 			if len(contexts) > 1 {
 				name += "-" + context.Label
 			}
-			all[i] = append(all[i], entry{record, context, record.Launch.For(context.Credential), j.label(name)})
+			all[i] = append(all[i], entry{record, context, record.Launch.For(context.Credential), j.label(name), false})
 		}
 		for _, e := range all[i] {
 			uses[e.label]++
@@ -108,6 +117,9 @@ func (j *job) sift(check func(entry) obstacle) (allowed, denied []entry) {
 		switch record := subject.Record; {
 		case j.allows(subject):
 			for _, e := range entries {
+				if j.runsGate(record) {
+					e = j.throughGate(e)
+				}
 				if j.carries(e, cmp.Or(j.shortfall(e), check(e))) {
 					allowed = append(allowed, e)
 				}
@@ -128,7 +140,7 @@ func (f Format) HasDenyList() bool {
 }
 
 // servesStoredText is false for a cached catalog, which lists the live server when it is applied.
-func (f Format) servesStoredText() bool { return f.Name == Gate || f.Name == AgentCoreStatic }
+func (f Format) servesStoredText(e entry) bool { return e.gated || f.Name == AgentCoreStatic }
 
 func (j *job) allows(subject Subject) bool {
 	record := subject.Record
@@ -136,7 +148,8 @@ func (j *job) allows(subject Subject) bool {
 		return !subject.Exposed && record.Status == records.StatusApproved
 	}
 	// The gate stops such calls itself. A static schema would go on relaying them.
-	return j.Name == Gate || j.servesStoredText() && !slices.ContainsFunc(record.Triggers, func(t records.Trigger) bool { return t.Kind.StopsAllCalls() })
+	stopsAllCalls := func(t records.Trigger) bool { return t.Kind.StopsAllCalls() }
+	return j.runsGate(record) || j.Name == AgentCoreStatic && !slices.ContainsFunc(record.Triggers, stopsAllCalls)
 }
 
 // mustDeny includes drift that the record's own point holds, since this format would not hold it.
@@ -157,9 +170,9 @@ func standing(subject Subject) string {
 	return string(subject.Record.Status)
 }
 
-func (f Format) narrowsTools() bool {
+func (f Format) narrowsTools(e entry) bool {
 	profile, _ := records.Enforcement{Point: f.Point}.Profile()
-	return profile.NarrowsTools
+	return e.gated || profile.NarrowsTools
 }
 
 // shortfall finds a condition of the approval that the format cannot keep.
@@ -168,9 +181,9 @@ func (j *job) shortfall(e entry) obstacle {
 	switch {
 	case j.options.Context != "" && e.context.Label != j.options.Context:
 		return obstacle{fmt.Sprintf("its record does not admit the context %q", j.options.Context), len(j.subjects) > 1}
-	case e.NeedsReviewedText() && !j.servesStoredText():
+	case e.NeedsReviewedText() && !j.servesStoredText(e):
 		return obstacle{reason: "its confirmed poisoning was cleared by leaving out or rewriting text, which this format cannot do; use gate or agentcore-static"}
-	case undeclared != nil && *undeclared && len(e.excludedTools()) > 0 && !j.narrowsTools():
+	case undeclared != nil && *undeclared && len(e.excludedTools()) > 0 && !j.narrowsTools(e):
 		return obstacle{reason: "it was approved only with fewer tools, and this format cannot restrict tools; use gate"}
 	}
 	return obstacle{}
@@ -183,19 +196,22 @@ func (j *job) carries(e entry, found obstacle) bool {
 		j.output.Omitted = j.output.Omitted || !found.foreign || len(j.subjects) == 1 || e.Enforcement.Point == j.Point
 		return false
 	}
-	if e.Enforcement.Point != j.Point {
+	if e.gated {
+		j.noteGate(e)
+	}
+	if e.Enforcement.Point != j.Point && (!e.gated || e.Enforcement.Point != records.PointGate) {
 		j.notef("Warning: the record of %s names the enforcement point %s, not %s.", e.Server, e.Enforcement.Point, j.Point)
 	}
 	if e.Status == records.StatusNeedsReReview {
 		j.notef("%s needs a re-review. It stays, as this format serves the approved text.", e.Server)
 	}
-	if names := e.excludedTools(); len(names) > 0 && !j.narrowsTools() {
+	if names := e.excludedTools(); len(names) > 0 && !j.narrowsTools(e) {
 		j.notef("Warning: this format cannot restrict tools, so agents can still call these of %s: %s.", e.Server, strings.Join(names, ", "))
 	}
-	if len(e.Rewrites)+len(e.context.ExcludedText) > 0 && !j.servesStoredText() {
+	if len(e.Rewrites)+len(e.context.ExcludedText) > 0 && !j.servesStoredText(e) {
 		j.notef("Warning: agents will read the server's own text where the record of %s rewrites it or leaves it out.", e.Server)
 	}
-	if e.launch.Local() && j.Name != Gate {
+	if e.launch.Local() && !e.gated {
 		j.notef("%s runs locally, and this format does not apply its sandbox or check its package digest.", e.Server)
 	}
 	return true
@@ -208,10 +224,13 @@ var (
 
 // variableIn finds a variable in the URL or command. Whoever sets it would choose what is reached or run.
 func variableIn(e entry, variable *regexp.Regexp) obstacle {
-	if variable.MatchString(e.launch.URL) || slices.ContainsFunc(e.launch.Command, variable.MatchString) {
-		return obstacle{reason: "a variable in its URL or command could stand for anything; move it to a header or the environment, or use gate"}
+	switch {
+	case !variable.MatchString(e.launch.URL) && !slices.ContainsFunc(e.launch.Command, variable.MatchString):
+		return obstacle{}
+	case e.gated:
+		return obstacle{reason: "a client would take the $ in its name, its context or a path for a variable; use a plain one"}
 	}
-	return obstacle{}
+	return obstacle{reason: "a variable in its URL or command could stand for anything; move it to a header or the environment, or use gate"}
 }
 
 func remoteOnly(e entry) obstacle {
@@ -227,4 +246,18 @@ func remoteWithTools(e entry) obstacle {
 		return found
 	}
 	return obstacle{reason: "its record admits no tool, and an empty list might be taken for all of them"}
+}
+
+// withUnderscores maps a tool's name as the clients do: "_" for each UTF-16 unit that is not an ASCII
+// letter, a digit or one of kept.
+func withUnderscores(name, kept string) string {
+	var mapped []byte
+	for _, unit := range utf16.Encode([]rune(name)) {
+		r := rune(unit)
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(kept, r) {
+			r = '_'
+		}
+		mapped = append(mapped, byte(r))
+	}
+	return string(mapped)
 }

@@ -22,7 +22,11 @@ type edit = func(*records.Record)
 const role = "arn:aws:iam::111122223333:role/pipeline"
 
 func subject(t *testing.T, name string, edits ...edit) export.Subject {
-	return export.Subject{Record: recordtest.Approved(t, name, edits...)}
+	return export.Subject{Record: recordtest.Approved(t, name, append([]edit{enforcedBy(records.PointOther)}, edits...)...)}
+}
+
+func enforcedBy(point records.Point) edit {
+	return func(r *records.Record) { r.Enforcement.Point = point }
 }
 
 func at(url string) edit { return func(r *records.Record) { r.Launch = records.Launch{URL: url} } }
@@ -89,12 +93,15 @@ func TestShapes(t *testing.T) {
 	target := `{"gatewayIdentifier":"gw","name":"com-example-docs","description":"Admitted by record ` + string(docs.Record.Digest) + `",
 		"credentialProviderConfigurations":[{"credentialProviderType":"OAUTH","credentialProvider":{"oauthCredentialProvider":{"providerArn":"arn:p","scopes":[],"grantType":"CLIENT_CREDENTIALS"}}}],
 		"targetConfiguration":{"mcp":{"mcpServer":{"endpoint":"URL",`
+	denyRule := `{"denyRule":{"deniedPrincipals":["principalSet://goog/public:all"],"deniedPermissions":["mcp.googleapis.com/tools.call"],
+		"denialCondition":{"title":"Only admitted MCP tools","expression":"resource.service `
 	for name, want := range map[export.Name]string{
-		export.Gate:             `{"mcpServers":{"com_example_docs":{"type":"stdio","command":"/bin/m","args":["gate","com.example/docs","--db","/m.db"]}}}`,
+		export.Gate: `{"mcpServers":{"com_example_docs":{"type":"stdio","command":"/bin/m","args":["gate","com.example/docs","--db","/m.db"],
+			"env":{"TOKEN":"${TOKEN}"}}}}`,
 		export.ClaudeCode:       `{"allowManagedMcpServersOnly":true,` + lists + `,"permissions":{"deny":["mcp__com_example_docs__purge"]}}`,
 		export.Copilot:          `{` + lists + `}`,
 		export.ClaudeCodeMCP:    `{"mcpServers":{` + client + `}}}`,
-		export.Gemini:           `{"mcpServers":{` + client + `,"includeTools":["edit","search"]}},"mcp":{"allowed":["com_example_docs"],"excluded":["old"]}}`,
+		export.Gemini:           `{"mcpServers":{` + strings.ReplaceAll(client, "_", "-") + `,"includeTools":["edit","search"]}},"mcp":{"allowed":["com-example-docs"],"excluded":["old"]}}`,
 		export.Foundry:          `{"type":"mcp","server_label":"com_example_docs","server_url":"URL","allowed_tools":["edit","search"],"require_approval":"always","project_connection_id":"conn"}`,
 		export.AgentCoreDefault: target + `"listingMode":"DEFAULT"}}}}`,
 		export.AgentCoreStatic: target + `"mcpToolSchema":{"inlinePayload":"{\"tools\":[{\"description\":\"Edits.\",\"name\":\"edit\"},` +
@@ -102,14 +109,13 @@ func TestShapes(t *testing.T) {
 		export.AgentCoreSCP: `{"Version":"2012-10-17","Statement":[{"Sid":"DenyTargetRefreshOutsideAdmission","Effect":"Deny","Resource":"*",
 			"Action":["bedrock-agentcore:CreateGatewayTarget","bedrock-agentcore:UpdateGatewayTarget","bedrock-agentcore:SynchronizeGatewayTargets"],
 			"Condition":{"ArnNotLike":{"aws:PrincipalArn":"` + role + `"}}}]}`,
-		export.GCPIAM: `{"displayName":"Only admitted MCP tools","rules":[{"denyRule":{"deniedPrincipals":["principalSet://goog/public:all"],"deniedPermissions":["mcp.googleapis.com/tools.call"],
-			"denialCondition":{"title":"Only admitted MCP tools","expression":"!((resource.service == 'storage.googleapis.com' && (` +
-			`api.getAttribute('mcp.googleapis.com/tool.name', '') == 'edit' || api.getAttribute('mcp.googleapis.com/tool.name', '') == 'search')))"}}}]}`,
+		export.GCPIAM: `{"displayName":"Only admitted MCP tools","rules":[` + denyRule + `!= 'storage.googleapis.com'"}}},` + denyRule +
+			`== 'storage.googleapis.com' && !(api.getAttribute('mcp.googleapis.com/tool.name', '') in ['edit', 'search'])"}}}]}`,
 	} {
 		options := export.Options{Program: "/bin/m", Database: "/m.db", GatewayID: "gw", ProviderARN: "arn:p", ConnectionID: "conn"}
 		output := render(t, name, options, old, docs, draft)
 		sameJSON(t, name, output.Body, strings.ReplaceAll(want, "URL", google))
-		if output.Omitted || !noted(output, "It does not pin") || name != export.AgentCoreSCP && noted(output, "names the enforcement point gate") == (name == export.Gate) {
+		if output.Omitted || !noted(output, "It does not pin") || name != export.AgentCoreSCP && !noted(output, "names the enforcement point other") {
 			t.Errorf("%s: omitted %t, notes %q", name, output.Omitted, output.Notes)
 		}
 		if !bytes.Equal(output.Body, render(t, name, options, draft, docs, old).Body) {
@@ -170,7 +176,7 @@ func TestWhoIsAllowed(t *testing.T) {
 		for _, format := range serverFormats() {
 			output := render(t, format.Name, export.Options{}, test.subject)
 			body, deniedPart, _ := strings.Cut(string(output.Body), "deniedMcpServers")
-			allowed := strings.Contains(body, "storage.googleapis.com") && !strings.Contains(body, "enabled = false") || strings.Contains(body, `"gate"`)
+			allowed := strings.Contains(body, "storage.googleapis.com") && !strings.Contains(body, "enabled = false") || strings.Contains(body, `"gate"`) || strings.Contains(body, "ask_user")
 			if want := slices.Contains(test.allowedIn, format.Name); allowed != want || want && output.Omitted || test.omitted && !want && !output.Omitted {
 				t.Errorf("%s in %s: allowed %t, omitted %t:\n%s", title, format.Name, allowed, output.Omitted, output.Body)
 			}
@@ -228,7 +234,7 @@ func TestLabelsAndContexts(t *testing.T) {
 	if got := labels(export.Options{Context: "admin"}, two, subject(t, "mail")); !slices.Equal(got, []string{"docs"}) {
 		t.Errorf("one context: %q", got)
 	}
-	if got := labels(export.Options{}, subject(t, "a.b"), subject(t, "a_b")); len(got) != 2 || got[0] == "a_b" || got[1] != "a_b" {
+	if got := labels(export.Options{}, subject(t, "a.b"), subject(t, "a-b")); len(got) != 2 || got[0] != "a-b" || got[1] == "a-b" {
 		t.Errorf("names that share a label: %q", got)
 	}
 	if _, err := export.Render(export.Foundry, []export.Subject{two}, export.Options{ConnectionID: "c"}); !errors.Is(err, records.ErrInvalid) {

@@ -25,6 +25,7 @@ const (
 	Foundry          Name = "foundry"
 	Codex            Name = "codex"
 	Gemini           Name = "gemini"
+	GeminiPolicy     Name = "gemini-policy"
 	GCPIAM           Name = "gcp-iam"
 	ClaudeCode       Name = "claude-code"
 	ClaudeCodeMCP    Name = "claude-code-mcp"
@@ -72,6 +73,8 @@ func Formats() []Format {
 			"the launch and the names of the approved tools, in a file that users can edit", text, renderCodex},
 		{Gemini, "Gemini CLI settings", "settings.json", records.PointGemini,
 			"the launch and the names of the approved tools", text, renderGemini},
+		{GeminiPolicy, "Gemini CLI administrator's policy", "mcpadmit.toml", records.PointGemini,
+			"the labels and the names of the approved tools, and that each call is confirmed", text, renderGeminiPolicy},
 		{GCPIAM, "Google Cloud IAM deny policy", "deny-policy.json", records.PointGCPIAM,
 			"which tools can be called, on Google Cloud's own MCP servers only", "any text, and denied tools are still listed to the model", renderGCP},
 		{ClaudeCode, "Claude Code managed settings", "managed-settings.json", records.PointClaudeCode,
@@ -114,6 +117,8 @@ type Options struct {
 	Program, Database string
 	// GatewayID and ProviderARN name the AgentCore gateway and its outbound credential provider.
 	GatewayID, ProviderARN string
+	// ReturnURL is where AgentCore sends a user who has signed in to the server.
+	ReturnURL string
 	// RefreshRole takes the place of the records' own in the AWS policy.
 	RefreshRole string
 	// ConnectionID is the Foundry project connection that holds the credential.

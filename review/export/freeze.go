@@ -12,7 +12,8 @@ import (
 // point has a deny list, and otherwise the step to take. It can hold outside text.
 func DenyEntry(record records.Record) string {
 	entriesIn := func(name Name) []entry {
-		j := job{Format: Format{Name: name}, subjects: []Subject{{Record: record}}}
+		format, _ := Lookup(name) // A point with no format has the plain labels.
+		j := job{Format: format, subjects: []Subject{{Record: record}}}
 		return j.entries()[0]
 	}
 	entries := entriesIn(Name(record.Enforcement.Point))
@@ -31,7 +32,7 @@ func DenyEntry(record records.Record) string {
 		return strings.TrimSpace(strings.Join(tables, "\n"))
 	case records.PointGCPIAM:
 		if service := entries[0].googleService(); service != "" {
-			return text(denyCalls("Frozen MCP server", service))
+			return text(denyCalls("Frozen MCP server", "resource.service == "+service))
 		}
 	case records.PointFoundry:
 		return "Remove from every agent the MCP tool whose server_label is " + strings.Join(labels(entries), " or ") + "."
