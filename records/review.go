@@ -104,6 +104,10 @@ type Policy struct {
 	AllowSameSigner   bool `json:"allow-same-signer"`
 	RequireSignatures bool `json:"require-signatures"`
 	MaxExpiryDays     int  `json:"max-expiry-days"`
+	// The defaults are what a new review starts with. Zero leaves the built-in one.
+	DefaultPoint    Point    `json:"default-point,omitzero"`
+	DefaultMonitor  Duration `json:"default-monitor,omitzero"`
+	DefaultTermDays int      `json:"default-term,omitzero"`
 }
 
 // LogEntry is one action in the audit chain.

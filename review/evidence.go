@@ -112,3 +112,9 @@ func (w *Workbench) AssessGateway(name string, report []byte, typed string) (res
 	})
 	return result, err
 }
+
+// Withdraw removes evidence that a reviewer entered. The id is that of a check or an incident, a
+// scanner's name, or a type of review. The log keeps that it was entered and withdrawn.
+func (w *Workbench) Withdraw(name, id string) (*Case, error) {
+	return w.ledger.Act(name, "evidence", func(a *ledger.Action) error { return a.Withdraw(id) })
+}

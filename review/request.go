@@ -41,8 +41,12 @@ func OpenRequest(path string) (*Request, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	stem := strings.TrimSuffix(strings.TrimSuffix(path, ".json"), ".request")
-	return &Request{path: path, replyPath: stem + ".reply.json", file: file}, nil
+	return &Request{path: path, replyPath: ReplyPathOf(path), file: file}, nil
+}
+
+// ReplyPathOf is where the reply to a request is written by default.
+func ReplyPathOf(requestPath string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(requestPath, ".json"), ".request") + ".reply.json"
 }
 
 // Summary is the request in plain words.

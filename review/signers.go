@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/files"
 	"mcpadmit/review/internal/ledger"
-	"mcpadmit/review/internal/phrase"
 	"mcpadmit/review/internal/trust"
 	"mcpadmit/review/signature"
 )
@@ -63,29 +63,19 @@ func (w *Workbench) Signers() (signers []KnownSigner, err error) {
 // AllowedSigners is the list of signers as an allowed_signers file.
 func (w *Workbench) AllowedSigners() (file []byte, err error) {
 	err = w.ledger.Read(func(tx *store.Tx) error {
-		file, err = signature.FormatAllowedSigners(ledger.TrustedSigners(tx, nil))
+		file, err = signature.FormatAllowedSigners(withKeys(tx, ledger.TrustedSigners(tx, nil)))
 		return err
 	})
 	return file, err
 }
 
 // AddSigner trusts a key for a person in some roles, beside any that it has. The key is the text
-// of a .pub file, or its path.
+// of a .pub file, its path, or its fingerprint.
 func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added KnownSigner, err error) {
 	if len(roles) == 0 {
 		return added, records.Invalidf("a key is trusted for a role; pass --role security or --role domain-owner")
 	}
-	if phrase.Blank(key) {
-		return added, records.Invalidf("no key is given; name a .pub file, or give its text")
-	}
-	if files.IfExists(key) != "" || !strings.ContainsAny(key, " \t\n") {
-		data, err := files.Read(key)
-		if err != nil {
-			return added, err
-		}
-		key = string(data)
-	}
-	if key, err = signature.ParsePublicKey(key); err != nil {
+	if key, err = readKey(strings.TrimSpace(key)); err != nil {
 		return added, err
 	}
 	added = withFingerprint(records.Signer{Identity: strings.TrimSpace(identity), PublicKey: key})
@@ -93,6 +83,9 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 	err = w.ledger.Write(entry, func(tx *store.Tx) error {
 		if stored, found := store.Signers.Get(tx, "", added.rowKey()); found {
 			added.Signer = stored
+			if signature.IsFingerprint(stored.PublicKey) {
+				added.PublicKey = key
+			}
 		}
 		added.Roles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(added.Roles, roles))))
 		entry.Detail = "trust " + added.String()
@@ -101,11 +94,63 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 	return added, err
 }
 
+func readKey(given string) (string, error) {
+	switch {
+	case given == "":
+		return "", records.Invalidf("no key is given; give its fingerprint, name a .pub file, or give its text")
+	case signature.IsFingerprint(given):
+		return given, nil
+	case strings.HasPrefix(given, "SHA256:"):
+		return "", records.Invalidf("%s is not a whole fingerprint; 43 characters follow SHA256:", given)
+	case files.IfExists(given) == "" && strings.ContainsAny(given, " \t\n"):
+		return signature.ParsePublicKey(given)
+	}
+	data, err := files.Read(given)
+	if err != nil {
+		return "", err
+	}
+	return signature.ParsePublicKey(string(data))
+}
+
+// withKeys replaces each fingerprint by its key, if a stored sign-off carries that.
+func withKeys(tx *store.Tx, signers []records.Signer) []records.Signer {
+	if !slices.ContainsFunc(signers, func(signer records.Signer) bool { return signature.IsFingerprint(signer.PublicKey) }) {
+		return signers
+	}
+	keys := map[string]string{}
+	for _, name := range store.Reviews.Names(tx) {
+		for _, standing := range store.Standings.All(tx, name) {
+			for _, signOff := range standing.Approvals {
+				outcome, _ := signature.Check(signOff, nil) // A bad signature gives no key.
+				keys[outcome.Fingerprint] = outcome.PublicKey
+			}
+		}
+	}
+	for i, signer := range signers {
+		signers[i].PublicKey = cmp.Or(keys[signer.PublicKey], signer.PublicKey)
+	}
+	return signers
+}
+
+// SecurityKey is the path of this user's key for signing as security, which is made if there is none.
+// It is not the domain owner's, so that two people at one terminal still have two keys.
+func SecurityKey() (path, fingerprint string, err error) {
+	if path, err = inDataDirectory("security-key"); err != nil {
+		return "", "", err
+	}
+	key, _, err := signature.EnsureKey(path)
+	if err != nil {
+		return "", "", err
+	}
+	return path, key.Fingerprint(), nil
+}
+
 func putSigner(tx *store.Tx, signer KnownSigner) error {
 	if _, err := signature.FormatAllowedSigners([]records.Signer{signer.Signer}); err != nil {
 		return err
 	}
 	store.Signers.Put(tx, "", signer.rowKey(), signer.Signer)
+	tx.DropSummaries() // They hold the labels of sign-offs.
 	return trust.CheckIdentity(signer.Identity)
 }
 
@@ -157,6 +202,7 @@ func (w *Workbench) RemoveSigner(identityOrFingerprint string) (removed []KnownS
 		if len(removed) == 0 {
 			return records.Invalidf("no signer has the address or fingerprint %q; `mcpadmit signers` lists them", identityOrFingerprint)
 		}
+		tx.DropSummaries()
 		entry.Detail = "stop trusting " + describeSigners(removed)
 		return nil
 	})

@@ -92,7 +92,7 @@ func TestALocalServerStartsOnlyAfterConsentAndIsAdmitted(t *testing.T) {
 	}
 	d.choose("No: one list").readAll("f").choose("No").choose("No")
 	d.require(o.blocks("local", review.BlockerNoSourceReview), "local code needs no source review")
-	d.press("enter").fill("Read all of it.").signAsSecurity("local").press("I").approve("local")
+	d.press("enter").fill("Read all of it.").choose("Purpose").fill("Search").signAsSecurity("local").press("I").approve("local")
 	record := o.stored("local").Record
 	d.require(record != nil && slices.Equal(record.Launch.Command, command), "the record is %+v", record)
 }

@@ -28,7 +28,7 @@ func (r *root) globalCommands() []ui.Command {
 
 func (r *root) serverCommands() []ui.Command {
 	return []ui.Command{
-		{Action: ui.NextStep, Short: "next step", Help: "go to what the review needs next", Do: func() { flow.NextStep(r) }},
+		{Action: ui.NextStep, Short: "next step", Help: "go to what the review needs next", Do: func() { flow.Lead(r) }},
 		{Action: ui.Undo, Short: "undo", Help: "undo the last mark, verdict or answer", Do: r.undoLast},
 		{Action: ui.NextContext, Help: "next authorization context", Do: r.nextContext},
 		{Action: ui.CaptureContext, Help: "capture another context, or saved replies", Do: func() { flow.CaptureContext(r) }},

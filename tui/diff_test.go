@@ -8,6 +8,7 @@ import (
 
 	"mcpadmit/collect/sample"
 	"mcpadmit/records"
+	"mcpadmit/scoring/grade"
 	"mcpadmit/tui/internal/ui"
 )
 
@@ -65,8 +66,8 @@ func TestVerdictsMoveTheReviewedGradeAndChecksJumpToTheirHits(t *testing.T) {
 	o := newOffice(t)
 	o.draft("wiki", search, poisoned)
 	before := *o.stored("wiki").Scores.Grade
-	check := o.wikiText("weather").Findings[0].Check
-	d := o.open("wiki").press("3 l 5").choose(string(check)).isOn(ui.Read).shows("<IMPORTANT>")
+	check, _ := grade.Lookup(o.wikiText("weather").Findings[0].Check)
+	d := o.open("wiki").press("3 l 5").choose(check.Title).isOn(ui.Read).shows("<IMPORTANT>")
 	d.press(strings.Repeat("f ", len(o.wikiText("weather").Findings)))
 	after := o.stored("wiki").Scores.Grade
 	d.require(*after.Reviewed.Score > *before.Reviewed.Score && *after.Score == *before.Score, "the grade went from %+v to %+v", before.Reviewed, after.Reviewed)
@@ -79,7 +80,7 @@ func TestEvidenceEnteredInPlaceMovesTheTotals(t *testing.T) {
 	o.draft("wiki", search)
 	o.complete("wiki", "gate")
 	before := o.stored("wiki").Scores.Index.Score
-	d := o.open("wiki").press("5 tab").choose("HUMAN_REVIEW").fill("", "The operator's manual", "A person approves each write.").isOn(ui.Score)
+	d := o.open("wiki").press("5 tab").choose("There is a place to review").fill("", "The operator's manual", "A person approves each write.").isOn(ui.Score)
 	after := o.stored("wiki").Scores.Index.Score
 	d.require(after > before, "the index stays at %d", after).shows(fmt.Sprintf("%d/100", after))
 	d.press("2").shows(fmt.Sprint("index ", after))

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mcpadmit/tui/internal/dialog"
-	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
 )
 
@@ -29,10 +28,10 @@ func (r *root) askWho(keyPath string, then func()) {
 		Host: r, Title: "Who is at the keyboard?", Verb: "go on",
 		Fields: []dialog.Field{
 			{Label: "Email", Value: r.state.Actor, Proposed: true, Required: true, Hint: "Every action is logged under this address"},
-			{Label: "SSH key", Value: keyPath, Proposed: true, Hint: "The path of a key to sign with. Without one a sign-off is labelled unverified"},
+			{Label: "SSH key", Complete: dialog.Paths, Value: keyPath, Proposed: true, Hint: "The path of a key to sign with. Without one a sign-off is labelled unverified"},
 		},
 		Submit: func(values []string, _ func(error)) {
-			r.actAs(values[0], flow.Path(values[1]))
+			r.actAs(values[0], dialog.ExpandPath(values[1]))
 			then()
 		},
 	})

@@ -30,6 +30,7 @@ type root struct {
 	current ui.ScreenID
 	dialogs []ui.Dialog
 	state   ui.State
+	memory  ui.Memory
 	message ui.Line
 	sized   bool
 
@@ -118,10 +119,12 @@ func (r *root) screen() ui.Screen { return r.screens[r.current] }
 
 func (r *root) show() { r.screen().Show(r.state) }
 
-func (r *root) Keys() ui.Keymap  { return r.keys }
-func (r *root) Colourless() bool { return r.theme.Colourless }
-func (r *root) KeyPath() string  { return r.options.KeyPath }
-func (r *root) State() ui.State  { return r.state }
+func (r *root) Keys() ui.Keymap   { return r.keys }
+func (r *root) Colourless() bool  { return r.theme.Colourless }
+func (r *root) KeyPath() string   { return r.options.KeyPath }
+func (r *root) OffersKey() bool   { return len(r.options.Identities) == 0 }
+func (r *root) Memory() ui.Memory { return r.memory }
+func (r *root) State() ui.State   { return r.state }
 
 func (r *root) Post(posted func()) {
 	select {

@@ -77,6 +77,7 @@ func newRoot(ctx context.Context, options Options) (*root, error) {
 	theme, themeErr := ui.NewTheme(options.Theme)
 	keys, keysErr := ui.NewKeymap(os.Getenv("MCPADMIT_KEYS"))
 	r := &root{options: options, theme: theme, keys: keys, clipboard: os.Stdout, posted: make(chan func(), 16)}
+	r.memory = ui.Memory{Skipped: map[string]bool{}, Replies: map[string]string{}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.state.Size = bodySize(ui.Size{Width: 80, Height: 24})
 	return r, errors.Join(themeErr, keysErr)

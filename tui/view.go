@@ -149,7 +149,15 @@ func totals(shown *ui.Review, wide bool) ui.Line {
 		read = ui.Join(ui.Bar(8, p.Texts, ui.Part{Role: ui.Good, Cell: "━", Amount: p.Read}), ui.Gap(1), read)
 		hits = ui.Join(ui.Text(ui.Plain, "hits: "), hits, ui.Textf(ui.Plain, ", %d true, %d false", p.Confirmed+p.Accepted, p.FalsePositive))
 	}
-	return ui.Separated(dot, read, hits, screen.GradeWords(*shown.Scores.Grade, wide), ui.Textf(ui.Plain, "index %d", shown.Scores.Index.Score))
+	index := ui.Textf(ui.Plain, "index %d", shown.Scores.Index.Score)
+	switch {
+	case shown.Scores.Index.Assessed():
+	case wide:
+		index = ui.Text(ui.Faint, "index not assessed")
+	default:
+		index = nil
+	}
+	return ui.Separated(dot, read, hits, screen.GradeWords(*shown.Scores.Grade, wide), index)
 }
 
 func verdict(shown *ui.Review) ui.Line {

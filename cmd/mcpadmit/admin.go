@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,12 @@ type setting struct {
 var settings = []setting{
 	{"allow-same-signer", "one person may sign in both roles", func(p records.Policy) string { return strconv.FormatBool(p.AllowSameSigner) }},
 	{"require-signatures", "every sign-off needs a trusted SSH key", func(p records.Policy) string { return strconv.FormatBool(p.RequireSignatures) }},
-	{"max-expiry-days", "the longest term of an approval", func(p records.Policy) string { return strconv.Itoa(p.MaxExpiryDays) }},
+	{"max-expiry-days", "the longest term of an approval, in days", func(p records.Policy) string { return strconv.Itoa(p.MaxExpiryDays) }},
+	{"default-point", "the enforcement point that a new review starts with", func(p records.Policy) string { return cmp.Or(string(p.DefaultPoint), "none") }},
+	{"default-monitor", "how often a new review proposes to check", func(p records.Policy) string {
+		return cmp.Or(p.DefaultMonitor, records.Duration(24*time.Hour)).String()
+	}},
+	{"default-term", "the days for which a new review proposes to approve", func(p records.Policy) string { return strconv.Itoa(cmp.Or(p.DefaultTermDays, 90)) }},
 }
 
 func (a *app) policyCommand() *cobra.Command {
@@ -36,10 +42,14 @@ func (a *app) policyCommand() *cobra.Command {
 		Example: "  mcpadmit policy\n  mcpadmit policy max-expiry-days 180\n  mcpadmit policy --require-signatures",
 	}
 	flags := command.Flags()
-	flags.Bool(settings[0].name, false, settings[0].meaning)
-	flags.Bool(settings[1].name, false, settings[1].meaning)
-	flags.String(settings[2].name, "", settings[2].meaning+", in `DAYS`")
-	command.ValidArgsFunction = cobra.FixedCompletions([]string{settings[0].name, settings[1].name, settings[2].name}, cobra.ShellCompDirectiveNoFileComp)
+	for _, s := range settings {
+		if s.value(records.Policy{}) == "false" {
+			flags.Bool(s.name, false, s.meaning)
+		} else {
+			flags.String(s.name, "", "set to `VALUE` "+s.meaning)
+		}
+		command.ValidArgs = append(command.ValidArgs, s.name)
+	}
 	command.RunE = a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {
 		changes, shown, err := policyRequest(args)
 		if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -72,12 +73,13 @@ func (f *decisionFlags) signing(role records.Role) (signing review.Signing, err 
 
 func (a *app) signCommand() *cobra.Command {
 	var role, output string
+	var ownKey bool
 	var flags decisionFlags
 	command := &cobra.Command{
 		Use:   "sign NAME --role security|domain-owner",
 		Short: "Sign off a review",
 		Long: "Sign the review as it stands: security first, then the domain owner, who must be another person. It never prompts. " +
-			"If something blocks, the blockers are printed and the exit code is 1. Without --key the sign-off is labelled unverified.\n\n" +
+			"If something blocks, the blockers are printed and the exit code is 1. Without a key the sign-off is labelled unverified.\n\n" +
 			"NAME can also be the file of a sign-off request, which needs no database.",
 		Example: "  mcpadmit sign docs --role security --key ~/.ssh/id_ed25519\n" +
 			"  mcpadmit sign docs --role domain-owner --as owner@example.com",
@@ -91,6 +93,9 @@ func (a *app) signCommand() *cobra.Command {
 			signing, err := flags.signing(parsed)
 			if err != nil {
 				return err
+			}
+			if ownKey {
+				return a.signWithOwnKey(args[0], signing)
 			}
 			if !a.isFile(args[0]) {
 				return a.sign(args[0], signing)
@@ -107,7 +112,30 @@ func (a *app) signCommand() *cobra.Command {
 	_ = command.MarkFlagRequired("role")
 	_ = command.RegisterFlagCompletionFunc("role", cobra.FixedCompletions([]string{"security", "domain-owner"}, cobra.ShellCompDirectiveNoFileComp))
 	flags.register(command)
+	command.Flags().BoolVar(&ownKey, "own-key", false, "sign as security with the key in your data directory, which is made if need be")
 	return command
+}
+
+func (a *app) signWithOwnKey(name string, signing review.Signing) error {
+	if signing.Role != records.RoleSecurity || signing.KeyPath != "" {
+		return records.Invalidf("--own-key is for --role security, in place of --key; a domain owner's reply always has a key")
+	}
+	w, err := a.workbench()
+	if err != nil {
+		return err
+	}
+	signers, err := w.Signers()
+	if err != nil {
+		return err
+	}
+	var fingerprint string
+	if signing.KeyPath, fingerprint, err = review.SecurityKey(); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(signers, func(signer review.KnownSigner) bool { return signer.Fingerprint == fingerprint }) {
+		a.log.line("Your key is not trusted yet: mcpadmit signers add %s %s --role security", w.Actor(), fingerprint)
+	}
+	return a.sign(name, signing)
 }
 
 func (a *app) sign(name string, signing review.Signing) error {

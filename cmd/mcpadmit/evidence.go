@@ -24,7 +24,7 @@ type evidenceFlags struct {
 	incident              records.Incident
 	date                  time.Time
 	mcpsec, mcpsecResults string
-	gateway               string
+	gateway, withdraw     string
 }
 
 func (a *app) evidenceCommand() *cobra.Command {
@@ -63,6 +63,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 	flags.StringVar(&f.mcpsec, "mcpsec", "", "import the MCPSEC harness report in `FILE`")
 	flags.StringVar(&f.mcpsecResults, "mcpsec-results", "", "add MCPSEC `RESULTS`, such as \"A1.1=pass A2=fail\"")
 	flags.StringVar(&f.gateway, "gateway", "", "keep MCPSEC results under this `NAME` (default: the server's enforcement point)")
+	flags.StringVar(&f.withdraw, "withdraw", "", "remove what was entered under this `ID`: a check, an incident, a scanner, manual or source-review")
 	command.MarkFlagsRequiredTogether("check", "state")
 	command.RunE = a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {
 		if flags.Changed("remediation-hours") {
@@ -80,6 +81,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 func (f *evidenceFlags) check(command *cobra.Command, args []string) error {
 	kinds := [][]string{
 		{"check", "state", "source", "note", "date", "remediation-hours"},
+		{"withdraw"},
 		{"review", "scope", "result"},
 		{"import", "scanner-version", "mode", "report-server", "date"},
 		{"incident", "source", "note", "date", "ended"},
@@ -116,6 +118,9 @@ func (a *app) evidence(w *review.Workbench, name string, f evidenceFlags) error 
 	case f.observation.Check != "":
 		f.observation.ObservedAt, what = f.date, fmt.Sprintf("%s as %s", f.observation.Check, f.observation.State)
 		c, err = w.EnterObservation(name, f.observation)
+	case f.withdraw != "":
+		c, err = w.Withdraw(name, f.withdraw)
+		what = "the withdrawal of " + f.withdraw
 	case f.review == "manual":
 		c, err = w.EnterReview(name, records.EvidenceManual, f.scope, f.result)
 		what = "a manual review"

@@ -86,7 +86,9 @@ func scoreFields(report scoring.Report) (fields []field) {
 		}
 		fields = append(fields, field{label: "grade", text: text})
 	}
-	if i := report.Index; i != nil {
+	if i := report.Index; i != nil && !i.Assessed() {
+		fields = append(fields, field{label: "index", text: "0 of 100; not assessed, as there is no evidence"})
+	} else if i != nil {
 		fields = append(fields, field{label: "index", text: fmt.Sprintf("%d of 100; %s confidence, %d%% coverage", i.Score, i.Confidence, i.Coverage)})
 	}
 	if g := report.Gateway; g != nil {

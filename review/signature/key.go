@@ -3,6 +3,8 @@ package signature
 import (
 	"bytes"
 	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -182,6 +184,9 @@ func ParsePublicKey(text string) (string, error) {
 
 // Fingerprint is what ssh-keygen -l prints for a public key.
 func Fingerprint(publicKey string) (string, error) {
+	if IsFingerprint(publicKey) {
+		return publicKey, nil
+	}
 	key, err := parsePublicKey(publicKey)
 	if err != nil {
 		return "", err
@@ -196,4 +201,11 @@ func parsePublicKey(text string) (ssh.PublicKey, error) {
 		return nil, records.Invalidf("that is not an SSH public key; give the line in the key's .pub file")
 	}
 	return key, nil
+}
+
+// IsFingerprint reports whether the text is a key's fingerprint, which can stand for the key of a signer.
+func IsFingerprint(text string) bool {
+	encoded, prefixed := strings.CutPrefix(text, "SHA256:")
+	sum, err := base64.RawStdEncoding.Strict().DecodeString(encoded)
+	return prefixed && err == nil && len(sum) == sha256.Size
 }

@@ -114,17 +114,17 @@ func Check(signOff records.SignOff, signers []records.Signer) (Outcome, error) {
 		return bad("does not match its signature, so its digest, role, decision, signer, time or note was altered")
 	}
 	outcome := Outcome{State: UnknownKey, PublicKey: keyText(signature.PublicKey), Fingerprint: ssh.FingerprintSHA256(signature.PublicKey)}
-	if outcome.Reason = distrust(signOff, outcome.PublicKey, signers); outcome.Reason == "" {
+	if outcome.Reason = distrust(signOff, outcome, signers); outcome.Reason == "" {
 		outcome.State = Trusted
 	}
 	return outcome, nil
 }
 
 // distrust says why no signer vouches for the key, or returns "" if one does.
-func distrust(signOff records.SignOff, key string, signers []records.Signer) string {
+func distrust(signOff records.SignOff, key Outcome, signers []records.Signer) string {
 	reason := "was signed with a key that is not among the signers"
 	for _, signer := range signers {
-		if known, err := ParsePublicKey(signer.PublicKey); err != nil || known != key {
+		if known, err := Fingerprint(signer.PublicKey); err != nil || known != key.Fingerprint {
 			continue
 		}
 		switch {

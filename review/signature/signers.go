@@ -150,6 +150,10 @@ func FormatAllowedSigners(signers []records.Signer) ([]byte, error) {
 		if strings.ContainsAny(principal, " \t#") {
 			principal = `"` + principal + `"`
 		}
+		if IsFingerprint(signer.PublicKey) {
+			file = fmt.Appendf(file, "# %s: the key %s has signed nothing here yet\n", principal, signer.PublicKey)
+			continue
+		}
 		key, err := ParsePublicKey(signer.PublicKey)
 		if err != nil {
 			return nil, err

@@ -75,6 +75,11 @@ type Result struct {
 	Ignored []records.CheckID `json:"ignored,omitempty"`
 }
 
+// Assessed reports whether any scored check has evidence. Without any, a score of 0 says nothing.
+func (r Result) Assessed() bool {
+	return slices.ContainsFunc(r.Categories, func(category CategoryResult) bool { return category.covered() > 0 })
+}
+
 // Checks yields every check: the baseline, the advanced ones, then Tables 5 and 6.
 func (r Result) Checks() iter.Seq[CheckResult] {
 	var checks []CheckResult

@@ -19,12 +19,15 @@ const (
 	proposedDays   = 90
 )
 
-// NewReview is a draft with the default term and monitor.
+// NewReview is a draft with the policy's defaults.
 func NewReview(policy records.Policy, now time.Time) records.Review {
-	return records.Review{
-		Status:    records.StatusDraft,
-		Decisions: records.Decisions{MonitorEvery: defaultMonitor, ExpiresAt: proposedExpiry(policy, now)},
+	decisions := records.Decisions{
+		MonitorEvery: cmp.Or(policy.DefaultMonitor, defaultMonitor), ExpiresAt: proposedExpiry(policy, now),
 	}
+	if policy.DefaultPoint != "" {
+		decisions.Enforcement.Point, decisions.Answers.Enforced = policy.DefaultPoint, new(true)
+	}
+	return records.Review{Status: records.StatusDraft, Decisions: decisions}
 }
 
 // decisions are the reviewer's, with what the facts prefill.

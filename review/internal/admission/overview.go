@@ -171,9 +171,15 @@ func (c *Case) reviewStep() string {
 	return "nothing blocks: security can sign"
 }
 
+// Nothing records an export, so the reminder ends with the first check or after exportReminder.
+const (
+	exportStep     = "signed by both: export it to the enforcement point"
+	exportReminder = 3 * day
+)
+
 func rolloutStep(steps []records.RolloutStep) string {
 	if len(steps) == 0 {
-		return "signed by both: export it to the enforcement point"
+		return exportStep
 	}
 	if last := steps[len(steps)-1]; last.Stage == records.StageStaging {
 		return "in staging; probation until " + phrase.Date(last.ProbationUntil)

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -25,18 +26,34 @@ func WithSetting(policy records.Policy, setting, value string) (_ records.Policy
 	case "require-signatures":
 		policy.RequireSignatures, err = parseSwitch(setting, value)
 	case "max-expiry-days":
-		days, notNumber := strconv.Atoi(value)
-		if term, notTerm := records.ParseDuration(value); notNumber != nil && notTerm == nil {
-			days = int(term / day)
+		policy.MaxExpiryDays, err = parseDays(setting, value)
+	case "default-term":
+		policy.DefaultTermDays, err = parseDays(setting, value)
+	case "default-point":
+		if value == "none" {
+			value = ""
 		}
-		policy.MaxExpiryDays = days
-		if days < 1 || days > LongestTermDays {
-			err = records.Invalidf("max-expiry-days cannot be %q; give a number from 1 to %d", value, LongestTermDays)
+		policy.DefaultPoint, err = records.Point(value), oneOf("an enforcement point", value, pointChoices())
+	case "default-monitor":
+		err = policy.DefaultMonitor.UnmarshalText([]byte(value))
+		if err == nil && policy.DefaultMonitor < fastestMonitor {
+			err = records.Invalidf("default-monitor cannot be %q; give a second or more, such as 24h", value)
 		}
 	default:
-		err = records.Invalidf("there is no policy %q; the policies are allow-same-signer, require-signatures and max-expiry-days", setting)
+		err = records.Invalidf("there is no policy %q; `mcpadmit policy` lists them", setting)
 	}
 	return policy, err
+}
+
+func parseDays(setting, value string) (int, error) {
+	days, notNumber := strconv.Atoi(value)
+	if term, notTerm := records.ParseDuration(value); notNumber != nil && notTerm == nil {
+		days = int(term / day)
+	}
+	if days < 1 || days > LongestTermDays {
+		return 0, records.Invalidf("%s cannot be %q; give a number from 1 to %d", setting, value, LongestTermDays)
+	}
+	return days, nil
 }
 
 func parseSwitch(setting, value string) (bool, error) {
@@ -50,7 +67,7 @@ func parseSwitch(setting, value string) (bool, error) {
 }
 
 func proposedExpiry(policy records.Policy, now time.Time) time.Time {
-	return now.Truncate(day).AddDate(0, 0, min(proposedDays, policy.MaxExpiryDays))
+	return now.Truncate(day).AddDate(0, 0, min(cmp.Or(policy.DefaultTermDays, proposedDays), policy.MaxExpiryDays))
 }
 
 // LatestExpiry is the end of the longest term that the policy allows.

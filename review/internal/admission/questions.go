@@ -77,6 +77,7 @@ func (c *Case) Questions(label string) (questions []Question) {
 		spec := questionSpecs[id]
 		q := spec.ask(c, context)
 		q.Number, q.Inputs = int(id), c.inputsOf(id)
+		q.Evidence = alarmsFirst(append(q.Evidence, c.collectedFacts(id)...))
 		for i, option := range q.Options {
 			if !option.Rejects {
 				q.Options[i].Unavailable = c.unavailable(id, option.Yes, context)

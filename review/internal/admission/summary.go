@@ -132,6 +132,8 @@ func (b Brief) RowAt(now time.Time) Row {
 		row.Urgency = UrgencyExpiring
 	case row.ReviewStatus == records.StatusDraft:
 		row.Urgency = UrgencyAdmission
+	case inForce && step == exportStep && (row.LastCheck != nil || now.Sub(b.MonitoredSince) > exportReminder):
+		row.Urgency, row.NextStep = UrgencyApproved, "nothing to do; approved on "+phrase.Date(b.MonitoredSince)
 	case inForce:
 		row.Urgency = UrgencyApproved
 	default:

@@ -10,6 +10,7 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/phrase"
+	"mcpadmit/review/signature"
 	"mcpadmit/scoring/detect"
 )
 
@@ -106,9 +107,21 @@ func readReview(tx *store.Tx, f *admission.Facts) {
 func loadRecord(tx *store.Tx, name string, digest records.Hash) (*records.Record, records.Standing) {
 	standing, _ := store.Standings.Get(tx, name, string(digest))
 	return &records.Record{
-		SchemaVersion: records.SchemaVersion, Digest: digest, Terms: tx.Terms(name, digest), Approvals: standing.Approvals,
+		SchemaVersion: records.SchemaVersion, Digest: digest, Terms: tx.Terms(name, digest), Approvals: relabelled(tx, standing.Approvals),
 		Triggers: standing.Triggers, Rollout: standing.Rollout, Revocation: standing.Revocation,
 	}, standing
+}
+
+// relabelled counts a sign-off as verified once its key is trusted, even if that came later.
+func relabelled(tx *store.Tx, stored []records.SignOff) []records.SignOff {
+	signOffs := slices.Clone(stored)
+	for i, signOff := range signOffs {
+		if signOff.Signature != "" && signOff.Verification != records.Verified {
+			outcome, _ := signature.Check(signOff, TrustedSigners(tx, nil)) // A bad signature stays unverified.
+			signOffs[i].Verification = outcome.Verification()
+		}
+	}
+	return signOffs
 }
 
 // LoadPolicy gives the stored policy, or the default.

@@ -46,8 +46,8 @@ func (l *Ledger) ImportReply(data []byte, signers []records.Signer) ([]string, e
 		notes = append(notes, "their note: "+reply.Note)
 	}
 	if outcome.State == signature.UnknownKey {
-		notes = append(notes, fmt.Sprintf("the sign-off %s; once they have confirmed the fingerprint %s, run: mcpadmit signers add %s --role domain-owner '%s'",
-			outcome.Reason, outcome.Fingerprint, shell.Quote(reply.By), outcome.PublicKey))
+		notes = append(notes, fmt.Sprintf("the sign-off %s; once they have confirmed the fingerprint %s, run: mcpadmit signers add %s %[2]s --role domain-owner",
+			outcome.Reason, outcome.Fingerprint, shell.Quote(reply.By)))
 	}
 	return notes, nil
 }

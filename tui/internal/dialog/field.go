@@ -23,7 +23,11 @@ type Field struct {
 	Proposed bool
 	// Required makes enter come here, and not submit, while the value is empty.
 	Required bool
+	// Complete lists what the value could become. Tab then completes it before it moves on.
+	Complete func(typed string) []string
 
+	// offers are the completions that the last tab could not choose among.
+	offers []string
 	// editor is used for its editing keys. Its own view would not make hidden characters visible.
 	editor *textarea.Model
 }
@@ -43,7 +47,7 @@ func (f *Field) edited() *textarea.Model {
 	return f.editor
 }
 
-func (f *Field) set(value string) { f.Value, f.editor, f.Proposed = value, nil, false }
+func (f *Field) set(value string) { f.Value, f.editor, f.Proposed, f.offers = value, nil, false, nil }
 
 func (f *Field) key(pressed tea.KeyMsg) {
 	if len(f.Choices) > 0 {
@@ -59,7 +63,7 @@ func (f *Field) key(pressed tea.KeyMsg) {
 		pressed.Runes = []rune(strings.NewReplacer("\r", " ", "\n", " ").Replace(string(pressed.Runes)))
 	}
 	*f.edited(), _ = f.edited().Update(pressed)
-	f.Value = f.editor.Value()
+	f.Value, f.offers = f.editor.Value(), nil
 }
 
 // rows draws the value, and says which row has the caret.

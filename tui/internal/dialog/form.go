@@ -36,6 +36,7 @@ func (f *Form) Key(pressed tea.KeyMsg) bool {
 		return true
 	case name == "enter":
 		return f.submit()
+	case name == "tab" && field.complete():
 	case name == "tab", name == "down" && !field.Long:
 		f.focus = (f.focus + 1) % len(f.Fields)
 	case name == "shift+tab", name == "up" && !field.Long:
@@ -107,7 +108,9 @@ func (f *Form) View(screen ui.Size) []ui.Line {
 // footer is the problem, or else the hint of the field that has the focus.
 func (f *Form) footer(inside ui.Size) []ui.Line {
 	var rows []ui.Line
-	if f.problem != nil {
+	if offers := f.Fields[f.focus].offers; offers != nil {
+		rows = ui.Paragraphs(ui.Accent, strings.Join(offers, "  "), inside.Width)
+	} else if f.problem != nil {
 		rows = ui.Paragraphs(ui.Bad, f.problem.Error(), inside.Width)
 	} else if hint := f.Fields[f.focus].Hint; hint != "" {
 		rows = ui.Paragraphs(ui.Faint, hint, inside.Width)
@@ -128,7 +131,9 @@ func (f *Form) hints() ui.Line {
 	case len(field.Choices) > 0:
 		pairs = append([]string{"←/→", "choose"}, pairs...)
 	}
-	if len(f.Fields) > 1 {
+	if f.Fields[f.focus].Complete != nil {
+		pairs = append([]string{"tab", "complete"}, pairs...)
+	} else if len(f.Fields) > 1 {
 		pairs = append([]string{"tab", "field"}, pairs...)
 	}
 	return hints(pairs...)

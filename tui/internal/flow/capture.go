@@ -1,9 +1,12 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"path"
 	"strings"
 
 	"mcpadmit/records"
@@ -19,24 +22,22 @@ func Add(host ui.Host) {
 	host.Open(&dialog.Form{
 		Host: host, Title: "Add a server", Verb: "add and capture",
 		Fields: []dialog.Field{
-			{Label: "Name", Required: true, Hint: "What your organisation calls it, such as docs"},
+			{Label: "Name", Hint: "What your organisation calls it, such as docs. Left empty, it is named after its package or host"},
 			{Label: "Launch", Required: true, Hint: "A URL, a whole command with an exact version, or registry:NAME for an entry of the MCP Registry. A command starts only after you agree"},
 			{Label: "Credential", Hint: variableHint + "For a URL, the one with the bearer token; for a command, all that it needs"},
 			{Label: "Operator", Hint: "Who runs or publishes it"},
-			{Label: "Saved replies", Hint: "A file or folder to read in place of the server. Leave it empty to list the server live"},
+			{Label: "Saved replies", Complete: dialog.Paths, Hint: "A file or folder to read in place of the server. Leave it empty to list the server live"},
 		},
 		Submit: func(values []string, retry func(error)) {
 			var added review.Registered
 			host.Start(ui.Job{
-				Title: "Adding " + values[0], Failed: retry,
+				Title: "Adding " + cmp.Or(values[0], "the server"), Failed: retry,
 				Run: func(ctx context.Context, w *review.Workbench, _ func(string)) error {
 					server, err := describe(ctx, w, values[1])
 					if err != nil {
 						return err
 					}
-					if server.Name = values[0]; values[3] != "" {
-						server.Operator = values[3]
-					}
+					server.Name, server.Operator = cmp.Or(values[0], nameOf(server.Launch)), cmp.Or(values[3], server.Operator)
 					if values[2] != "" {
 						review.SetContext(&server, credential(server.Launch, records.DefaultContext, values[2]))
 					}
@@ -61,6 +62,16 @@ func describe(ctx context.Context, w *review.Workbench, launchText string) (reco
 	}
 	launch, err := review.ParseLaunch(launchText)
 	return records.Server{Launch: launch}, err
+}
+
+func nameOf(launch records.Launch) string {
+	if pack, packaged := launch.Package(); packaged {
+		return path.Base(pack.Name)
+	}
+	if address, err := url.Parse(launch.URL); err == nil && !launch.Local() {
+		return address.Hostname()
+	}
+	return ""
 }
 
 // credential reads variable names as a command's environment, or as a URL's bearer token.
@@ -99,7 +110,7 @@ func CaptureContext(host ui.Host) {
 	fields := []dialog.Field{
 		{Label: "Context", Value: records.DefaultContext, Proposed: true, Hint: "A label for the role or scopes, such as admin. One that exists keeps its credential unless you give another"},
 		{Label: "Credential", Hint: variableHint + "For a URL, the one with the bearer token; for a command, NAME or NAME=${OTHER}"},
-		{Label: "Saved replies", Hint: "A file or folder to read in place of the server"},
+		{Label: "Saved replies", Complete: dialog.Paths, Hint: "A file or folder to read in place of the server"},
 	}
 	if !server.Launch.Local() {
 		fields = append(fields,
@@ -144,7 +155,8 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 		Then: func() {
 			row, progress := captured.Overview().Row, captured.Progress()
 			announce := func() {
-				host.Say(ui.Good, "Captured %s: %s, %s.", name, records.Count(row.ToolCount, "tool"), records.Count(progress.Open+progress.OpenChecks, "open hit"))
+				host.Say(ui.Good, "Captured %s: %s, %s. %s leads on.", name, records.Count(row.ToolCount, "tool"),
+					records.Count(progress.Open+progress.OpenChecks, "open hit"), host.Keys().Name(ui.NextStep))
 			}
 			// A reviewer who has gone on to another server is not pulled away from it.
 			if now := host.State().Review; now != nil && now.Server.Name != name && (from == nil || from.Server.Name != now.Server.Name) {

@@ -11,8 +11,9 @@ import (
 	"mcpadmit/tui/internal/ui"
 )
 
-// Collect gathers evidence on the open server in the background.
-func Collect(host ui.Host) {
+// Collect gathers evidence on the open server in the background. Next, which may be nil, is called
+// if every collector finished and the server is still open.
+func Collect(host ui.Host, next func()) {
 	name := host.State().Review.Server.Name
 	var runs []records.CollectorRun
 	host.Start(ui.Job{
@@ -36,6 +37,8 @@ func Collect(host ui.Host) {
 			}
 			if host.Say(ui.Good, "Collectors finished: %d of %d.", len(runs)-len(failures), len(runs)); len(failures) > 0 {
 				showNotes(host, "Some evidence stays unknown", false, failures)
+			} else if next != nil {
+				reload(host, name, next)
 			}
 		},
 	})
@@ -60,9 +63,19 @@ func Observe(host ui.Host, check records.CheckID, needs string) {
 			entered := records.Observation{Check: check, State: records.State(values[0]), Source: values[1], Note: values[2]}
 			host.Do(ui.Task{
 				Run:    func(w *review.Workbench) (*review.Case, error) { return w.EnterObservation(name, entered) },
-				Failed: retry, Final: "evidence; enter it again to change it",
+				Failed: retry, Final: "evidence; withdraw it on the Score screen",
 			})
 		},
+	})
+}
+
+// Withdraw removes a reviewer's evidence on one check.
+func Withdraw(host ui.Host, check string) {
+	name := host.State().Review.Server.Name
+	host.Do(ui.Task{
+		Run:  func(w *review.Workbench) (*review.Case, error) { return w.Withdraw(name, check) },
+		Then: func() { host.Say(ui.Good, "The entry on %s is withdrawn.", check) }, Final: "a withdrawal; enter the evidence again",
+		Failed: func(err error) { host.Say(ui.Warn, "%v", err) },
 	})
 }
 
@@ -72,7 +85,7 @@ func ImportReport(host ui.Host) {
 	host.Open(&dialog.Form{
 		Host: host, Title: "Import a scanner's report", Verb: "import",
 		Fields: []dialog.Field{
-			{Label: "File", Hint: "SARIF, or the JSON of Snyk Agent Scan or Cisco mcp-scanner"},
+			{Label: "File", Complete: dialog.Paths, Hint: "SARIF, or the JSON of Snyk Agent Scan or Cisco mcp-scanner"},
 			{Label: "Version", Hint: "The scanner's version, where the report does not say"},
 			{Label: "Server", Hint: "Its name within a report on several servers"},
 		},
@@ -80,7 +93,7 @@ func ImportReport(host ui.Host) {
 			var scan records.Evidence
 			host.Do(ui.Task{
 				Run: func(w *review.Workbench) (c *review.Case, err error) {
-					document, err := review.ReadFile(Path(values[0]))
+					document, err := review.ReadFile(dialog.ExpandPath(values[0]))
 					if err == nil {
 						c, scan, err = w.ImportReport(name, review.ScannerReport{Document: document, Version: values[1], Server: values[2]})
 					}
@@ -106,13 +119,13 @@ func AssessGateway(host ui.Host, proposed string) {
 		Host: host, Title: "MCPSEC results of " + r.Gateway(), Intro: dialog.Prose("They are shown with every server that names this gateway."),
 		Fields: []dialog.Field{
 			{Label: "Results", Value: proposed, Hint: "Such as A1.1=pass A2=fail, or P4=80"},
-			{Label: "Report", Hint: "The harness's JSON report, which replaces the earlier results"},
+			{Label: "Report", Complete: dialog.Paths, Hint: "The harness's JSON report, which replaces the earlier results"},
 		},
 		Submit: func(values []string, retry func(error)) {
 			host.Do(ui.Task{Failed: retry, Run: func(w *review.Workbench) (_ *review.Case, err error) {
 				var report []byte
 				if values[1] != "" {
-					if report, err = review.ReadFile(Path(values[1])); err != nil {
+					if report, err = review.ReadFile(dialog.ExpandPath(values[1])); err != nil {
 						return nil, err
 					}
 				}

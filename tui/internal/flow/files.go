@@ -1,9 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,19 +15,11 @@ import (
 	"mcpadmit/tui/internal/ui"
 )
 
-// Path expands the ~ that a shell would have.
-func Path(typed string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(typed, "~/") {
-		return filepath.Join(home, typed[2:])
-	}
-	return typed
-}
-
 func paths(typed string) []string {
 	if typed == "" {
 		return nil
 	}
-	return []string{Path(typed)}
+	return []string{dialog.ExpandPath(typed)}
 }
 
 func showNotes(host ui.Host, title string, alarm bool, notes []string) {
@@ -65,7 +57,7 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 	const everyServer = "every server"
 	name := r.Server.Name
 	form := &dialog.Form{Host: host, Title: "Export as " + string(format.Name), Verb: "write"}
-	file := dialog.Field{Label: "File", Value: format.FileName, Proposed: true, Hint: "A file that exists is replaced"}
+	file := dialog.Field{Label: "File", Complete: dialog.Paths, Value: format.FileName, Proposed: true, Hint: "A file that exists is replaced"}
 	draft := false
 	switch {
 	case format.Point != "":
@@ -86,7 +78,7 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 			names = nil
 		}
 		var output export.Output
-		target, _ := filepath.Abs(Path(values[0]))
+		target, _ := filepath.Abs(dialog.ExpandPath(values[0]))
 		host.Start(ui.Job{
 			Title: "Exporting", Failed: retry,
 			Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
@@ -96,6 +88,9 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 				return review.WriteFile(target, output.Body)
 			},
 			Then: func() {
+				if format.Name == export.Request {
+					host.Memory().Replies[name] = review.ReplyPathOf(target)
+				}
 				showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...))
 			},
 		})
@@ -104,17 +99,29 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 }
 
 // Import takes servers from client configurations, or a record or a sign-off reply.
-func Import(host ui.Host) {
+func Import(host ui.Host) { importFile(host, "") }
+
+// ImportReply proposes the file beside the open server's request.
+func ImportReply(host ui.Host) {
+	name := host.State().Review.Server.Name
+	importFile(host, cmp.Or(host.Memory().Replies[name], notInFileNames.ReplaceAllString(name, "-")+".reply.json"))
+}
+
+func importFile(host ui.Host, proposed string) {
 	host.Open(&dialog.Form{
 		Host: host, Title: "Import", Verb: "read",
-		Fields: []dialog.Field{{Label: "File", Hint: "A client's configuration, a record, or a domain owner's reply. Leave it empty to find this machine's client configurations. Nothing is started"}},
+		Fields: []dialog.Field{{
+			Label: "File", Complete: dialog.Paths, Value: proposed, Proposed: proposed != "",
+			Hint: "A client's configuration, a record, or a domain owner's reply. " +
+				"Leave it empty to find this machine's client configurations. Nothing is started",
+		}},
 		Submit: func(values []string, retry func(error)) {
 			var configured *review.Configured
 			var notes []string
 			host.Start(ui.Job{
 				Title: "Importing", Failed: retry,
 				Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
-					if file := Path(values[0]); file != "" && !review.IsConfig(file) {
+					if file := dialog.ExpandPath(values[0]); file != "" && !review.IsConfig(file) {
 						notes, err = w.ImportFile(file, review.Importing{})
 						return err
 					}

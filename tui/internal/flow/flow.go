@@ -17,6 +17,13 @@ func Open(host ui.Host, name string, next func()) {
 	host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return w.Case(name) }, Then: next})
 }
 
+// reload loads a server again after a job, and calls next, unless the reviewer has gone on to another.
+func reload(host ui.Host, name string, next func()) {
+	if open := host.State().Review; open != nil && open.Server.Name == name {
+		Open(host, name, next)
+	}
+}
+
 // NextStep goes to what the open server needs first.
 func NextStep(host ui.Host) {
 	r := host.State().Review
@@ -97,16 +104,21 @@ func Amend(host ui.Host, step func()) {
 func Enter(host ui.Host, input review.Input, next func()) {
 	name := host.State().Review.Server.Name
 	save := func(value string, failed func(error)) {
-		host.Do(ui.Task{
+		task := ui.Task{
 			Run:  func(w *review.Workbench) (*review.Case, error) { return w.Enter(name, input.ID, value) },
-			Then: next, Failed: failed, Undo: undoLabel(input),
-		})
+			Then: next, Failed: failed, Undo: input.Label,
+		}
+		if input.ID == review.InputSourceReview { // It is evidence, and not a decision.
+			task.Undo, task.Final = "", "a source review; withdraw it with mcpadmit evidence"
+		}
+		host.Do(task)
 	}
 	if len(input.Choices) == 0 {
 		host.Open(&dialog.Form{
 			Host: host, Title: input.Label,
 			Fields: []dialog.Field{{
 				Label: input.Label, Hint: input.Hint, Value: input.Value, Long: input.ID == review.InputNotes,
+				Required: input.Required && input.ID == review.InputPurpose,
 				Proposed: input.ID == review.InputExpiry || input.ID == review.InputMonitor,
 			}},
 			Submit: func(values []string, retry func(error)) { save(values[0], retry) },
@@ -120,14 +132,6 @@ func Enter(host ui.Host, input review.Input, next func()) {
 		}
 	}
 	host.Open(picker)
-}
-
-// undoLabel is "" for the inputs that are not decisions, which undo cannot take back.
-func undoLabel(input review.Input) string {
-	if input.ID == review.InputLaunch || input.ID == review.InputSourceReview {
-		return ""
-	}
-	return input.Label
 }
 
 // Reasoned asks for a reason, and gives it to a use case.

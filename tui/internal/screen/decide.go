@@ -62,6 +62,9 @@ func (d *Decide) open(at int) {
 	d.layOut()
 	question := d.questions[d.at]
 	if question.Answer == nil {
+		if question.Number == 3 && len(d.state.Review.Contexts) < 2 { // With one context there is one list.
+			d.menu.Seek(optionKey(slices.IndexFunc(question.Options, func(option review.Option) bool { return !option.Yes })))
+		}
 		return
 	}
 	d.menu.Seek(optionKey(slices.IndexFunc(question.Options, func(option review.Option) bool { return chosen(question, option) })))
@@ -183,9 +186,11 @@ func (d *Decide) stepItems(question review.Question, width int) (items []ui.Item
 		items = append(items, ui.Item{Key: key, Rows: row.Wrap(width - 2), Detail: ui.Paragraphs(ui.Plain, detail, width), Do: do})
 	}
 	link := func(text string) ui.Line { return ui.Text(ui.Accent, "→ "+text) }
-	switch _, packaged := r.Server.Launch.Package(); {
-	case question.Number == 2 && packaged:
-		step("collect", link("Collect evidence"), "Fills in the package digest: asks the registry for it, and OSV for its advisories.", func() { flow.Collect(d.host) })
+	if _, packaged := r.Server.Launch.Package(); (packaged || !r.Server.Launch.Local()) && (question.Number == 2 || question.Number == 5) {
+		step("collect", link("Collect evidence"), "Asks its endpoint, the registries and OSV, over the network. That also gives a package's digest.",
+			func() { flow.Collect(d.host, nil) })
+	}
+	switch {
 	case question.Number == 3:
 		for _, context := range r.Contexts {
 			if len(r.Contexts) > 1 || !context.Admitted {

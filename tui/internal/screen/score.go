@@ -16,8 +16,9 @@ type Score struct {
 	tab   scoreTab
 	menus [3]ui.Menu
 	// toggled holds the keys of the branches that the reviewer opened or closed.
-	toggled map[string]bool
-	width   int
+	toggled      map[string]bool
+	width        int
+	observations []records.Observation
 }
 
 type scoreTab int
@@ -36,7 +37,7 @@ func (s *Score) Show(state ui.State) {
 	if s.state.Review != nil && s.state.Review.Server.Name != state.Review.Server.Name {
 		s.menus = [3]ui.Menu{}
 	}
-	s.state = state
+	s.state, s.observations = state, state.Review.Observations()
 	s.layOut()
 }
 
@@ -70,8 +71,9 @@ func (s *Score) Commands() []ui.Command {
 	return append([]ui.Command{
 		{Action: ui.Select, Short: "open", Help: "unfold, go to a check's hits, or enter evidence", Do: s.menu().Choose},
 		{Action: ui.Pane, Short: "next score", Help: "next score", Do: turn(1)},
-		{Action: ui.Relist, Short: "collect", Help: "collect evidence from the endpoint, registries and documentation", Do: func() { flow.Collect(s.host) }},
+		{Action: ui.Relist, Short: "collect", Help: "collect evidence from the endpoint, registries and documentation", Do: func() { flow.Collect(s.host, nil) }},
 		importer,
+		{Action: ui.Exclude, Help: "withdraw the evidence that a reviewer entered on this check", Do: func() { flow.Withdraw(s.host, s.menu().Current().Key) }},
 		{Action: ui.Right, Help: "next score", Do: turn(1)},
 		{Action: ui.Left, Help: "previous score", Do: turn(-1)},
 	}, ui.Moves("row", s.state.Size.Height/2, s.menu().Move)...)
@@ -80,7 +82,7 @@ func (s *Score) Commands() []ui.Command {
 func (s *Score) areas() (tree, detail ui.Size) {
 	size := s.state.Size
 	size.Height -= 2
-	return stack(size, 5+size.Height/28*2)
+	return stack(size, 6+size.Height/28)
 }
 
 func (s *Score) layOut() {
@@ -135,6 +137,9 @@ func (s *Score) View() []ui.Line {
 		grade = ui.Text(ui.Plain, "Grade: not captured")
 	}
 	tabs := []ui.Line{grade, ui.Textf(ui.Plain, "Index %d/100", r.Scores.Index.Score), gateway}
+	if !r.Scores.Index.Assessed() {
+		tabs[indexTab] = ui.Text(ui.Plain, "Index not assessed")
+	}
 	for i, tab := range tabs {
 		if tabs[i] = ui.Join(ui.Gap(1), tab, ui.Gap(1)); scoreTab(i) == s.tab {
 			tabs[i] = ui.Join(ui.Text(ui.Plain, "["), tab, ui.Text(ui.Plain, "]")).As(ui.Selected)
@@ -156,7 +161,10 @@ func (s *Score) heading() (name, note ui.Line) {
 		return title(scores.Grade.Algorithm), ui.Textf(ui.Plain, "reviewed %s · %d not assessed", band(scores.Grade.Reviewed), scores.Grade.NotAssessed)
 	case indexTab:
 		index := scores.Index
-		return title("Durin v2"), ui.Textf(ui.Plain, "%s of %d points · %s confidence", index.EarnedPoints, index.ApplicablePoints, index.Confidence)
+		if !index.Assessed() {
+			return title("Safeguards, by Durin v2"), ui.Textf(ui.Warn, "no evidence yet: %s collects it", s.key(ui.Relist))
+		}
+		return title("Safeguards, by Durin v2"), ui.Textf(ui.Plain, "%s of %d points · %s confidence", index.EarnedPoints, index.ApplicablePoints, index.Confidence)
 	default:
 		return title("MCPSEC"), ui.Text(ui.Plain, s.state.Review.Gateway())
 	}

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,14 @@ import (
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
 )
+
+var gradeGroups = map[grade.State]struct{ title, about string }{
+	grade.Fired: {"Found", "The grade starts at 100. A check counts once, however many tools it hits. " +
+		"The reviewed grade leaves out the checks whose hits you ruled false."},
+	grade.NotAssessed:   {"Not assessed", "Nothing is known of these, so they change nothing yet. Each says what would assess it."},
+	grade.Clear:         {"Not found", "These were assessed, and did not fire."},
+	grade.NotApplicable: {"Not applicable", "These cannot apply to a server of this kind."},
+}
 
 func (s *Score) gradeItems() (items []ui.Item) {
 	hitsOf := map[records.CheckID][]records.RuledFinding{}
@@ -27,8 +36,8 @@ func (s *Score) gradeItems() (items []ui.Item) {
 		if len(rows) == 0 {
 			continue
 		}
-		items = append(items, s.branch(string(state), 0, true, ui.Textf(ui.Heading, "%s (%d)", state, len(rows)), nil,
-			[]string{"A check counts once, however many tools it hits. The reviewed grade leaves out the checks whose hits you ruled false."},
+		items = append(items, s.branch(string(state), 0, true, ui.Textf(ui.Heading, "%s (%d)", gradeGroups[state].title, len(rows)), nil,
+			[]string{gradeGroups[state].about},
 			func() (leaves []ui.Item) {
 				for _, row := range rows {
 					leaves = append(leaves, s.gradeLeaf(row, hitsOf[row.ID]))
@@ -47,12 +56,14 @@ func (s *Score) ungradedItems(checks []records.CheckID, hitsOf map[records.Check
 	if len(checks) == 0 {
 		return nil
 	}
-	return s.branch("ungraded", 0, true, ui.Textf(ui.Heading, "outside the grade (%d)", len(checks)), nil,
+	return s.branch("ungraded", 0, true, ui.Textf(ui.Heading, "Outside the grade (%d)", len(checks)), nil,
 		[]string{"Our own checks, and other scanners' findings. They must be settled, and never change the grade."},
 		func() (leaves []ui.Item) {
 			for _, check := range checks {
 				found := hitsOf[check]
-				leaves = append(leaves, s.leaf(string(check), 1, ui.Text(ui.Plain, string(check)), hitCount(found), []string{found[0].Message}, func() { s.showHits(found) }))
+				known, _ := grade.Lookup(check)
+				name, detail := ui.Text(ui.Plain, cmp.Or(known.Title, string(check))), []string{found[0].Message, string(check)}
+				leaves = append(leaves, s.leaf(string(check), 1, name, hitCount(found), detail, func() { s.showHits(found) }))
 			}
 			return leaves
 		})
@@ -73,30 +84,50 @@ func (s *Score) showHits(found []records.RuledFinding) {
 }
 
 func (s *Score) gradeLeaf(row grade.Row, found []records.RuledFinding) ui.Item {
-	name, points, note := ui.Text(ui.Plain, string(row.ID)), ui.Textf(ui.Faint, "(%+d)", row.Modifier), hitCount(found)
+	name, note := ui.Text(ui.Plain, row.Title), hitCount(found)
+	stake := fmt.Sprintf("costs %d points", -row.Modifier)
+	if row.Modifier > 0 {
+		stake = fmt.Sprintf("adds %d points", row.Modifier)
+	}
+	if row.Cap != "" {
+		stake += " and caps the grade at " + row.Cap
+	}
+	var points ui.Line
+	detail := []string{row.Catches, "Found, it " + stake + ". Cannot see: " + row.CannotSee}
 	switch {
 	case row.Dismissed:
 		points, note = ui.Textf(ui.Faint, "%+d", row.Points), ui.Text(ui.Good, "ruled false")
 	case row.State == grade.Fired && row.Modifier < 0:
 		name, points = name.As(ui.Strong), ui.Textf(ui.Bad, "%+d", row.Points)
+		detail[1] = "It " + stake + ". Ruling its hits false takes it out of the reviewed grade."
 	case row.State == grade.Fired:
 		points = ui.Textf(ui.Good, "%+d", row.Points)
+	case row.State == grade.NotAssessed:
+		_, command, _ := strings.Cut(row.AssessedBy, "mcpadmit ")
+		note = ui.Text(ui.Faint, "needs "+command)
+		detail[1] = "Found, it " + stake + ". It is assessed by " + row.AssessedBy + "."
 	}
-	var capped ui.Line
-	if row.Cap != "" {
-		capped = ui.Text(ui.Faint, "cap "+row.Cap)
-	}
-	detail := []string{row.Title + ". " + row.Catches, "Cannot see: " + row.CannotSee}
-	if row.State == grade.NotAssessed {
-		detail[1] = "Assessed by: " + row.AssessedBy
-	}
-	return s.leaf(string(row.ID), 1, name, ui.Join(note, capped.Right(8), points.Right(6)), detail, func() {
+	detail = append(detail, s.evidenceOn(row.ID, found))
+	return s.leaf(string(row.ID), 1, name, ui.Join(note, points.Right(6)), detail, func() {
 		if len(found) > 0 {
 			s.showHits(found)
 		} else {
 			flow.Observe(s.host, row.ID, row.Catches)
 		}
 	})
+}
+
+// evidenceOn is a check's id, with what was seen of it.
+func (s *Score) evidenceOn(check records.CheckID, found []records.RuledFinding) string {
+	if len(found) > 0 {
+		return string(check) + ": " + found[0].Message
+	}
+	for _, observation := range s.observations {
+		if observation.Check == check {
+			return string(check) + ": " + cmp.Or(observation.Note, observation.Source)
+		}
+	}
+	return string(check)
 }
 
 func (s *Score) gatewayItems() []ui.Item {

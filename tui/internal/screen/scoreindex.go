@@ -21,7 +21,7 @@ func (s *Score) indexItems() []ui.Item {
 	items := []ui.Item{{Rows: ui.Paragraphs(ui.Faint, about, s.width)}}
 	for _, category := range result.Categories {
 		items = append(items, s.branch(category.Name, 0, s.state.Size.Height >= 30, ui.Text(ui.Strong, category.Name), s.tally(category.Tally),
-			[]string{barLegend, "The index measures the safeguards that the provider demonstrates."},
+			[]string{s.bestGain(category), barLegend, "The index measures the safeguards that the provider demonstrates."},
 			func() []ui.Item { return s.controlItems(category.Controls) })...)
 	}
 	items = append(items, s.branch("advanced", 0, false, ui.Text(ui.Strong, "Advanced assurance"), ui.Text(ui.Faint, "not scored"),
@@ -43,6 +43,20 @@ func (s *Score) indexItems() []ui.Item {
 		})...)
 }
 
+// bestGain names the check of a category that would move the index most.
+func (s *Score) bestGain(category index.CategoryResult) string {
+	best, text := s.state.Review.Scores.Index.Score, ""
+	for _, control := range category.Controls {
+		for _, check := range control.Checks {
+			if check.ScoreIfMet != nil && *check.ScoreIfMet > best {
+				best = *check.ScoreIfMet
+				text = fmt.Sprintf("Most to gain: %s, which would make the index %d.", check.Title, best)
+			}
+		}
+	}
+	return text
+}
+
 func points(earned, possible index.Points) ui.Line {
 	if possible == 0 {
 		return ui.Gap(8)
@@ -50,7 +64,7 @@ func points(earned, possible index.Points) ui.Line {
 	return ui.Join(ui.Textf(ui.Plain, "%s/%s", earned, possible).Right(6), ui.Gap(2))
 }
 
-func (s *Score) columnWidth() int { return max(20, s.width*2/5) }
+func (s *Score) columnWidth() int { return max(20, s.width*3/10) }
 
 func (s *Score) tally(t index.Tally) ui.Line {
 	bar := ui.Bar(min(30, s.columnWidth()), int(t.Possible),
@@ -64,12 +78,12 @@ func (s *Score) tally(t index.Tally) ui.Line {
 
 func (s *Score) controlItems(controls []index.ControlResult) (items []ui.Item) {
 	for _, control := range controls {
-		name := ui.Join(ui.Text(ui.Faint, control.ID+" "), ui.Text(ui.Plain, control.Title))
+		name := ui.Text(ui.Plain, control.Title)
 		if len(control.Checks) == 1 {
 			items = append(items, s.checkItem(2, name, control.Checks[0]))
 			continue
 		}
-		items = append(items, s.branch(control.ID, 1, true, name, s.tally(control.Tally), []string{control.Title, barLegend},
+		items = append(items, s.branch(control.ID, 1, true, name, s.tally(control.Tally), []string{control.ID + " " + control.Title, barLegend},
 			func() []ui.Item { return s.checkItems(3, control.Checks) })...)
 	}
 	return items
@@ -77,7 +91,7 @@ func (s *Score) controlItems(controls []index.ControlResult) (items []ui.Item) {
 
 func (s *Score) checkItems(depth int, checks []index.CheckResult) (items []ui.Item) {
 	for _, check := range checks {
-		items = append(items, s.checkItem(depth, ui.Text(ui.Plain, check.Name()), check))
+		items = append(items, s.checkItem(depth, ui.Text(ui.Plain, check.Title), check))
 	}
 	return items
 }
@@ -96,5 +110,6 @@ func (s *Score) checkItem(depth int, name ui.Line, check index.CheckResult) ui.I
 	if check.ScoreIfMet == nil && seen != "" {
 		detail = []string{seen, check.Source, needs}
 	}
+	detail = append(detail, string(check.ID))
 	return s.leaf(string(check.ID), depth, name, ui.Join(points(check.Earned, check.Possible), evidence), detail, func() { flow.Observe(s.host, check.ID, needs) })
 }

@@ -2,6 +2,8 @@ package screen
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
 
 	"mcpadmit/records"
@@ -39,9 +41,12 @@ func (s *Sign) Show(state ui.State) {
 		}
 		items = append(append(items, s.ownerChoices(r.Summary, r.Server.Name, decide)...),
 			s.choice("request", ui.Accent, "→ Write a request", "for an owner on another machine", func() { flow.ExportRequest(s.host) }),
-			s.choice("reply", ui.Accent, "→ Import the reply", "the file that they send back", func() { flow.Import(s.host) }))
+			s.choice("reply", ui.Accent, "→ Import the reply", "the file that they send back", func() { flow.ImportReply(s.host) }))
 	default:
 		s.menuTitle, items = "Security signs", append(items, s.securityChoices()...)
+	}
+	if failures := r.Failures(); len(failures) > 0 && r.Review.Status == records.StatusDraft {
+		items = slices.Insert(items, 0, s.failuresItem(failures))
 	}
 	if r.Record != nil && r.Record.Revocation == nil {
 		items = append(items, s.choice("revoke", ui.Bad, "Revoke", "withdraw the approval at once", s.revoke))
@@ -57,6 +62,19 @@ func (s *Sign) Seek(target ui.Target) {
 	if s.signing.Seek(target); len(s.state.Review.Blockers) == 0 {
 		s.menu.Seek("sign")
 	}
+}
+
+// failuresItem lists what the evidence holds against the server, as far as there is room.
+func (s *Sign) failuresItem(failures []review.Fact) ui.Item {
+	width, most := s.choiceWidth(), s.state.Size.Height/8
+	var rows []ui.Line
+	for _, fact := range failures[:min(most, len(failures))] {
+		rows = append(rows, ui.Join(ui.Text(ui.Warn, "! "+fact.Label+" "), ui.Text(ui.Plain, fact.Text)).Clip(width))
+	}
+	if more := len(failures) - most; more > 0 {
+		rows = append(rows, ui.Textf(ui.Warn, "  and %d more, under questions 2 and 5", more))
+	}
+	return ui.Item{Rows: rows}
 }
 
 func (s *Sign) blockerItems() (items []ui.Item) {
@@ -87,32 +105,81 @@ func (s *Sign) securityChoices() (items []ui.Item) {
 	if s.state.Size.Wide() {
 		items = append(items, blankItem)
 	}
-	statement := r.Summary.SecurityStatement
-	if r.Review.Decisions.Purpose == "" {
-		statement += "\n\nNo purpose is stated, and the domain owner is asked whether it is needed. Adding one later voids this sign-off."
-	}
-	sign := s.choice("sign", ui.Good, "Sign as security", "you will type the server's name", func() {
-		s.confirm("Sign "+r.Server.Name+" as security", statement, r.Server.Name, func(retry func(error)) {
-			s.sign(review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}, retry)
-		})
-	})
+	sign := s.choice("sign", ui.Good, "Sign as security", "you will confirm the server's name", s.signAsSecurity)
 	if blockers := records.Count(len(r.Blockers), "blocker"); len(r.Blockers) > 0 {
 		sign = s.choice("sign", ui.Faint, "Sign as security", "not with "+blockers, func() { s.host.Say(ui.Warn, "Clear %s first; each leads to its cure.", blockers) })
 	}
 	return append(items, sign, s.choice("reject", ui.Bad, "Reject", "with a reason for the submitter", func() { flow.Reject(s.host) }))
 }
 
+// signAsSecurity asks for the purpose first: the owner is asked whether it is needed, and adding it
+// later would void this sign-off.
+func (s *Sign) signAsSecurity() {
+	r := s.state.Review
+	if purpose := r.Input(review.InputPurpose); purpose.Value == "" {
+		purpose.Required = true
+		flow.Enter(s.host, purpose, s.signAsSecurity)
+		return
+	}
+	const ownKey = "my own, made if need be"
+	var fields []dialog.Field
+	if s.host.KeyPath() == "" && s.host.OffersKey() {
+		fields = append(fields, dialog.Field{
+			Label: "Key", Value: ownKey, Choices: []string{ownKey, "none"},
+			Hint: "It is kept in your data directory. Without a key, a sign-off is only a typed address",
+		})
+	}
+	s.confirm("Sign "+r.Server.Name+" as security", r.Summary.SecurityStatement, r.Server.Name, fields, func(values []string, retry func(error)) {
+		signing := review.Signing{Role: records.RoleSecurity, KeyPath: s.host.KeyPath(), Seen: r.Signable()}
+		if slices.Contains(values, ownKey) {
+			s.signWithOwnKey(signing, retry)
+		} else {
+			s.sign(signing, retry)
+		}
+	})
+}
+
+func (s *Sign) signWithOwnKey(signing review.Signing, retry func(error)) {
+	name, fingerprint := s.state.Review.Server.Name, ""
+	trust := func() string { return "mcpadmit signers add " + s.state.Actor + " " + fingerprint + " --role security" }
+	s.host.Do(ui.Task{
+		Run: func(w *review.Workbench) (_ *review.Case, err error) {
+			if signing.KeyPath, fingerprint, err = review.SecurityKey(); err != nil {
+				return nil, err
+			}
+			return w.Sign(name, signing)
+		},
+		Failed: func(err error) {
+			if s.state.Review.Policy.RequireSignatures && fingerprint != "" {
+				err = fmt.Errorf("%w\nTo trust your key: %s", err, trust())
+			}
+			retry(err)
+		},
+		Then: func() {
+			s.announce()
+			if s.state.Review.SignOffs()[0].Verification != records.Verified {
+				s.host.Open(&dialog.Notice{
+					Host: s.host, Title: "Signed with a key that is not trusted yet", Copyable: trust(),
+					Body: dialog.Prose("This sign-off counts as verified once whoever keeps the signers has run:\n\n" + trust()),
+				})
+			}
+		},
+	})
+}
+
 func (s *Sign) sign(signing review.Signing, retry func(error)) {
 	name := s.state.Review.Server.Name
 	s.host.Do(ui.Task{
 		Run: func(w *review.Workbench) (*review.Case, error) { return w.Sign(name, signing) }, Failed: retry,
-		Then: func() {
-			s.host.Say(ui.Good, "%s", cmp.Or(map[records.Status]string{
-				records.StatusAwaitingSignOff: "Signed. The domain owner is next: write a request, or press " + s.key(ui.SwitchIdentity) + " to hand over.",
-				records.StatusApproved:        "Approved. Export the record to whatever enforces it.",
-			}[s.state.Review.Review.Status], "Your answer is saved."))
-		},
+		Then: s.announce,
 	})
+}
+
+func (s *Sign) announce() {
+	s.host.Say(ui.Good, "%s", cmp.Or(map[records.Status]string{
+		records.StatusAwaitingSignOff: "Signed. The domain owner is next: write a request, or press " + s.key(ui.SwitchIdentity) + " to hand over.",
+		records.StatusApproved:        "Approved. Export the record to whatever enforces it.",
+	}[s.state.Review.Review.Status], "Your answer is saved."))
 }
 
 func (s *Sign) recordChoices() []ui.Item {

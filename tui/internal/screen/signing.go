@@ -107,7 +107,7 @@ func (s *signing) toolsChoice(summary export.Summary) ui.Item {
 }
 
 // confirm asks for the server's name, so that no stray or held key can sign.
-func (s *signing) confirm(title, statement, server string, sign func(retry func(error))) {
+func (s *signing) confirm(title, statement, server string, more []dialog.Field, sign func(more []string, retry func(error))) {
 	s.host.Identify(func() {
 		word, intro := path.Base(server), statement
 		if s.state.Actor != "" {
@@ -115,13 +115,13 @@ func (s *signing) confirm(title, statement, server string, sign func(retry func(
 		}
 		s.host.Open(&dialog.Form{
 			Host: s.host, Title: title, Verb: "sign", Intro: dialog.Prose(intro),
-			Fields: []dialog.Field{{Label: "Type " + word}},
+			Fields: append([]dialog.Field{{Label: "Type " + word, Complete: dialog.Word(word)}}, more...),
 			Submit: func(values []string, retry func(error)) {
 				if !strings.EqualFold(values[0], word) {
 					retry(records.Invalidf("type %s to sign, or press esc", word))
 					return
 				}
-				sign(retry)
+				sign(values[1:], retry)
 			},
 		})
 	})
@@ -144,12 +144,14 @@ func (s *signing) ownerChoices(summary export.Summary, server string, decide fun
 	}
 	return []ui.Item{
 		s.toolsChoice(summary),
-		s.choice("approve", ui.Plain, "( ) Approve", "you will type the server's name", func() {
+		s.choice("approve", ui.Plain, "( ) Approve", "you will confirm the server's name", func() {
 			if s.pager.PageOn() {
 				s.host.Say(ui.Warn, "There is more of the summary. Read on, then choose again.")
 				return
 			}
-			s.confirm("Approve "+server, summary.OwnerStatement, server, func(retry func(error)) { decide(signing(records.DecisionApprove, ""), retry) })
+			s.confirm("Approve "+server, summary.OwnerStatement, server, nil, func(_ []string, retry func(error)) {
+				decide(signing(records.DecisionApprove, ""), retry)
+			})
 		}),
 		s.choice("changes", ui.Plain, "( ) Ask for changes", "it returns to security", reasoned(records.DecisionChanges, "Ask for changes", "Such as fewer tools, or a shorter term")),
 		s.choice("decline", ui.Plain, "( ) Decline", "the server is not admitted", reasoned(records.DecisionDecline, "Decline "+server, "Why your team should not have it")),

@@ -101,13 +101,24 @@ type Job struct {
 	Failed func(error)
 }
 
+// Memory is what the workbench remembers until it ends.
+type Memory struct {
+	// Skipped holds the offers that were turned down.
+	Skipped map[string]bool
+	// Replies holds, by server, where the reply to a request is expected.
+	Replies map[string]string
+}
+
 // Host is the root, as screens and dialogs see it. Only Post may be called from a task or a job.
 type Host interface {
 	Keys() Keymap
 	Colourless() bool
 	// KeyPath is the SSH key to sign with, or "".
 	KeyPath() string
+	// OffersKey is false where no key may be made, as in the demo.
+	OffersKey() bool
 	State() State
+	Memory() Memory
 	// Identify asks who is at the keyboard, if nobody is named yet, and then goes on.
 	Identify(then func())
 	// Held reports whether the key being handled is repeating because it is held down.
