@@ -25,6 +25,8 @@ type Launch struct {
 	Env     map[string]Template `json:"env,omitempty"`
 	Dir     string              `json:"dir,omitzero"`
 	Sandbox Sandbox             `json:"sandbox,omitzero"`
+	// Tree is Lock.TreeSHA256 of the packages that run in place of the command's package runner, or "".
+	Tree Hash `json:"treeSha256,omitzero"`
 
 	URL string `json:"url,omitzero"`
 	// Transport fixes the HTTP transport. Without it Streamable HTTP is tried, then SSE.

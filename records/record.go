@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// SchemaVersion is the version of the record, and of the rule that gives its digest.
-const SchemaVersion = 1
+// The versions of the record, and of the rule that gives its digest.
+const (
+	// SchemaVersion is that of a record which every release can enforce.
+	SchemaVersion = 1
+	// NewestSchemaVersion is that of a record whose terms an older release would not apply.
+	NewestSchemaVersion = 2
+)
 
 // Status is where a server, a review or a record stands.
 type Status string
@@ -57,6 +62,9 @@ type Terms struct {
 	ClientProtocol   string           `json:"clientProtocol,omitzero"`
 	ExecutionContext ExecutionContext `json:"executionContext"`
 	Provenance       Provenance       `json:"provenance,omitzero"`
+	// Lock is what Launch.Tree stands for, and Code says what was read of it.
+	Lock *Lock        `json:"lock,omitzero"`
+	Code *CodeReading `json:"codeReading,omitzero"`
 	// Snapshots has one entry for each admitted context, sorted by label.
 	Snapshots       []AdmittedContext `json:"snapshots"`
 	LeftOutContexts []string          `json:"leftOutContexts,omitempty"`
@@ -81,7 +89,15 @@ func (t Terms) ComputeDigest() Hash {
 	return HashValue(struct {
 		SchemaVersion int `json:"schemaVersion"`
 		Terms         `json:",inline"`
-	}{SchemaVersion, t})
+	}{t.FormatVersion(), t})
+}
+
+// FormatVersion is the lowest schema version that can hold the terms.
+func (t Terms) FormatVersion() int {
+	if t.Lock != nil || t.Launch.Tree != "" {
+		return NewestSchemaVersion
+	}
+	return SchemaVersion
 }
 
 // Context finds an admitted context by label.

@@ -1,0 +1,82 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"mcpadmit/records"
+)
+
+// registry is one package registry.
+type registry struct {
+	base   string
+	client *http.Client
+}
+
+func newRegistry(base string, client *http.Client) *registry {
+	client.Timeout = 0 // A large archive takes long. Only silence ends a request.
+	return &registry{base, client}
+}
+
+// statusError is a reply with another status than 200.
+type statusError int
+
+func (e statusError) Error() string {
+	text := fmt.Sprintf("it answered %d %s", int(e), http.StatusText(int(e)))
+	if e == http.StatusUnauthorized || e == http.StatusForbidden {
+		text += ", so check your token for it"
+	}
+	return text
+}
+
+var errSilent = errors.New("it stopped answering")
+
+func (r *registry) get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	body := &watchedBody{cancel: cancel, silence: time.AfterFunc(records.ReplyTimeout, func() { cancel(errSilent) })}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		body.Close()
+		return nil, errors.New("it gave an address that cannot be parsed")
+	}
+	request.URL.User = nil
+	request.Header.Set("Accept", accept)
+	request.Header.Set("User-Agent", "mcpadmit")
+	response, err := r.client.Do(request) //nolint:bodyclose // body closes it.
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		body.Close()
+		return nil, failure.Err
+	}
+	body.content = response.Body
+	if response.StatusCode != http.StatusOK {
+		body.Close()
+		return nil, statusError(response.StatusCode)
+	}
+	return body, nil
+}
+
+// watchedBody ends its request when nothing has arrived for some time.
+type watchedBody struct {
+	content io.ReadCloser
+	silence *time.Timer
+	cancel  context.CancelCauseFunc
+}
+
+func (b *watchedBody) Read(into []byte) (int, error) {
+	b.silence.Reset(records.ReplyTimeout)
+	return b.content.Read(into)
+}
+
+func (b *watchedBody) Close() error {
+	defer b.cancel(nil)
+	b.silence.Stop()
+	if b.content == nil {
+		return nil
+	}
+	return b.content.Close()
+}
