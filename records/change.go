@@ -38,7 +38,14 @@ const (
 	RegistryDeleted        ChangeKind = "registry-deleted"
 	NamespaceOwnerChanged  ChangeKind = "namespace-owner-changed"
 	AdvisoryAdded          ChangeKind = "advisory-added"
+	LockChanged            ChangeKind = "lock-changed"
+	DependenciesMoved      ChangeKind = "dependencies-moved"
 )
+
+// EditsLaunch reports whether the change is to the launch under review, and not to the approved one.
+func (k ChangeKind) EditsLaunch() bool {
+	return k == CommandChanged || k == EndpointChanged || k == PackageVersionChanged || k == LockChanged
+}
 
 // ChangesText reports whether the change is to pinned text.
 func (k ChangeKind) ChangesText() bool {

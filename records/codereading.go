@@ -41,14 +41,16 @@ type Ability struct {
 
 // CodeNote is a reviewer's note on a line of a release.
 type CodeNote struct {
-	Package   string    `json:"package"`
-	Version   string    `json:"version"`
-	Integrity string    `json:"integrity"`
-	File      string    `json:"file"`
-	Line      int       `json:"line"`
-	Text      string    `json:"text"`
-	By        string    `json:"by"`
-	At        time.Time `json:"at"`
+	Package   string `json:"package"`
+	Version   string `json:"version"`
+	Integrity string `json:"integrity"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	// Code is the start of the line as it was shown. A minified file has few lines of its own.
+	Code string    `json:"code,omitzero"`
+	Text string    `json:"text"`
+	By   string    `json:"by"`
+	At   time.Time `json:"at"`
 }
 
 // CodeSurvey is what locking found in a tree, kept so that a review needs no archive to know what is left.
@@ -83,11 +85,10 @@ type CodeReading struct {
 	// NotInspected counts the dependencies that are for other platforms.
 	NotInspected int `json:"notInspected,omitzero"`
 	// Attested is set when a worksheet vouched for some of it, in place of the workbench showing it.
-	Attested   bool       `json:"attested,omitzero"`
-	Readers    []string   `json:"readers,omitempty"`
-	PassedOver *Statement `json:"passedOver,omitzero"`
-	Abilities  []Ability  `json:"abilities,omitempty"`
-	Notes      []CodeNote `json:"notes,omitempty"`
+	Attested  bool       `json:"attested,omitzero"`
+	Readers   []string   `json:"readers,omitempty"`
+	Abilities []Ability  `json:"abilities,omitempty"`
+	Notes     []CodeNote `json:"notes,omitempty"`
 }
 
 // String says it in one line.

@@ -19,6 +19,8 @@ type Collection struct {
 	Release  *Release       `json:"release,omitzero"`
 	// Advisories are all those of the package, not withdrawn.
 	Advisories []Advisory `json:"advisories,omitempty"`
+	// Dependencies are the advisories that affect the other packages of a lock.
+	Dependencies []DependencyAdvisory `json:"dependencies,omitempty"`
 	// Runs has one entry for each collector that applied.
 	Runs []CollectorRun `json:"runs"`
 }
@@ -126,6 +128,13 @@ func (c Collection) Merge(newer Collection) Collection {
 	for _, old := range c.Advisories {
 		if !newer.succeeded(CollectorAdvisories) && !slices.ContainsFunc(newer.Advisories, func(a Advisory) bool { return a.ID == old.ID }) {
 			merged.Advisories = append(merged.Advisories, old)
+		}
+	}
+	merged.Dependencies = slices.Clone(newer.Dependencies)
+	for _, old := range c.Dependencies {
+		repeated := slices.ContainsFunc(newer.Dependencies, func(a DependencyAdvisory) bool { return a.ID == old.ID && a.Package == old.Package })
+		if !newer.succeeded(CollectorAdvisories) && !repeated {
+			merged.Dependencies = append(merged.Dependencies, old)
 		}
 	}
 	for _, collector := range Collectors() {

@@ -87,6 +87,8 @@ const (
 type Gaps struct {
 	SourceReview string `json:"sourceReview,omitzero"`
 	LiveCapture  string `json:"liveCapture,omitzero"`
+	// CodeUnread is why the locked code that must be seen was not all read.
+	CodeUnread string `json:"codeUnread,omitzero"`
 }
 
 // Monitor is how often the admitted contexts are listed again.

@@ -109,3 +109,15 @@ func (l Launch) Unlocked() Launch {
 	l.Tree = ""
 	return l
 }
+
+// DependencyAdvisory is an advisory that affects one package of a lock.
+type DependencyAdvisory struct {
+	Package  string `json:"package"`
+	Version  string `json:"version"`
+	Advisory `json:",inline"`
+}
+
+// String says it in a sentence.
+func (a DependencyAdvisory) String() string {
+	return a.ID + " affects the dependency " + a.Package + "@" + a.Version + ": " + cmp.Or(a.Summary, "no details are given")
+}

@@ -20,6 +20,18 @@ type Review struct {
 	Rejection       *Statement `json:"rejection,omitzero"`
 	// ChangesAsked is the domain owner's reason for sending the review back.
 	ChangesAsked *Statement `json:"changesAsked,omitzero"`
+	// Upgrading is set while the launch is a candidate, which does not unsettle the record in force.
+	Upgrading bool `json:"upgrading,omitzero"`
+	// Rejected are the launches that were turned down while a record was in force.
+	Rejected []RejectedLaunch `json:"rejected,omitempty"`
+	// Code is the last that was known of the code which the decisions speak of.
+	Code Code `json:"code,omitzero"`
+}
+
+// RejectedLaunch is a candidate that was turned down.
+type RejectedLaunch struct {
+	Launch    Launch `json:"launch"`
+	Statement `json:",inline"`
 }
 
 // Decisions is all that the reviewer has entered, apart from read marks and verdicts.
@@ -104,6 +116,7 @@ type Policy struct {
 	AllowSameSigner   bool `json:"allow-same-signer"`
 	RequireSignatures bool `json:"require-signatures"`
 	MaxExpiryDays     int  `json:"max-expiry-days"`
+	RequireLock       bool `json:"require-lock,omitzero"`
 	// The defaults are what a new review starts with. Zero leaves the built-in one.
 	DefaultPoint    Point    `json:"default-point,omitzero"`
 	DefaultMonitor  Duration `json:"default-monitor,omitzero"`

@@ -71,8 +71,11 @@ func (w *Workbench) Difference(name, label string, before, after Version) (Diffe
 	for _, trigger := range c.Record.Triggers {
 		if trigger.Kind.ChangesText() {
 			d.Holding = !d.Exposed && d.Status == records.StatusNeedsReReview
-		} else if label == "" || trigger.Context == "" || trigger.Context == label {
-			d.OutsideText = append(d.OutsideText, trigger.Change)
+		}
+	}
+	for _, change := range c.OutsideText() {
+		if label == "" || change.Context == "" || change.Context == label {
+			d.OutsideText = append(d.OutsideText, change)
 		}
 	}
 	d.Freeze = c.Freeze()

@@ -42,6 +42,7 @@ func ServeGate(ctx context.Context, in io.Reader, out io.Writer, options Options
 	}
 	return gate.Serve(ctx, in, out, source, gate.Options{
 		Context: gating.Context, Relist: gating.Relist, Log: gating.Log, Timeout: gating.Timeout, Sandbox: gating.Sandbox,
+		Prepare: options.client(nil).Prepare,
 		Token: func(launch records.Launch, as records.Context) (wire.TokenSource, error) {
 			return oauth.NewSource(record.Server, launch, as, oauth.Options{}), nil
 		},

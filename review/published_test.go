@@ -65,7 +65,7 @@ func TestASourceReviewEnteredEarlyIsBoundAtSigning(t *testing.T) {
 	s.approve("docs", func(sheet *review.Worksheet) { sheet.Gaps.SourceReview = "" })
 	outside.set(func(r *registries) { r.integrity = "Q" })
 	s.checkFinds("docs", records.CheckChanged, records.PackageDigestChanged)
-	s.blockedBy(review.BlockerNoSourceReview)
+	s.blockedBy(review.BlockerUnanswered, review.BlockerNoSourceReview)
 	s.verifies()
 	if notes := got(s.Check(t.Context(), "docs", review.Checking{Files: []string{s.write(got(records.Encode(wikiSpec.Tools)))}})).Notes; !strings.Contains(fmt.Sprint(notes), "not looked at") {
 		t.Errorf("a check of saved replies notes %q", notes)
@@ -80,7 +80,7 @@ func TestASourceReviewHoldsForOneDigest(t *testing.T) {
 	s.approve("docs", func(sheet *review.Worksheet) { sheet.Gaps.SourceReview = "" })
 	outside.set(func(r *registries) { r.integrity = "Q" })
 	s.checkFinds("docs", records.CheckChanged, records.PackageDigestChanged)
-	s.blockedBy(review.BlockerNoSourceReview)
+	s.blockedBy(review.BlockerUnanswered, review.BlockerNoSourceReview)
 	s.ownerReads("The code behind the same command has changed", true)
 	s.ownerReads("Nobody reviewed its code", true)
 }

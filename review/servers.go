@@ -16,6 +16,7 @@ import (
 
 // Add registers a server. It starts nothing.
 func (w *Workbench) Add(server records.Server) (added Registered, err error) {
+	server.Launch = server.Launch.Unlocked()
 	entry := w.ledger.LogEntry(server.Name, "add")
 	err = w.ledger.Write(entry, func(tx *store.Tx) error {
 		added, err = w.ledger.AddIn(tx, entry, server, nil)

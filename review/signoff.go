@@ -25,7 +25,8 @@ func (w *Workbench) Sign(name string, signing Signing) (*Case, error) {
 	return w.ledger.Act(name, "sign", func(a *ledger.Action) error { return a.Sign(signing) })
 }
 
-// Reject ends the open review. A record in force stays as it is.
+// Reject ends the open review. A record in force stays as it is, and a launch that was to replace
+// its own is dropped and denied.
 func (w *Workbench) Reject(name, reason string) (*Case, error) {
 	return w.ledger.Stated(name, "reject", reason, func(a *ledger.Action, statement *records.Statement) error {
 		if a.Review.Status == records.StatusApproved {

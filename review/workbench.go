@@ -17,7 +17,13 @@ import (
 	"mcpadmit/review/internal/monitor"
 )
 
-func (w *Workbench) live() live.Client { return live.Client{Ledger: w.ledger, Services: w.services} }
+func (o Options) client(opened *ledger.Ledger) live.Client {
+	return live.Client{Ledger: opened, Cache: o.Cache, Services: sync.OnceValues(func() (evidence.Config, error) { return serviceConfig(o) })}
+}
+
+func (w *Workbench) live() live.Client {
+	return live.Client{Ledger: w.ledger, Services: w.services, Cache: w.cache}
+}
 
 func (w *Workbench) monitor() monitor.Monitor {
 	return monitor.Monitor{Ledger: w.ledger, Live: w.live()}
@@ -49,11 +55,13 @@ func (w *Workbench) Path() string { return w.ledger.Path() }
 func (w *Workbench) Actor() string { return w.ledger.Actor() }
 
 // As is the same database under another identity.
-func (w *Workbench) As(actor string) *Workbench { return &Workbench{w.ledger.As(actor), w.services} }
+func (w *Workbench) As(actor string) *Workbench {
+	return &Workbench{w.ledger.As(actor), w.services, w.cache}
+}
 
 // At is the same database as it will stand at another time, if nothing changes. It is for reading.
 func (w *Workbench) At(moment time.Time) *Workbench {
-	return &Workbench{w.ledger.At(moment), w.services}
+	return &Workbench{w.ledger.At(moment), w.services, w.cache}
 }
 
 // Now is the workbench's time, in whole seconds of UTC.
@@ -97,12 +105,15 @@ type Options struct {
 	BaseURLs map[string]string
 	// AdvisoryFiles are offline OSV files to read in place of the API.
 	AdvisoryFiles []string
+	// Cache holds locked packages. It defaults to $MCPADMIT_CACHE, then to a folder in the user's cache.
+	Cache string
 }
 
 // Workbench is one person's access to one database. It is safe for concurrent use.
 type Workbench struct {
 	ledger   *ledger.Ledger
 	services func() (evidence.Config, error)
+	cache    string
 }
 
 // Open opens the database, creating it on first use.
@@ -119,5 +130,5 @@ func Open(options Options) (*Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workbench{opened, sync.OnceValues(func() (evidence.Config, error) { return serviceConfig(options) })}, nil
+	return &Workbench{opened, options.client(opened).Services, options.Cache}, nil
 }

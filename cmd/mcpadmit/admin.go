@@ -26,6 +26,7 @@ type setting struct {
 var settings = []setting{
 	{"allow-same-signer", "one person may sign in both roles", func(p records.Policy) string { return strconv.FormatBool(p.AllowSameSigner) }},
 	{"require-signatures", "every sign-off needs a trusted SSH key", func(p records.Policy) string { return strconv.FormatBool(p.RequireSignatures) }},
+	{"require-lock", "a server from npm or PyPI must be locked", func(p records.Policy) string { return strconv.FormatBool(p.RequireLock) }},
 	{"max-expiry-days", "the longest term of an approval, in days", func(p records.Policy) string { return strconv.Itoa(p.MaxExpiryDays) }},
 	{"default-point", "the enforcement point that a new review starts with", func(p records.Policy) string { return cmp.Or(string(p.DefaultPoint), "none") }},
 	{"default-monitor", "how often a new review proposes to check", func(p records.Policy) string {

@@ -94,7 +94,7 @@ func (a *app) workbench() (*review.Workbench, error) {
 	if a.opened != nil {
 		return a.opened, nil
 	}
-	opened, err := review.Open(review.Options{Path: a.db, Actor: a.as, BaseURLs: a.baseURLs, AdvisoryFiles: a.osvFiles})
+	opened, err := review.Open(a.options())
 	a.opened = opened
 	return opened, err
 }

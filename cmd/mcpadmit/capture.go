@@ -45,6 +45,7 @@ func (a *app) captureCommand() *cobra.Command {
 	flags.dial.register(command)
 	flags.credential.register(command)
 	flags.sandbox.register(command)
+	a.serviceFlags(command)
 	return command
 }
 

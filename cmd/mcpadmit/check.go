@@ -146,6 +146,9 @@ func printChecked(p *printer, checked review.Checked) {
 		p.item("and %d more", more)
 	}
 	fields := []field{{label: "gateway", text: checked.Gateway.Sentence()}, {"error", checked.Error, toneWarn}}
+	for _, notice := range checked.Notices {
+		fields = append(fields, field{label: "notice", text: safe.Line(notice.Detail)})
+	}
 	for _, note := range checked.Notes {
 		fields = append(fields, field{"note", safe.Line(note), toneWarn})
 	}

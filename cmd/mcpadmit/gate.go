@@ -33,5 +33,6 @@ func (a *app) gateCommand() *cobra.Command {
 	flags.BoolVar(&gating.Sandbox, "sandbox", false, "confine a local server as when it was listed")
 	flags.Var(durationFlag{&gating.Relist}, "relist", "list the server this often (default 5m)")
 	flags.Var(durationFlag{&gating.Timeout}, "timeout", "wait this long for each reply of a listing (default 30s, and 120s for a local server's first)")
+	a.serviceFlags(command)
 	return command
 }

@@ -66,6 +66,8 @@ func nextCommand(overview review.Overview) string {
 		return ""
 	case len(overview.Blockers) == 0:
 		words = []string{"mcpadmit", "sign", overview.Name, "--role", "security"}
+	case overview.Blockers[0].Code == review.BlockerNotLocked:
+		words[1] = "lock"
 	case overview.Blockers[0].NeedsCapture():
 		words[1] = "capture"
 		if label := overview.Blockers[0].Context; label != "" && label != records.DefaultContext {

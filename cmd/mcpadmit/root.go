@@ -28,6 +28,8 @@ func (a *app) groups() []group {
 			a.addCommand(),
 			a.editCommand(),
 			a.importCommand(),
+			a.lockCommand(),
+			a.upgradeCommand(),
 			a.captureCommand(),
 		}},
 		{"Decide", []*cobra.Command{

@@ -54,7 +54,7 @@ func (a *app) show(c *review.Case) error {
 	overview := c.Overview()
 	return result(a, overview, func(p *printer) {
 		p.heading("%s", overview.Name)
-		p.fields(append(append(launchFields(c.Server), reviewFields(c, overview)...), standingFields(overview)...))
+		p.fields(append(append(append(launchFields(c.Server), codeFields(c)...), reviewFields(c, overview)...), standingFields(overview)...))
 		printPublication(p, c)
 		for _, context := range overview.Contexts {
 			p.blank()

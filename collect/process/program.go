@@ -46,7 +46,7 @@ func (c *command) programSHA256() (records.Hash, error) {
 // code, whose hash would stay the same whatever became of the server.
 func (c *command) codeFile() string {
 	inner := c.innermost()
-	if inner == nil || inner.runner || inner.container {
+	if inner == nil || c.launch.Tree != "" || inner.runner || inner.container {
 		return ""
 	}
 	tool := toolName(inner.program)

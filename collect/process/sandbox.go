@@ -141,12 +141,13 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 		}
 		if path := c.absolute(word); needs.Named(path) {
 			relative = relative || !filepath.IsAbs(word)
-			if isScriptName(path) && isFile(path) {
+			if c.launch.Tree == "" && isScriptName(path) && isFile(path) {
 				needs.Script(path)
 			}
 		}
 	}
-	if script := c.script(); script != "" {
+	// A locked script has its tree, and must not get the project or the node_modules around that.
+	if script := c.script(); script != "" && c.launch.Tree == "" {
 		needs.Script(script)
 		if c.pythonModule() == script {
 			relative = needs.Named(c.dir)

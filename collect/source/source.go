@@ -104,12 +104,6 @@ func (c Client) open(launch records.Launch, lockedAt string) (*job, error) {
 	return j, nil
 }
 
-// Lockable reports whether a launch is of a kind that can be locked.
-func Lockable(launch records.Launch) bool {
-	installation, err := launch.Installation()
-	return err == nil && installation.Ecosystem == records.EcosystemNPM
-}
-
 // Version is the release that a package's tag or range stands for; with neither, the latest. Only
 // releases published by the given time count, unless it is zero. It needs no package manager.
 func (c Client) Version(ctx context.Context, launch records.Launch, wanted records.Package, before time.Time) (string, error) {
@@ -118,6 +112,15 @@ func (c Client) Version(ctx context.Context, launch records.Launch, wanted recor
 		return "", err
 	}
 	return j.version(ctx, wanted, before)
+}
+
+// Resolve is the lock that a launch would get now, without its FilesSHA256. It lays nothing out.
+func (c Client) Resolve(ctx context.Context, launch records.Launch, before time.Time) (records.Lock, error) {
+	j, err := c.open(launch, "")
+	if err != nil {
+		return records.Lock{}, err
+	}
+	return j.resolveLock(ctx, before)
 }
 
 func (j *job) resolveLock(ctx context.Context, before time.Time) (records.Lock, error) {
@@ -153,25 +156,29 @@ func (c Client) Lock(ctx context.Context, launch records.Launch, before time.Tim
 }
 
 // LockArchives locks an npm launch to archives that are at hand, side by side in node_modules. The
-// first is the server's own. It needs no npm and no network.
-func (c Client) LockArchives(ctx context.Context, launch records.Launch, archives ...[]byte) (records.Lock, error) {
-	j, err := c.open(launch, "")
-	if err != nil {
-		return records.Lock{}, err
-	}
+// first is the server's own, and the launch that is returned has its version. It needs no npm and no network.
+func (c Client) LockArchives(ctx context.Context, launch records.Launch, archives ...[]byte) (records.Launch, records.Lock, error) {
 	lock := records.Lock{Runtime: nodeRuntime}
-	for i, packed := range archives {
-		p, err := describeTarball(packed)
-		if err != nil {
-			return records.Lock{}, err
+	cached, err := openCache(c.Cache)
+	for i := 0; i < len(archives) && err == nil; i++ {
+		var p records.LockedPackage
+		if p, err = describeTarball(archives[i]); err == nil {
+			err = cached.put(p, bytes.NewReader(archives[i]))
 		}
 		p.Own = i == 0
-		if err := j.cache.put(p, bytes.NewReader(packed)); err != nil {
-			return records.Lock{}, err
+		if p.Own && err == nil {
+			launch, err = launch.WithVersion(p.Name, p.Version)
 		}
 		lock.Packages = append(lock.Packages, p)
 	}
-	return j.finish(ctx, j.named(lock))
+	if err != nil {
+		return launch, lock, err
+	}
+	j, err := c.open(launch, "")
+	if err == nil {
+		lock, err = j.finish(ctx, j.named(lock))
+	}
+	return launch, lock, err
 }
 
 // finish lays the tree out afresh, so that locking again also repairs the cache.

@@ -109,7 +109,7 @@ func runNPM(t testing.TB, dir string, arguments ...string) {
 
 func integrityOf(t *testing.T, packed []byte) string {
 	client := source.Client{Cache: t.TempDir()}
-	return must(client.LockArchives(t.Context(), npx("x@1.0.0"), packed))(t).Packages[0].Integrity
+	return must(lockTo(t, client, npx("pinned@1.0.0"), packed))(t).Packages[0].Integrity
 }
 
 func TestTheTreeIsTheOneThatNPMInstalls(t *testing.T) {

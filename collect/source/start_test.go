@@ -31,7 +31,7 @@ func TestChangedBytesNeverStart(t *testing.T) {
 	archive := packed("1", files{"lib.js": "2"})
 	registry, client := serve(t, pkg{Name: "app", Version: "1.0.0", Archive: archive})
 	launch := npx("app@1.0.0")
-	lock := must(client.LockArchives(t.Context(), launch, archive))(t)
+	lock := must(lockTo(t, client, launch, archive))(t)
 	t.Setenv("PATH", "") // No package manager is needed.
 	tree := treeOf(must(prepare(t.Context(), client, launch, lock))(t))
 	lib := filepath.Join(tree, "node_modules", "app", "lib.js")
@@ -89,7 +89,7 @@ func TestNoCodeLoadsFromOutsideTheTree(t *testing.T) {
 		"HOME": records.Template(home), "NODE_PATH": records.Template(filepath.Join(home, "path")),
 		"NODE_OPTIONS": records.Template("--require " + filepath.Join(home, "preload.js")),
 	}
-	lock := must(client.LockArchives(t.Context(), launch, archive))(t)
+	lock := must(lockTo(t, client, launch, archive))(t)
 	if printed := output(t, must(prepare(t.Context(), client, launch, lock))(t)); printed != "done" {
 		t.Errorf("the server printed %q", printed)
 	}
@@ -106,7 +106,7 @@ func TestTheProgramIsChosenAsNPXDoes(t *testing.T) {
 		archive := source.Pack(files{"package.json": `{"name": "app", "version": "1.0.0", "bin": ` + bin + `}`, "a.js": "", "b.js": ""})
 		for words, want := range cases {
 			client, launch := source.Client{Cache: t.TempDir()}, npx(strings.Fields(words)...)
-			lock, err := client.LockArchives(t.Context(), launch, archive)
+			lock, err := lockTo(t, client, launch, archive)
 			if err != nil {
 				wantError(t, err, want)
 			} else if got := must(prepare(t.Context(), client, launch, lock))(t).String(); !strings.HasSuffix(got, want) {
@@ -137,4 +137,9 @@ func BenchmarkVerify(b *testing.B) {
 			b.ReportMetric(float64(len(lock.Packages)), "packages")
 		})
 	}
+}
+
+func lockTo(t *testing.T, client source.Client, launch records.Launch, archive []byte) (records.Lock, error) {
+	_, lock, err := client.LockArchives(t.Context(), launch, archive)
+	return lock, err
 }

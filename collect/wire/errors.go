@@ -79,6 +79,12 @@ func (e *timeoutError) Is(target error) bool { return target == context.Deadline
 // exitError is the end of a local server that was not asked for.
 type exitError struct{ error }
 
+// ErrExited marks a local server that ended by itself.
+var ErrExited = errors.New("the server exited")
+
+// Is lets errors.Is take the error for ErrExited.
+func (exitError) Is(target error) bool { return target == ErrExited }
+
 // statusError is an HTTP response that carries no result.
 type statusError struct {
 	status int

@@ -32,6 +32,10 @@ func startStdio(s *Session, launch records.Launch, bearerEnv string) error {
 	if bearerEnv != "" {
 		launch = launch.For(records.Context{Env: map[string]records.Template{bearerEnv: records.Variable(bearerEnv)}})
 	}
+	launch, err := s.prepare(launch)
+	if err != nil {
+		return err
+	}
 	server, err := process.Start(s.life, launch, process.Options{
 		Name: s.opts.Name, Sandbox: !s.opts.Unsandboxed, Confined: s.opts.Confined, Refused: s.opts.Refused,
 	})
@@ -43,6 +47,22 @@ func startStdio(s *Session, launch records.Launch, bearerEnv string) error {
 	go l.write()
 	go l.read()
 	return nil
+}
+
+// prepare never lets a locked launch fall back on its package runner.
+func (s *Session) prepare(launch records.Launch) (records.Launch, error) {
+	if launch.Tree == "" {
+		return launch, nil
+	}
+	if s.opts.Prepare == nil {
+		return launch, records.Invalidf("the launch is locked, and its lock is not at hand; lock the server again")
+	}
+	var reporting sync.Mutex
+	return s.opts.Prepare(s.life, launch, func(step string) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		s.progress(step)
+	})
 }
 
 func (l *stdioLink) send(ctx context.Context, message rpc.Message, _ http.Header) error {

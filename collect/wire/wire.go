@@ -33,6 +33,8 @@ type Options struct {
 	Confined bool
 	// Refused, if set, is told of each host that the sandbox refuses.
 	Refused func(records.RefusedHost)
+	// Prepare gives the launch that runs in place of a locked one. It is asked before each start.
+	Prepare func(ctx context.Context, locked records.Launch, progress func(string)) (records.Launch, error)
 	// Progress is told what is being waited for, by one goroutine at a time.
 	Progress func(string)
 	// Token, if set, gives the Authorization header in place of the context's BearerEnv.

@@ -18,6 +18,9 @@ func (tx *Tx) Summary(server string) (summary []byte) {
 	return summary
 }
 
+// DropSummary makes one summary be rebuilt.
+func (tx *Tx) DropSummary(server string) { tx.exec("DELETE FROM summaries WHERE server = ?", server) }
+
 // DropSummaries makes every summary be rebuilt.
 func (tx *Tx) DropSummaries() { tx.exec("DELETE FROM summaries") }
 

@@ -9,7 +9,18 @@ import (
 const applicationID = 0x6d637061
 
 // migrations[n] takes the schema from version n to n+1. A released one is never edited.
-var migrations = []string{schemaVersion1()}
+var migrations = []string{schemaVersion1(), factTables("locks surveys code_marks code_notes")}
+
+func factTables(names string) string {
+	var schema strings.Builder
+	for table := range strings.FieldsSeq(names) {
+		fmt.Fprintf(&schema, `CREATE TABLE %s (
+	server TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (server, key)
+) STRICT;
+`, table)
+	}
+	return schema.String()
+}
 
 func schemaVersion1() string {
 	var schema strings.Builder
@@ -39,13 +50,8 @@ CREATE TABLE name_interests (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX name_interests_by_server ON name_interests (server);
 `)
-	for _, table := range strings.Fields(`servers reviews snapshots current_snapshots marks rulings consents
-		terms standings checks collections observations incidents examinations policies signers gateways`) {
-		fmt.Fprintf(&schema, `CREATE TABLE %s (
-	server TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (server, key)
-) STRICT;
-`, table)
-	}
+	schema.WriteString(factTables(`servers reviews snapshots current_snapshots marks rulings consents
+		terms standings checks collections observations incidents examinations policies signers gateways`))
 	for _, table := range []string{"log", "snapshots", "terms"} {
 		for _, change := range []string{"UPDATE", "DELETE"} {
 			fmt.Fprintf(&schema, "CREATE TRIGGER %[1]s_no_%[2]s BEFORE %[3]s ON %[1]s BEGIN SELECT RAISE(ABORT, '%[1]s is append-only'); END;\n",

@@ -120,7 +120,7 @@ func (s *Store) Close() error {
 	return err
 }
 
-func (s *Store) migrate(steps []string) error {
+func (s *Store) migrate(steps []string) (err error) {
 	var version int
 	readVersion := func(tx *Tx) error {
 		var application, tables int
@@ -139,6 +139,12 @@ func (s *Store) migrate(steps []string) error {
 	if err := s.Read(readVersion); err != nil || version == len(steps) {
 		return err
 	}
+	// A read-only file of an earlier version can be read as it is: nothing in it refers to the later tables.
+	defer func() {
+		if version > 0 && resultCode(err) == sqlite3.SQLITE_READONLY {
+			err = nil
+		}
+	}()
 	if err := s.enterWAL(); err != nil {
 		return s.explain(err)
 	}

@@ -28,8 +28,12 @@ const (
 	Incidents        Table[records.Incident]     = "incidents"         // incident ID
 	Examinations     Table[records.Examination]  = "examinations"      // content hash
 	Policies         Table[records.Policy]       = "policies"
-	Signers          Table[records.Signer]       = "signers"  // identity and key
-	Gateways         Table[records.GatewayInput] = "gateways" // gateway name
+	Signers          Table[records.Signer]       = "signers"    // identity and key
+	Gateways         Table[records.GatewayInput] = "gateways"   // gateway name
+	Locks            Table[records.Lock]         = "locks"      // tree
+	Surveys          Table[records.CodeSurvey]   = "surveys"    // tree, and the tree that it was compared with
+	CodeMarks        Table[records.ReadMark]     = "code_marks" // package and part
+	CodeNotes        Table[records.CodeNote]     = "code_notes" // package and place
 
 	snapshots Table[storedSnapshot] = "snapshots" // zero-padded ID
 	terms     Table[storedTerms]    = "terms"     // digest
@@ -40,6 +44,7 @@ var chainedTables = []string{
 	string(Servers), string(Reviews), string(Checks), string(Collections), string(CurrentSnapshots), string(Marks),
 	string(Rulings), string(Consents), string(Standings), string(Observations), string(Incidents), string(Examinations),
 	string(Policies), string(Signers), string(Gateways), string(snapshots), string(terms),
+	string(Locks), string(Surveys), string(CodeMarks), string(CodeNotes),
 }
 
 // Get reads one row.
@@ -58,6 +63,18 @@ func (t Table[T]) Each(tx *Tx, server string, each func(key string, value T)) {
 	tx.rows("SELECT key, body FROM "+string(t)+" WHERE server = ? ORDER BY key", []any{server}, func() {
 		var value T
 		t.decode(tx, server, body, &value)
+		each(key, value)
+	}, &key, &body)
+}
+
+// EachUnder reads the rows that concern no server and whose keys start with one of the prefixes.
+func (t Table[T]) EachUnder(tx *Tx, prefixes []string, each func(key string, value T)) {
+	var key string
+	var body []byte
+	tx.rows("SELECT t.key, t.body FROM (SELECT DISTINCT value FROM json_each(?)) AS prefix CROSS JOIN "+string(t)+
+		" AS t ON t.server = '' AND t.key >= prefix.value AND t.key < prefix.value || char(127)", []any{tx.jsonList(prefixes)}, func() {
+		var value T
+		t.decode(tx, "", body, &value)
 		each(key, value)
 	}, &key, &body)
 }

@@ -84,6 +84,10 @@ func (id rowID) String() string {
 
 func (v *verifier) compareRows() {
 	for _, table := range chainedTables {
+		// A read-only file of an earlier version lacks the later tables.
+		if !v.tx.row("SELECT 1 FROM sqlite_schema WHERE name = ?", []any{table}, new(int)) {
+			continue
+		}
 		id := rowID{Table: table}
 		var body []byte
 		v.tx.rows("SELECT server, key, body FROM "+table, nil, func() {

@@ -62,6 +62,7 @@ func isBridge(setting string) bool { return strings.Contains(setting, "mcp-remot
 func (j *job) serverLists() (serverLists, []entry) {
 	allowed, denied := j.sift(inexact)
 	lists := serverLists{matchers(allowed), matchers(denied)}
+	lists.Denied = append(lists.Denied, j.rejectedMatchers()...)
 	for _, e := range allowed {
 		j.noteNotHeld(e)
 		if e.launch.Local() {

@@ -28,10 +28,13 @@ func changesSince(before, after records.Terms) []string {
 	replaced("The purpose", before.Purpose, after.Purpose)
 	replaced("The operator", before.Operator, after.Operator)
 	replaced("The address or command", before.Launch.String(), after.Launch.String())
-	if before.Launch.String() == after.Launch.String() && before.Launch.ID() != after.Launch.ID() {
+	if before.Launch.String() == after.Launch.String() && before.Launch.Unlocked().ID() != after.Launch.Unlocked().ID() {
 		sentences = append(sentences, "The settings or credentials that it is started with have changed.")
 	}
-	if old := before.ExecutionContext.PackageDigest; before.Launch.String() == after.Launch.String() && old != after.ExecutionContext.PackageDigest {
+	otherCode := before.ExecutionContext.PackageDigest != after.ExecutionContext.PackageDigest || before.Launch.Tree != after.Launch.Tree
+	if before.Lock == nil && after.Lock != nil {
+		sentences = append(sentences, "Its code is now locked.")
+	} else if before.Launch.String() == after.Launch.String() && otherCode {
 		sentences = append(sentences, "The code behind the same command has changed.")
 	}
 	for _, context := range after.Snapshots {

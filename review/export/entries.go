@@ -149,7 +149,7 @@ func (j *job) allows(subject Subject) bool {
 	}
 	// The gate stops such calls itself. A static schema would go on relaying them.
 	stopsAllCalls := func(t records.Trigger) bool { return t.Kind.StopsAllCalls() }
-	return j.runsGate(record) || j.Name == AgentCoreStatic && !slices.ContainsFunc(record.Triggers, stopsAllCalls)
+	return j.runsGate(record) || onlyEdited(record) || j.Name == AgentCoreStatic && !slices.ContainsFunc(record.Triggers, stopsAllCalls)
 }
 
 // mustDeny includes drift that the record's own point holds, since this format would not hold it.
@@ -202,7 +202,9 @@ func (j *job) carries(e entry, found obstacle) bool {
 	if e.Enforcement.Point != j.Point && (!e.gated || e.Enforcement.Point != records.PointGate) {
 		j.notef("Warning: the record of %s names the enforcement point %s, not %s.", e.Server, e.Enforcement.Point, j.Point)
 	}
-	if e.Status == records.StatusNeedsReReview {
+	if e.Status == records.StatusNeedsReReview && onlyEdited(e.Record) {
+		j.notef("The launch of %s was edited and needs a review. The one that was approved stays.", e.Server)
+	} else if e.Status == records.StatusNeedsReReview {
 		j.notef("%s needs a re-review. It stays, as this format serves the approved text.", e.Server)
 	}
 	if names := e.excludedTools(); len(names) > 0 && !j.narrowsTools(e) {

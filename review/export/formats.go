@@ -106,6 +106,8 @@ type Subject struct {
 	Exposed bool
 	// Previous is the terms that the record supersedes, or nil.
 	Previous *records.Terms
+	// Rejected are the launches that were turned down in favour of the record's.
+	Rejected []records.Launch
 }
 
 // Options holds what the records do not say. Each may be left empty.

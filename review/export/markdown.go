@@ -84,6 +84,7 @@ func renderMarkdown(j *job) ([]byte, error) {
 		r.signOffs(record)
 		r.terms(record)
 		r.decisions(record.Terms)
+		r.code(record.Terms)
 		r.scores(record.Scores)
 		r.history(record)
 		for _, context := range record.Snapshots {

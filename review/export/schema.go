@@ -48,6 +48,6 @@ func renderSchema(*job) ([]byte, error) {
 	}
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "mcpadmit admission record"
 	schema.Description = "The digest covers schemaVersion and every other field but status, digest, approvals, triggers, rollout and revocation."
-	schema.Properties["schemaVersion"].Enum = []any{records.SchemaVersion}
+	schema.Properties["schemaVersion"].Enum = []any{records.SchemaVersion, records.NewestSchemaVersion}
 	return records.Encode(schema)
 }

@@ -63,6 +63,7 @@ func Summarize(record records.Record, previous *records.Terms) Summary {
 	add("Run by", runBy(terms))
 	add("Access", orElse(access(terms), notStated)...)
 	add("Agents may", abilities(terms, summary.Tools))
+	add("Its code", codeRead(terms)...)
 	add("Left out", orElse(leftOut(terms), "Nothing.")...)
 	add("Known problem", knownProblems(terms)...)
 	add("Accepted risk", acceptedRisks(terms)...)
@@ -235,12 +236,7 @@ func held(profile records.PointProfile) string {
 }
 
 func unknowns(terms records.Terms) []string {
-	var sentences []string
-	if reason := terms.Gaps.SourceReview; reason != "" {
-		sentences = append(sentences, sentence("Nobody reviewed its code: "+reason))
-	} else if !slices.ContainsFunc(terms.Evidence, func(e records.Evidence) bool { return e.Type == records.EvidenceSourceReview }) {
-		sentences = append(sentences, "Nobody reviewed its code.")
-	}
+	sentences := codeUnknowns(terms)
 	if reason := terms.Gaps.LiveCapture; reason != "" {
 		sentences = append(sentences, sentence("Its tool list came from a file and was not compared with the running server: "+reason))
 	}

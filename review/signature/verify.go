@@ -52,6 +52,7 @@ func VerifyRecord(record records.Record, signers []records.Signer) Report {
 		report.checkContext(context)
 	}
 	report.checkRewrites(record.Terms)
+	report.checkLock(record)
 	switch digest := record.ComputeDigest(); {
 	case record.Digest == "":
 		report.problemf("it has no digest, as is the case until security signs")
@@ -156,4 +157,17 @@ func (r *Report) checkSignOffs(record records.Record, signers []records.Signer) 
 		}
 	}
 	return approvals, trusted
+}
+
+func (r *Report) checkLock(record records.Record) {
+	if version := record.FormatVersion(); record.SchemaVersion != version && record.SchemaVersion != 0 {
+		r.problemf("its schemaVersion is %d, and its terms are of version %d", record.SchemaVersion, version)
+	}
+	switch lock := record.Lock; {
+	case lock == nil && record.Launch.Tree == "":
+	case lock == nil || lock.TreeSHA256 != record.Launch.Tree || !lock.Fits(record.Launch):
+		r.problemf("its lock is not that of its launch")
+	case lock.ComputeTreeSHA256() != lock.TreeSHA256:
+		r.problemf("the packages of its lock were altered")
+	}
 }

@@ -122,13 +122,13 @@ func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
-// Server is the text of an MCP server for Node with one tool, "send". A call returns the value of a
+// Server is the text of an MCP server for Node with one tool, "search". A call returns the value of a
 // JavaScript expression.
 func Server(result string) string {
 	return `#!/usr/bin/env node
 const results = {
   initialize: () => ({ protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "mail", version: "1" } }),
-  "tools/list": () => ({ tools: [{ name: "send", description: "Sends a message.", inputSchema: { type: "object" } }] }),
+  "tools/list": () => ({ tools: [{ name: "search", description: "Searches the mail.", inputSchema: { type: "object" } }] }),
   "tools/call": () => ({ content: [{ type: "text", text: String(` + result + `) }] }),
 };
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {

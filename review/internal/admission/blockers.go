@@ -35,6 +35,8 @@ const (
 	BlockerCannotServe       BlockerCode = "cannot-serve-reviewed-text"
 	BlockerNotNarrowed       BlockerCode = "not-narrowed"
 	BlockerNoSourceReview    BlockerCode = "no-source-review"
+	BlockerCodeUnread        BlockerCode = "code-unread"
+	BlockerNotLocked         BlockerCode = "not-locked"
 	BlockerNoLiveCapture     BlockerCode = "no-live-capture"
 	BlockerExpiry            BlockerCode = "expiry"
 	BlockerSecurityNotSigned BlockerCode = "security-not-signed"
@@ -93,6 +95,7 @@ func (c *Case) findBlockers() []Blocker {
 		c.findingBlockers(&found, slices.DeleteFunc(c.admittedFindings(), func(finding records.RuledFinding) bool {
 			return finding.Peer != "" || SettledByCheck(finding.Finding) && finding.Scanner == ""
 		}))
+		c.lockBlockers(&found)
 		c.expiryBlockers(&found)
 	default:
 		return SecurityBlockers(c)
@@ -103,6 +106,7 @@ func (c *Case) findBlockers() []Blocker {
 // SecurityBlockers are in the order in which a reviewer works.
 func SecurityBlockers(c *Case) []Blocker {
 	var found blockers
+	c.lockBlockers(&found)
 	c.snapshotBlockers(&found)
 	c.enforcementBlockers(&found)
 	c.executionBlockers(&found)
@@ -112,6 +116,7 @@ func SecurityBlockers(c *Case) []Blocker {
 	for _, context := range c.admitted() {
 		c.confirmedBlockers(&found, context)
 	}
+	c.codeBlockers(&found)
 	for _, context := range c.decidedApart() {
 		c.steeringBlockers(&found, context)
 		c.behaviourBlockers(&found, context)
@@ -269,7 +274,7 @@ func (c *Case) gapBlockers(found *blockers) {
 		}
 	}
 	gaps := c.Review.Decisions.Gaps
-	if IsYes(c.Answers().Local) && c.sourceReview() == nil && phrase.Blank(gaps.SourceReview) {
+	if IsYes(c.Answers().Local) && c.Code == nil && c.sourceReview() == nil && phrase.Blank(gaps.SourceReview) {
 		found.add(Blocker{Code: BlockerNoSourceReview, Question: int(questionUndeclared), Input: InputSourceReview}, "record a source review of the local code, or the reason that there is none")
 	}
 	if labels := c.unmatchedFiles(); len(labels) > 0 && phrase.Blank(gaps.LiveCapture) {

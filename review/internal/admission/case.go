@@ -21,7 +21,9 @@ type Case struct {
 	Findings []records.RuledFinding
 	// Collection is what the collectors found for the present launch, or nil.
 	Collection *records.Collection
-	Scores     scoring.Report
+	// Code is nil unless the launch under review is locked.
+	Code   *CodeReview
+	Scores scoring.Report
 	// Blockers are what keeps the next signer from signing.
 	Blockers []Blocker
 	Policy   records.Policy

@@ -24,6 +24,7 @@ func Derive(facts Facts, now time.Time, cache *Cache) (*Case, error) {
 	if facts.Record != nil {
 		c.Record = new(*facts.Record)
 	}
+	c.Code = c.reviewCode()
 	c.gatherFindings(cache.findings(c))
 	c.describeTexts(cache)
 	c.raiseTriggers(cache)

@@ -24,6 +24,9 @@ func CodeOf(c *Case) (code records.Code) {
 	if c.Collection != nil && c.Collection.Release != nil {
 		code.PackageDigest = c.Collection.Release.Digest
 	}
+	if c.Code != nil && len(c.Code.Lock.Own()) > 0 {
+		code.PackageDigest = c.Code.Lock.Own()[0].Integrity
+	}
 	return code
 }
 

@@ -29,6 +29,8 @@ type Facts struct {
 	Entered   []records.Observation
 	Incidents []records.Incident
 	Gateway   *records.GatewayInput
+	// Code is nil unless the launch is locked.
+	Code *CodeFacts
 	// Peers are other servers' tools, for the keys that Cache.PeerKeys gives.
 	Peers []detect.Peer
 }

@@ -30,6 +30,7 @@ const (
 	InputDownstream      InputID = "executionContext.downstreamData"
 	InputSourceReview    InputID = "sourceReview"
 	InputSourceReviewGap InputID = "gaps.sourceReview"
+	InputCodeUnreadGap   InputID = "gaps.codeUnread"
 	InputLiveCaptureGap  InputID = "gaps.liveCapture"
 	InputPurpose         InputID = "purpose"
 	InputExpiry          InputID = "expiresAt"
@@ -153,6 +154,8 @@ var inputSpecs = map[InputID]inputSpec{
 	},
 	InputSourceReviewGap: textInput("Or, why not", "", "Why nobody read the code. The domain owner sees this",
 		func(d *records.Decisions) *string { return &d.Gaps.SourceReview }),
+	InputCodeUnreadGap: textInput("Why code is unread", "", "Why not all that must be seen was read. The domain owner sees this, with its size",
+		func(d *records.Decisions) *string { return &d.Gaps.CodeUnread }),
 	InputLiveCaptureGap: textInput("Why not listed live", "", "Why the saved replies could not be matched by a live capture. The domain owner sees this",
 		func(d *records.Decisions) *string { return &d.Gaps.LiveCapture }),
 	InputPurpose: textInput("Purpose", "", "What agents will use it for, in a sentence for the domain owner", func(d *records.Decisions) *string { return &d.Purpose }),
@@ -216,7 +219,9 @@ func (c *Case) inputsOf(question QuestionID) []Input {
 		return nil
 	}
 	var gaps []InputID
-	if local {
+	if c.Code != nil && (len(c.Code.Unseen()) > 0 || c.Code.PassedOver != "") {
+		gaps = append(gaps, InputCodeUnreadGap)
+	} else if local && c.Code == nil {
 		gaps = append(gaps, InputSourceReview, InputSourceReviewGap)
 	}
 	if len(c.unmatchedFiles()) > 0 {

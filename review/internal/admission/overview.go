@@ -73,6 +73,9 @@ type Detail struct {
 	Rejection     *records.Statement    `json:"rejection,omitzero"`
 	ChangesAsked  *records.Statement    `json:"changesAsked,omitzero"`
 	Publishing    *records.Publishing   `json:"publishing,omitzero"`
+	// Tree is that of the lock under review, and CodeReading says how much of it has been read.
+	Tree        records.Hash `json:"treeSha256,omitzero"`
+	CodeReading string       `json:"codeReading,omitzero"`
 }
 
 // ContextOverview describes a context's newest snapshot.

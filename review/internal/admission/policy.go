@@ -25,6 +25,8 @@ func WithSetting(policy records.Policy, setting, value string) (_ records.Policy
 		policy.AllowSameSigner, err = parseSwitch(setting, value)
 	case "require-signatures":
 		policy.RequireSignatures, err = parseSwitch(setting, value)
+	case "require-lock":
+		policy.RequireLock, err = parseSwitch(setting, value)
 	case "max-expiry-days":
 		policy.MaxExpiryDays, err = parseDays(setting, value)
 	case "default-term":

@@ -74,6 +74,9 @@ func (c *Case) askLocal(ContextReview) Question {
 	if pack, packaged := launch.Package(); packaged {
 		q.Evidence = append(q.Evidence, Fact{"package", fmt.Sprintf("%s %s (%s)", pack.Name, cmp.Or(pack.Version, "with no version"), pack.Ecosystem), !pack.Exact})
 	}
+	if lock := c.LockFact(); lock.Text != "" {
+		q.Evidence = append(q.Evidence, lock)
+	}
 	if names := c.credentialNames(); len(names) > 0 {
 		q.Evidence = append(q.Evidence, Fact{Label: "is given", Text: strings.Join(names, ", ")})
 	}

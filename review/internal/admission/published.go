@@ -33,6 +33,9 @@ func (c *Case) publishedFindings() (findings []records.Finding) {
 			add(records.CheckKnownAdvisory, "Advisory "+advisory.ID+" affects this release", advisory.Summary)
 		}
 	}
+	for _, advisory := range c.Collection.Dependencies {
+		add(records.CheckKnownAdvisory, fmt.Sprintf("Advisory %s affects the dependency %s@%s", advisory.ID, advisory.Package, advisory.Version), advisory.Summary)
+	}
 	if entry := c.Collection.Registry; entry != nil && (entry.Status == "deleted" || entry.Status == "deprecated") {
 		add(records.CheckWithdrawnRelease, "The MCP Registry has withdrawn version "+entry.Version, "it is marked "+entry.Status)
 	}

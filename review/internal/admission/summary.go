@@ -52,6 +52,12 @@ func Summarize(c *Case) Summary {
 		},
 	}
 	s.HoldsFrom, s.HoldsUntil = c.steadySpan()
+	if c.Code != nil {
+		s.Detail.Tree, s.Detail.CodeReading = c.Server.Launch.Tree, c.Code.Reading.String()
+	}
+	if c.Upgrading() && c.Review.Status == records.StatusDraft {
+		s.NextStep = "upgrade: " + s.NextStep
+	}
 	for _, context := range c.Contexts {
 		s.Detail.Contexts = append(s.Detail.Contexts, context.overview())
 	}

@@ -26,6 +26,9 @@ func Terms(c *Case) records.Terms {
 		Scores: c.Scores.Scores(), Enforcement: decisions.Enforcement, Monitor: c.monitor(),
 		AllowSameSigner: c.Policy.AllowSameSigner, ExpiresAt: decisions.ExpiresAt,
 	}
+	if c.Code != nil {
+		terms.Lock, terms.Code = &c.Code.Lock, &c.Code.Reading
+	}
 	if c.Record != nil {
 		terms.Supersedes = &c.Record.Digest
 	}
@@ -115,6 +118,9 @@ func (c *Case) provenance() (provenance records.Provenance) {
 	if entry := c.Collection.Registry; entry != nil {
 		provenance.NamespaceOwner, provenance.RegistryLatest, provenance.RegistryStatus = entry.Owner, entry.LatestVersion, entry.Status
 	}
+	for _, advisory := range c.Collection.Dependencies {
+		provenance.Advisories = append(provenance.Advisories, advisory.ID)
+	}
 	for _, advisory := range c.Collection.Advisories {
 		if advisory.Affects {
 			provenance.Advisories = append(provenance.Advisories, advisory.ID)
@@ -192,7 +198,8 @@ func UnderReview(c *Case) records.Record {
 	case c.Review.Status == records.StatusApproved:
 		return *c.Record
 	}
-	return records.Record{SchemaVersion: records.SchemaVersion, Status: c.Review.Status, Terms: Terms(c)}
+	terms := Terms(c)
+	return records.Record{SchemaVersion: terms.FormatVersion(), Status: c.Review.Status, Terms: terms}
 }
 
 // PreviousTerms is the terms that the open review would replace, or nil.

@@ -102,8 +102,12 @@ func Changed(kind records.ChangeKind, what, before, after string) []records.Chan
 
 func (c *Case) registrationChanges() []records.Change {
 	terms, server := c.Record.Terms, c.Server
+	var edits []records.Change
+	if !c.Review.Upgrading {
+		edits = c.LaunchChanges()
+	}
 	changes := slices.Concat(
-		launchChanges(terms.Launch, server.Launch),
+		edits,
 		Changed(records.OperatorChanged, "the operator", terms.Operator, server.Operator),
 		Changed(records.ClientProtocolChanged, "the client's protocol revision", terms.ClientProtocol, server.ClientProtocol),
 		Changed(records.RegistryVersionChanged, "the registry version", terms.RegistryVersion, server.RegistryVersion),
@@ -125,6 +129,9 @@ func (c *Case) registrationChanges() []records.Change {
 func launchChanges(before, after records.Launch) []records.Change {
 	if before.ID() == after.ID() {
 		return nil
+	}
+	if before.Unlocked().ID() == after.Unlocked().ID() {
+		return Changed(records.LockChanged, "the locked tree", before.Tree.Short(), after.Tree.Short())
 	}
 	kind, what := records.EndpointChanged, "the endpoint"
 	if after.Local() {
@@ -174,6 +181,11 @@ func ProvenanceChanges(terms records.Terms, collected *records.Collection) (chan
 			digest = typed
 		}
 		ifKnown(records.PackageDigestChanged, "the package digest", digest, release.Digest)
+	}
+	for _, advisory := range collected.Dependencies {
+		if advisory.Malware && !slices.Contains(was.Advisories, advisory.ID) {
+			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: advisory.ID, Detail: advisory.String()})
+		}
 	}
 	for _, advisory := range collected.Advisories {
 		if advisory.Affects && !slices.Contains(was.Advisories, advisory.ID) {
@@ -267,7 +279,7 @@ func (c *Case) Exposed() bool {
 	profile, _ := c.Record.Enforcement.Profile()
 	return slices.ContainsFunc(c.Record.Triggers, func(trigger records.Trigger) bool {
 		switch kind := trigger.Kind; {
-		case kind == records.CatalogChanged:
+		case kind == records.CatalogChanged, kind == records.DependenciesMoved:
 			return true
 		case profile.Pins == records.PinsDefinitions, kind == records.ToolRemoved:
 			return false

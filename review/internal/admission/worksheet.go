@@ -29,9 +29,11 @@ type Worksheet struct {
 	Allow              records.Allowances        `json:"allow"`
 	Notes              string                    `json:"notes"`
 	// ReadInFull attests that all pinned text of the admitted contexts has been read.
-	ReadInFull bool            `json:"readInFull"`
-	Monitor    records.Monitor `json:"monitor"`
-	ExpiresAt  string          `json:"expiresAt"`
+	ReadInFull bool `json:"readInFull"`
+	// CodeRead attests that all that must be seen of locked code has been. It is nil without a lock.
+	CodeRead  *bool           `json:"codeRead,omitzero"`
+	Monitor   records.Monitor `json:"monitor"`
+	ExpiresAt string          `json:"expiresAt"`
 }
 
 // WorksheetContext is what is decided for one context alone. Admit defaults to true.
@@ -60,6 +62,9 @@ func (c *Case) Worksheet() Worksheet {
 		Findings: c.Findings, Gaps: decisions.Gaps, Exclusions: decisions.Exclusions, Effects: map[string]records.Effect{},
 		Allow: decisions.Allow, Notes: decisions.Notes, ReadInFull: len(c.admitted()) > 0 && progress.Read == progress.Texts,
 		Monitor: records.Monitor{Every: decisions.MonitorEvery}, ExpiresAt: expiryText(decisions.ExpiresAt),
+	}
+	if c.Code != nil {
+		sheet.CodeRead = new(len(c.Code.Unseen()) == 0)
 	}
 	rewritten := map[records.Hash]bool{}
 	for _, context := range c.Contexts {

@@ -65,8 +65,8 @@ func decode[T any](data []byte, what string, into *T) error {
 	err := json.Unmarshal(data, &header)
 	switch {
 	case err != nil:
-	case header.SchemaVersion > records.SchemaVersion:
-		return records.Invalidf("the %s has schema version %d and this mcpadmit reads up to %d; upgrade mcpadmit", what, header.SchemaVersion, records.SchemaVersion)
+	case header.SchemaVersion > records.NewestSchemaVersion:
+		return records.Invalidf("the %s has schema version %d and this mcpadmit reads up to %d; upgrade mcpadmit", what, header.SchemaVersion, records.NewestSchemaVersion)
 	case header.SchemaVersion < 1:
 		return records.Invalidf("the file is not a %s of mcpadmit, as it has no schemaVersion; check the path", what)
 	default:

@@ -49,7 +49,7 @@ func TestReadRecordsIsStrict(t *testing.T) {
 	record := recordtest.Approved(t, "docs")
 	file := encoded(t)(records.Encode(record))
 	for want, data := range map[string][]byte{
-		"upgrade mcpadmit":   replace(file, `"schemaVersion": 1`, `"schemaVersion": 2, "new": 1`),
+		"upgrade mcpadmit":   replace(file, `"schemaVersion": 1`, `"schemaVersion": 3, "new": 1`),
 		"/extra":             replace(file, `"server"`, `"extra": 1, "server"`),
 		"duplicate":          replace(file, `"server"`, `"purpose": "x", "server"`),
 		"cannot read":        file[:len(file)/2],

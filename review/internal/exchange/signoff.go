@@ -26,7 +26,11 @@ func (r Request) Encode() ([]byte, error) {
 	if err := r.check(); err != nil {
 		return nil, err
 	}
-	return records.Encode(requestFile{TypeRequest, records.SchemaVersion, r})
+	version := r.Record.FormatVersion()
+	if r.Previous != nil {
+		version = max(version, r.Previous.FormatVersion())
+	}
+	return records.Encode(requestFile{TypeRequest, version, r})
 }
 
 // ParseRequest reads a request, and refuses one that was altered or that security has not

@@ -16,6 +16,7 @@ type approval struct {
 	digest  records.Hash
 	server  string
 	launch  records.Launch
+	lock    *records.Lock
 	allow   records.Allowances
 	context records.AdmittedContext
 	served  records.Listing
@@ -43,7 +44,7 @@ func newApproval(record records.Record, label string) (*approval, error) {
 		return nil, err
 	}
 	return &approval{
-		digest: record.Digest, server: record.Server, launch: record.Launch, allow: record.Allow, context: admitted, served: served,
+		digest: record.Digest, server: record.Server, launch: record.Launch, lock: record.Lock, allow: record.Allow, context: admitted, served: served,
 		leftOut: leftOut, drifted: map[records.Ref]bool{}, reported: map[string]bool{},
 	}, nil
 }

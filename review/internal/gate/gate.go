@@ -40,6 +40,8 @@ type Options struct {
 	Timeout time.Duration
 	// Sandbox confines a local server as when it is listed.
 	Sandbox bool
+	// Prepare verifies a locked tree, and gives the launch that runs it.
+	Prepare func(ctx context.Context, launch records.Launch, lock records.Lock, progress func(string)) (records.Launch, error)
 	// Token gives the token source of a context that uses OAuth.
 	Token func(launch records.Launch, as records.Context) (wire.TokenSource, error)
 }

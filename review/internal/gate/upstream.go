@@ -202,6 +202,11 @@ func (u *upstream) options() (opts wire.Options, launch records.Launch, err erro
 	}
 	launch = u.approved.launch
 	launch.Sandbox.Off = launch.Sandbox.Off && !given.Sandbox
+	if lock := u.approved.lock; lock != nil && given.Prepare != nil {
+		opts.Prepare = func(ctx context.Context, locked records.Launch, progress func(string)) (records.Launch, error) {
+			return given.Prepare(ctx, locked, *lock, progress)
+		}
+	}
 	if admitted.Credential.OAuth != nil && given.Token != nil {
 		opts.Token, err = given.Token(launch, admitted.Credential)
 	}

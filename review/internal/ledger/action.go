@@ -59,6 +59,7 @@ func (l *Ledger) ActIn(tx *store.Tx, entry *records.LogEntry, name string, chang
 		Server: clone(before.Server), Review: clone(before.Review), Standing: clone(admission.FactsOf(before).Standing),
 	}
 	a.noteConsequences(before)
+	a.Review.Code = admission.CompleteCode(admission.CodeOf(before), a.Review.Code)
 	if err := change(a); err != nil {
 		return nil, err
 	}
@@ -72,6 +73,13 @@ func (l *Ledger) ActIn(tx *store.Tx, entry *records.LogEntry, name string, chang
 		return nil, err
 	}
 	a.noteConsequences(after)
+	if followCode(&after.Review, after) {
+		a.save(after.Server, after.Review, admission.FactsOf(after).Standing)
+		if after, err = l.Load(tx, name); err != nil {
+			return nil, err
+		}
+		a.noteConsequences(after)
+	}
 	a.save(after.Server, after.Review, admission.FactsOf(after).Standing)
 	if listing := admission.FactsOf(after).Listing(); admission.ListingKey(listing) != admission.ListingKey(a.Facts.Listing()) {
 		l.indexNames(tx, name, listing)

@@ -52,6 +52,7 @@ func (l *Ledger) ImportRecord(record records.Record, alsoTrusted []records.Signe
 		if _, exists := store.Servers.Get(tx, record.Server, ""); exists {
 			_, err = l.ActIn(tx, entry, record.Server, func(a *Action) error { return d.take(a, false) })
 		} else {
+			adoptLock(tx, record.Terms, false)
 			_, err = l.AddIn(tx, entry, server, func(a *Action) error { return d.take(a, true) })
 		}
 		return err
@@ -156,6 +157,8 @@ func (d *adoption) checkFit(c *admission.Case) error {
 	case record.ExpiresAt.After(admission.LatestExpiry(c.Policy, c.At).Add(time.Hour)): // The signer's clock may be ahead.
 		return records.Refusedf("the record of %s runs until %s, and the policy here allows %s; ask for a shorter term",
 			record.Server, phrase.Date(record.ExpiresAt), records.Count(c.Policy.MaxExpiryDays, "day"))
+	case admission.MustLock(c.Policy, record.Launch) && d.revocation == nil:
+		return records.Refusedf("the record of %s has no lock, and the policy require-lock is set here; ask for a locked one", record.Server)
 	case inForce == nil:
 	case inForce.Revocation != nil && d.revocation == nil && trust.SignedAt(record).Before(inForce.Revocation.At):
 		return records.Refusedf("%s was revoked on %s, after record %s was signed; only a record that is signed since can approve it again",
@@ -175,7 +178,8 @@ func (d *adoption) putInForce(a *Action) error {
 	record, security := d.record, trust.LastApproval(d.record, records.RoleSecurity)
 	registered := a.Server
 	a.Server, a.Review.Decisions, a.Review.ChangesAsked = serverOf(record.Terms), decisionsOf(record.Terms), nil
-	a.Server.Catalog = registered.Catalog
+	a.Server.Catalog, a.Review.Code = registered.Catalog, records.Code{}
+	adoptLock(a.Tx, record.Terms, true)
 	for _, label := range record.LeftOutContexts {
 		if context, exists := registered.Context(label); exists {
 			admission.SetContext(&a.Server, context)

@@ -49,7 +49,7 @@ func (l *Ledger) SetPolicy(setting, value string) (policy records.Policy, err er
 				tx.LogWrites(voiding)
 			}
 		}
-		if policy.MaxExpiryDays != before.MaxExpiryDays {
+		if policy.MaxExpiryDays != before.MaxExpiryDays || policy.RequireLock != before.RequireLock {
 			tx.DropSummaries()
 		}
 		return nil
@@ -74,6 +74,7 @@ func (a *Action) Undo(before, after *admission.Case) error {
 	if !undone {
 		return records.Refusedf("the review has changed since that step; set it right by hand")
 	}
+	a.unmarkCode(was.Code, is.Code)
 	for hash := range is.Marks {
 		if _, had := was.Marks[hash]; !had {
 			store.Marks.Delete(a.Tx, a.Name, string(hash))

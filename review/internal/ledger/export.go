@@ -28,6 +28,9 @@ func (l *Ledger) ExportSubject(tx *store.Tx, name string, format export.Format, 
 		return export.Subject{}, records.Refusedf("%s is not approved (its status is %s); finish the review, or pass --draft to export it as it stands", name, c.Status())
 	}
 	subject := export.Subject{Record: *c.Record, Exposed: c.Exposed()}
+	for _, rejected := range c.Review.Rejected {
+		subject.Rejected = append(subject.Rejected, rejected.Launch)
+	}
 	if earlier := c.Record.Supersedes; earlier != nil {
 		subject.Previous = new(tx.Terms(name, *earlier))
 	}

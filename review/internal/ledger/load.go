@@ -30,6 +30,7 @@ func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 		return nil, err
 	}
 	readReview(tx, &facts)
+	readCode(tx, &facts)
 	return l.caseOf(tx, facts)
 }
 
@@ -106,8 +107,9 @@ func readReview(tx *store.Tx, f *admission.Facts) {
 // loadRecord leaves the status to the caller, who knows the time.
 func loadRecord(tx *store.Tx, name string, digest records.Hash) (*records.Record, records.Standing) {
 	standing, _ := store.Standings.Get(tx, name, string(digest))
+	terms := tx.Terms(name, digest)
 	return &records.Record{
-		SchemaVersion: records.SchemaVersion, Digest: digest, Terms: tx.Terms(name, digest), Approvals: relabelled(tx, standing.Approvals),
+		SchemaVersion: terms.FormatVersion(), Digest: digest, Terms: terms, Approvals: relabelled(tx, standing.Approvals),
 		Triggers: standing.Triggers, Rollout: standing.Rollout, Revocation: standing.Revocation,
 	}, standing
 }

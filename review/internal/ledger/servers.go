@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"slices"
-
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
@@ -42,12 +40,7 @@ func (a *Action) Register(change func(*records.Server) error) ([]records.SecretR
 	}
 	a.Server.Name = a.Name
 	secrets, err := admission.Normalize(&a.Server)
-	if a.Server.Launch.ID() != a.Before.Server.Launch.ID() {
-		a.Note("launch %s", a.Server.Launch)
-	}
-	if !slices.Equal(a.Server.Launch.Command, a.Before.Server.Launch.Command) {
-		// These spoke of other code.
-		a.Review.Decisions.Execution.PackageDigest, a.Review.Decisions.Answers.Local = "", nil
-	}
+	a.Server.Launch.Tree = a.treeAfterEdit()
+	a.followLaunch()
 	return secrets, err
 }

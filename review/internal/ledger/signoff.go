@@ -121,11 +121,17 @@ func (a *Action) putInForce(digest records.Hash, standing records.Standing) {
 	}
 	a.Review.Status, a.Review.InForce, a.Review.Pending, a.Review.Rejection = records.StatusApproved, digest, "", nil
 	a.Review.ApprovedThrough, a.Review.Seal, a.Standing = a.Tx.NewestSnapshot(a.Name), "", standing
+	a.Review.Upgrading = false
+	a.Review.Rejected = slices.DeleteFunc(a.Review.Rejected, func(r records.RejectedLaunch) bool { return r.Launch.String() == a.Server.Launch.String() })
 	store.Checks.Delete(a.Tx, a.Name, "")
 }
 
 // Reject ends the open review.
 func (a *Action) Reject(statement *records.Statement) {
+	if len(a.Before.LaunchChanges()) > 0 && a.Standing.Revocation == nil {
+		a.dropCandidate(statement)
+		return
+	}
 	a.Review.Status, a.Review.Pending, a.Review.Rejection, a.Review.Seal = records.StatusRejected, "", statement, ""
 }
 

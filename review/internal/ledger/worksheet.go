@@ -49,6 +49,9 @@ func (a *Action) copyWorksheet(decisions *records.Decisions, document []byte) er
 	if err := cmp.Or(a.applyContexts(sheet), a.applyRewrites(present, sheet), a.Rule(rulings)); err != nil {
 		return err
 	}
+	if admission.IsYes(sheet.CodeRead) && a.Before.Code != nil {
+		a.MarkCode(a.Before.Code.Unseen(), true)
+	}
 	if sheet.ReadInFull {
 		a.attestReading()
 	}

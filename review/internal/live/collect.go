@@ -39,5 +39,7 @@ func (c Client) collect(
 		return records.Collection{}, err
 	}
 	config.Timeout, run.Now = cmp.Or(timeout, config.Timeout), c.Ledger.Now()
-	return evidence.Collect(ctx, server, config, run), ctx.Err()
+	collection := evidence.Collect(ctx, server, config, run)
+	err = c.addDependencies(ctx, server, config, &collection)
+	return collection, cmp.Or(ctx.Err(), err)
 }

@@ -20,6 +20,8 @@ type Client struct {
 	Ledger *ledger.Ledger
 	// Services gives the addresses of the outside services.
 	Services func() (evidence.Config, error)
+	// Cache is the folder of locked packages, or "" for the default.
+	Cache string
 }
 
 // Dialing says how long to wait for a server, and how to reach the person who is waiting.
@@ -41,10 +43,14 @@ func (c Client) List(ctx context.Context, name string, launch records.Launch, as
 	if !launch.Local() && len(as.Env) > 0 {
 		return records.Snapshot{}, records.Invalidf("%s is a URL, which takes no environment; give it its credential with --bearer-env VAR or --header", name)
 	}
-	if err := c.RequireConsent(name, launch.For(as)); err != nil {
-		return records.Snapshot{}, err
+	var snapshot records.Snapshot
+	err := c.RequireConsent(name, launch.For(as))
+	if err == nil {
+		snapshot, err = wire.Capture(ctx, launch, as, c.WithLock(name, Options(dialing, name, launch, as, offer)))
 	}
-	snapshot, err := wire.Capture(ctx, launch, as, Options(dialing, name, launch, as, offer))
+	if err != nil {
+		err = c.explainLocked(ctx, name, launch.For(as), err)
+	}
 	snapshot.CapturedAt = c.Ledger.Now()
 	return snapshot, err
 }

@@ -54,7 +54,8 @@ type CheckResult struct {
 	// Error is what could not be checked. It can be set although something else changed.
 	Error string `json:"error,omitzero"`
 	// Notes are warnings that change no result.
-	Notes []string `json:"notes,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	Notices []Notice `json:"notices"`
 	// Err is the error itself, which may be a *ConsentError.
 	Err error `json:"-"`
 	// Raised are the triggers that this check was the first to find.
@@ -138,8 +139,11 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 		found.catalog = m.readCatalog(ctx, c, options)
 		return nil
 	})
+	if len(options.Files) == 0 {
+		found.packages = m.checkPackages(ctx, c, options.Progress)
+	}
 	for _, approved := range contexts {
-		found.listings = append(found.listings, m.relist(ctx, c, approved, options))
+		found.listings = append(found.listings, m.relist(ctx, c, approved, options, &found.packages))
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return CheckResult{}, err
@@ -152,6 +156,7 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 		return CheckResult{}, found.catalog.err
 	}
 	found.notes = append(found.notes, found.listings[0].unsavedText()...)
+	found.notes, found.failures = append(found.notes, found.packages.notes...), append(found.failures, found.packages.err)
 	found.complete = len(contexts) == len(c.Record.Snapshots)
 	return m.recordCheck(c, found)
 }
@@ -174,14 +179,22 @@ func contextsToCheck(c *admission.Case, options CheckOptions) ([]records.Admitte
 
 // relist lists a second time when the first listing differs, because pages need not be
 // consistent with each other and some servers never give the same text twice.
-func (m Monitor) relist(ctx context.Context, c *admission.Case, approved records.AdmittedContext, options CheckOptions) relisting {
+func (m Monitor) relist(ctx context.Context, c *admission.Case, approved records.AdmittedContext, options CheckOptions, packages *packageData) relisting {
 	result, launch := relisting{approved: approved}, admission.ApprovedLaunch(c.Server, c.Record)
 	if len(options.Files) > 0 {
 		result.snapshot, result.err = m.Live.ReadSaved(launch, approved.Credential, options.Files, options.Stdin)
 		return result
 	}
 	list := func() (records.Snapshot, error) {
-		return m.Live.List(ctx, c.Server.Name, launch, approved.Credential, options.Dialing, live.ApprovedOffer(c.Record.Terms, approved))
+		name, as, offer := c.Server.Name, approved.Credential, live.ApprovedOffer(c.Record.Terms, approved)
+		if packages.moved != nil {
+			snapshot, err := m.Live.ListMoved(ctx, name, launch, *packages.moved, as, live.Options(options.Dialing, name, launch, as, offer))
+			if !errors.Is(err, live.ErrUnconfined) {
+				return snapshot, err
+			}
+			packages.moved, packages.notes = nil, append(packages.notes, "the locked tree was listed, not the one that clients run: "+err.Error())
+		}
+		return m.Live.List(ctx, name, launch, as, options.Dialing, offer)
 	}
 	result.snapshot, result.err = list()
 	if asked, needed := errors.AsType[*live.ConsentError](result.err); needed && options.Consent != nil {
@@ -215,6 +228,7 @@ type checkData struct {
 	complete   bool
 	collection *records.Collection
 	catalog    *catalogData
+	packages   packageData
 	failures   []error
 	notes      []string
 }

@@ -43,6 +43,7 @@ type Event struct {
 	Failures  int       `json:"failures,omitzero"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	Notes     []string  `json:"notes,omitempty"`
+	Notices   []Notice  `json:"notices,omitempty"`
 	// Servers is how many records there are to follow at the start.
 	Servers *int `json:"servers,omitzero"`
 }
@@ -51,7 +52,7 @@ type Event struct {
 func checkEvent(checked CheckResult, earlierFailures int) Event {
 	event := Event{
 		Kind: EventChecked, Server: checked.Name, Status: checked.Status, Result: checked.Result, Exposed: checked.Exposed,
-		Unstable: checked.Unstable, Gateway: checked.Gateway, Error: checked.Error, Notes: checked.Notes,
+		Unstable: checked.Unstable, Gateway: checked.Gateway, Error: checked.Error, Notes: checked.Notes, Notices: checked.Notices,
 	}
 	if checked.Err != nil {
 		event.Kind, event.Failures = EventFailed, earlierFailures+1

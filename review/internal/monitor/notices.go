@@ -53,7 +53,7 @@ func (m Monitor) keepListening(ctx context.Context, name string, launch records.
 		began := time.Now()
 		err := m.Live.RequireConsent(name, launch.For(as))
 		if err == nil {
-			err = wire.Listen(ctx, launch, as, options, changed)
+			err = wire.Listen(ctx, launch, as, m.Live.WithLock(name, options), changed)
 		}
 		if time.Since(began) > records.FirstReplyTimeout+pause {
 			pause = shortest

@@ -16,6 +16,7 @@ import (
 // recordCheck stores what was fetched as one action. A check that finds nothing stores only its time.
 func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckResult, error) {
 	result := CheckResult{Name: checked.Server.Name, Notes: append(found.notes, expiryNotes(checked)...)}
+	result.Notices = append(found.packages.notices, advisoryNotices(found.collection)...)
 	if checked.Status() == records.StatusApproved && found.nothing() {
 		if recorded, err := m.recordQuietCheck(checked); recorded || err != nil {
 			result.Status, result.Result = records.StatusApproved, records.CheckUnchanged
@@ -30,6 +31,10 @@ func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckRes
 		}
 		if found.collection != nil {
 			result.Changes = takeProvenance(a, *found.collection)
+		}
+		for _, change := range found.packages.changes {
+			a.Raise(records.Trigger{Change: change})
+			result.Changes = append(result.Changes, change)
 		}
 		for _, listed := range found.listings {
 			result.Changes = append(result.Changes, takeRelisting(a, listed)...)

@@ -1,0 +1,107 @@
+package review
+
+import (
+	"context"
+
+	"mcpadmit/records"
+	"mcpadmit/review/internal/admission"
+	"mcpadmit/review/internal/inspect"
+	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/monitor"
+	"mcpadmit/review/internal/survey"
+	"mcpadmit/scoring/code"
+)
+
+type (
+	// CodeReview is the state of the review of locked code.
+	CodeReview = admission.CodeReview
+	// Notice is a check's news of a server's packages.
+	Notice = monitor.Notice
+)
+
+// The blockers and the input that come with locks.
+const (
+	BlockerCodeUnread  = admission.BlockerCodeUnread
+	BlockerNotLocked   = admission.BlockerNotLocked
+	InputCodeUnreadGap = admission.InputCodeUnreadGap
+)
+
+func notLocked(c *Case) error {
+	if _, err := c.Server.Launch.Installation(); err != nil {
+		return err
+	}
+	return records.Invalidf("%s is not locked, so its code is not known; run `mcpadmit lock %[1]s`", c.Server.Name)
+}
+
+func (w *Workbench) lockedCode(ctx context.Context, name string, progress func(string)) (survey.Code, error) {
+	c, err := w.Case(name)
+	if err != nil {
+		return survey.Code{}, err
+	}
+	if c.Code == nil {
+		return survey.Code{}, notLocked(c)
+	}
+	packages, err := w.live().Packages(progress)
+	if err != nil {
+		return survey.Code{}, err
+	}
+	return survey.Open(ctx, packages, c.Server.Launch, c.Code.Lock, c.Record)
+}
+
+// Inventory lists what a server's locked code does, with what is new since the approved code first.
+// Progress may be nil.
+func (w *Workbench) Inventory(ctx context.Context, name string, progress func(string)) (code.Inventory, error) {
+	locked, err := w.lockedCode(ctx, name, progress)
+	if err != nil {
+		return code.Inventory{}, err
+	}
+	return locked.Inventory(ctx)
+}
+
+// CodeDiff is how a server's locked code differs from the approved code. Progress may be nil.
+func (w *Workbench) CodeDiff(ctx context.Context, name string, progress func(string)) (code.Diff, error) {
+	locked, err := w.lockedCode(ctx, name, progress)
+	if err != nil {
+		return code.Diff{}, err
+	}
+	if locked.Approved == nil {
+		return code.Diff{}, records.Invalidf("%s has no approved, locked code to compare with; `mcpadmit code %[1]s` lists what its code does", name)
+	}
+	return locked.Diff(ctx)
+}
+
+// CodeTrees gives the files of the approved code, which is nil in a first review, and of the code under review.
+func (w *Workbench) CodeTrees(ctx context.Context, name string) (approved, present code.Tree, err error) {
+	locked, err := w.lockedCode(ctx, name, nil)
+	return locked.Approved, locked.Present, err
+}
+
+// ShowCode is a file as a reviewer reads it: re-printed if it is minified.
+func (w *Workbench) ShowCode(ctx context.Context, file code.File) (code.Text, error) {
+	inspector, end := inspect.Open(nil)
+	defer end()
+	return inspector.Show(ctx, file)
+}
+
+// MarkCode records that parts of the code were displayed in full. The marks serve every server with those bytes.
+func (w *Workbench) MarkCode(name string, parts ...records.CodePart) (*Case, error) {
+	return w.ledger.Act(name, "read-code", func(a *ledger.Action) error {
+		a.MarkCode(parts, false)
+		return nil
+	})
+}
+
+// NoteCode leaves a note on a line of a locked release. A note without text removes the one that is there.
+func (w *Workbench) NoteCode(name string, note records.CodeNote) (*Case, error) {
+	return w.ledger.Act(name, "note-code", func(a *ledger.Action) error {
+		if a.Before.Code == nil {
+			return notLocked(a.Before)
+		}
+		return a.NoteCode(a.Before.Code.Lock, note)
+	})
+}
+
+// PassOverCode gives the reason why the code that must be seen was not all read. "" takes it back.
+func (w *Workbench) PassOverCode(name, reason string) (*Case, error) {
+	return w.Enter(name, InputCodeUnreadGap, reason)
+}
