@@ -52,7 +52,7 @@ linters:
             - {pkg: mcpadmit/review, desc: collect judges nothing}
             - {pkg: mcpadmit/tui, desc: collect draws nothing}
         scoring:
-          files: ["**/scoring/**", "!$test"]
+          files: ["**/scoring/**", "!**/readfirst/internal/train/**", "!$test"]
           deny:
             - {pkg: mcpadmit/records/store, desc: scoring is pure}
             - {pkg: mcpadmit/collect, desc: scoring is pure}

@@ -75,6 +75,8 @@ func (r *root) help() {
 			}
 			rows = append(rows, nil)
 		}
-		return append(rows, ui.Paragraphs(ui.Faint, "Server text always follows a │ gutter. To its left, ! marks a hit, * a hidden character, and + or - a change.", width)...)
+		const marks = "Server text always follows a │ gutter. To its left, ! marks a hit, * a hidden character, " +
+			"» a sentence to read first, and + or - a change."
+		return append(rows, ui.Paragraphs(ui.Faint, marks, width)...)
 	}})
 }

@@ -8,6 +8,7 @@ import (
 	"mcpadmit/records/safe"
 	"mcpadmit/review"
 	"mcpadmit/review/drift"
+	"mcpadmit/scoring/readfirst"
 	"mcpadmit/tui/textlayout"
 )
 
@@ -50,6 +51,7 @@ func (v diffView) print() {
 	if v.Reverted {
 		v.toned(toneWarn, "The server has reverted since. This is the text that raised the trigger.")
 	}
+	printReadFirst(v.printer, readfirst.Few(readfirst.Since(v.Old.Listing, v.New.Listing.Pinned()), len(v.Groups)))
 	for i, group := range v.Groups {
 		v.blank()
 		v.heading("[%d/%d] %s: %s", i+1, len(v.Groups), group.Subject, group.Title)

@@ -14,6 +14,7 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/review"
 	"mcpadmit/scoring/grade"
+	"mcpadmit/scoring/readfirst"
 	"mcpadmit/scoring/sarif"
 )
 
@@ -127,6 +128,7 @@ func printScan(p *printer, scanned review.Scanned) {
 		}
 		printFinding(p, "  ", records.RuledFinding{Finding: finding})
 	}
+	printReadFirst(p, readfirst.Few(scanned.ReadFirst, scanned.ToolCount))
 	p.blank()
 	p.text("%s. Not assessed, for want of more than a listing: %s.",
 		countFindings(scanned.Findings), records.Count(scanned.Grade.NotAssessed, "check"))

@@ -11,6 +11,7 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
 	"mcpadmit/review"
+	"mcpadmit/scoring/readfirst"
 )
 
 type contextText struct {
@@ -41,6 +42,8 @@ func (a *app) showText(c *review.Case, label string) error {
 			}
 		}
 		for _, context := range contexts {
+			pinned := context.Snapshot.Listing.Pinned()
+			printReadFirst(p, readfirst.Few(readfirst.Of(pinned), len(pinned)))
 			for i, text := range context.Texts {
 				p.blank()
 				p.heading("%s (%d of %d in context %s)", text.Label(), i+1, len(context.Texts), context.Label)

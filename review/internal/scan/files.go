@@ -12,6 +12,7 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/scoring/detect"
 	"mcpadmit/scoring/grade"
+	"mcpadmit/scoring/readfirst"
 )
 
 // Hashes is the hashes of saved replies, under the field names of the admission guide's script.
@@ -29,13 +30,15 @@ type Result struct {
 	// Line is the server's line in a census.
 	Line int `json:"line,omitzero"`
 	// Error is why the line could not be scanned. There is then no grade, and no list of findings.
-	Error        string            `json:"error,omitzero"`
-	Grade        *records.Grade    `json:"grade,omitzero"`
-	Findings     []records.Finding `json:"findings,omitzero"`
-	ToolCount    int               `json:"toolCount"`
-	SetSHA256    records.Hash      `json:"setSha256,omitzero"`
-	RulesVersion string            `json:"rulesVersion"`
-	Warnings     []string          `json:"warnings,omitempty"`
+	Error    string            `json:"error,omitzero"`
+	Grade    *records.Grade    `json:"grade,omitzero"`
+	Findings []records.Finding `json:"findings,omitzero"`
+	// ReadFirst is an order of reading among the tools. It has no part in the grade or the exit code.
+	ReadFirst    []readfirst.Sentence `json:"readFirst,omitzero"`
+	ToolCount    int                  `json:"toolCount"`
+	SetSHA256    records.Hash         `json:"setSha256,omitzero"`
+	RulesVersion string               `json:"rulesVersion"`
+	Warnings     []string             `json:"warnings,omitempty"`
 }
 
 // HashedTool is one tool's hash, with the format characters that it holds.
@@ -89,8 +92,9 @@ func scanAlone(name string, snapshot records.Snapshot) (Result, error) {
 		findings = []records.Finding{}
 	}
 	graded, err := grade.Compute(grade.Input(facts))
+	tools := snapshot.Listing.Of(records.KindTool)
 	return Result{
-		Name: name, Grade: &graded.Grade, Findings: findings, ToolCount: len(snapshot.Listing.Of(records.KindTool)),
+		Name: name, Grade: &graded.Grade, Findings: findings, ReadFirst: readfirst.Of(tools), ToolCount: len(tools),
 		SetSHA256: snapshot.Listing.SetSHA256(), RulesVersion: detect.RulesVersion, Warnings: snapshot.Warnings,
 	}, err
 }

@@ -44,6 +44,8 @@ type comparisonKey struct {
 type change struct {
 	drift.Group
 	spans [][2][]drift.Span
+	// first holds the sentence to read first, if this change brings one.
+	first readFirst
 }
 
 // NewDiff makes the screen.
@@ -78,6 +80,7 @@ func (d *Diff) compare(c *review.Case, key comparisonKey) {
 			for _, group := range comparison.Groups {
 				changes = append(changes, withSpans(group))
 			}
+			rankChanges(changes, comparison)
 			return nil, nil
 		},
 		Then: func() {

@@ -122,10 +122,12 @@ func (d *Diff) draw(c change, width int) (rows []ui.Line) {
 	}
 	oldHits := highlightsIn(d.comparison.Old.Findings, entry.Old)
 	newHits := append(highlightsIn(d.comparison.New.Findings, entry.New), d.hits.highlights()...)
+	// In a changed field the colours of the change matter more, so there the sentence is quoted.
+	rows = append(rows, c.first.lead(entry.New, g, !entry.Added() || c.first.isBuried(entry.New))...)
 	switch {
 	case entry.Added():
 		g.change = "+"
-		return append(rows, newDocument(entry.New, g, newHits).layOut()...)
+		return append(rows, newDocument(entry.New, g, c.first.under(newHits, entry.New)).layOut()...)
 	case entry.Removed():
 		g.change = "-"
 		return append(rows, newDocument(entry.Old, g, oldHits).layOut()...)
@@ -233,6 +235,9 @@ func (d *Diff) listPanel(inside ui.Size) ui.Panel {
 			marks = ui.Text(ui.Bad, records.Count(len(c.Findings), "hit"))
 		} else if c.Risk == drift.RiskHidden {
 			marks = ui.Text(ui.Token, "hidden")
+		}
+		if len(c.first) > 0 {
+			marks = ui.Separated(ui.Gap(1), ui.Text(ui.Accent, readFirstMark), marks)
 		}
 		row := ui.Spread(ui.Join(box, ui.Text(ui.Strong, c.Subject).Fit(inside.Width/4), ui.Gap(1), ui.Text(ui.Plain, c.Title)), marks, inside.Width-2)
 		panel.Rows = append(panel.Rows, ui.Cursored(row, d.top+i == d.at, d.inList, inside.Width))

@@ -123,6 +123,8 @@ func (g gutter) marks(row ui.Line) ui.Line {
 		marks = append(marks, ui.Text(ui.Bad, "!"))
 	} else if row.Has(ui.HitSettled) {
 		marks = append(marks, ui.Text(ui.Faint, "!"))
+	} else if row.Has(ui.ReadFirst) {
+		marks = append(marks, ui.Text(ui.Accent, readFirstMark))
 	}
 	if row.HasHidden() {
 		marks = append(marks, ui.Text(ui.Token, "*"))

@@ -1,11 +1,13 @@
 package screen
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
+	"mcpadmit/scoring/readfirst"
 	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
@@ -28,6 +30,9 @@ type Read struct {
 	query     string
 	repeats   map[string]int
 	repeatsOf records.Hash
+	// first is ranked once for each snapshot, which firstOf names.
+	first   readFirst
+	firstOf string
 }
 
 // NewRead makes the screen.
@@ -38,7 +43,8 @@ func (r *Read) Show(state ui.State) {
 	place, other := r.Place(), r.state.Review == nil || r.state.Review.Server.Name != state.Review.Server.Name
 	if r.state.Review != state.Review || r.state.Context != state.Context {
 		r.state = state
-		r.texts = readingList(state.Review.Case, r.context())
+		r.rank()
+		r.texts = r.readingList()
 		r.countRepeats()
 	}
 	if r.state = state; other {
@@ -50,8 +56,20 @@ func (r *Read) Show(state ui.State) {
 	r.layOut()
 }
 
-// readingList puts texts with hits first, and keeps its order while they are settled.
-func readingList(c *review.Case, context review.ContextReview) []review.Text {
+func (r *Read) rank() {
+	snapshot := r.context().Snapshot
+	if snapshot == nil {
+		return
+	}
+	if key := fmt.Sprint(r.state.Review.Server.Name, " ", r.state.Context, " ", snapshot.ID); key != r.firstOf {
+		pinned := snapshot.Listing.Pinned()
+		r.first, r.firstOf = readfirst.Few(readfirst.Of(pinned), len(pinned)), key
+	}
+}
+
+// readingList puts texts with hits first, then the ranked ones, and keeps its order while they are settled.
+func (r *Read) readingList() []review.Text {
+	c, context := r.state.Review.Case, r.context()
 	var whole review.Text
 	for _, finding := range c.Findings {
 		if finding.SHA256 == "" {
@@ -60,10 +78,16 @@ func readingList(c *review.Case, context review.ContextReview) []review.Text {
 	}
 	texts := make([]review.Text, 0, len(context.Texts)+1)
 	for section := withHits; section <= notPinned; section++ {
+		from := len(texts)
 		for _, text := range context.Texts {
-			if sectionOf(text) == section {
+			if r.sectionOf(text) == section {
 				texts = append(texts, text)
 			}
+		}
+		if section == ranked {
+			slices.SortFunc(texts[from:], func(a, b review.Text) int {
+				return r.first.place(a.Definition) - r.first.place(b.Definition)
+			})
 		}
 		if section == withHits && len(whole.Findings) > 0 {
 			texts = append(texts, whole)

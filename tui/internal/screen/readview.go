@@ -15,16 +15,19 @@ type section int
 
 const (
 	withHits section = iota
+	ranked
 	withoutHits
 	notPinned
 )
 
-var sectionNames = []string{"With hits", "No rule matched", "Not pinned"}
+var sectionNames = []string{"With hits", "Read these first", "No rule matched", "Not pinned"}
 
-func sectionOf(text review.Text) section {
+func (r *Read) sectionOf(text review.Text) section {
 	switch {
 	case len(text.Findings) > 0 && text.Findings[0].Class != records.ClassHygiene:
 		return withHits
+	case r.first.has(text.Definition):
+		return ranked
 	case text.Pinned():
 		return withoutHits
 	}
@@ -57,7 +60,7 @@ func (r *Read) layOut() {
 	r.hits.set(text.Findings)
 	_, size, _ := r.areas()
 	notes := r.notes(text)
-	wanted := drawing{size.Inside().Width, r.asJSON, len(r.repeats) > 0, r.query, r.hits.appearance(), fmt.Sprint(notes, text.Rewrite != nil)}
+	wanted := drawing{size.Inside().Width, r.asJSON, len(r.repeats) > 0, r.query, r.hits.appearance(), fmt.Sprint(notes, text.Rewrite != nil, r.firstOf)}
 	if text.Rewrite != nil {
 		wanted.notes += *text.Rewrite
 	}
@@ -96,7 +99,8 @@ func (r *Read) draw(text review.Text, notes []string, width int) (rows []ui.Line
 	if r.asJSON {
 		rows = append(rows, raw(text.Definition, g)...)
 	} else {
-		d := newDocument(text.Definition, g, r.hits.highlights())
+		rows = append(rows, r.first.lead(text.Definition, g, r.first.isBuried(text.Definition))...)
+		d := newDocument(text.Definition, g, r.first.under(r.hits.highlights(), text.Definition))
 		d.query, d.repeats = r.query, r.repeats
 		rows = append(rows, d.layOut()...)
 	}
@@ -174,7 +178,7 @@ func (r *Read) listPanel(inside ui.Size) ui.Panel {
 	// lines indexes the texts, with -1 for the heading before each section.
 	lines, cursor := make([]int, 0, len(r.texts)+len(sectionNames)), 0
 	for i := range r.texts {
-		if i == 0 || sectionOf(r.texts[i]) != sectionOf(r.texts[i-1]) {
+		if i == 0 || r.sectionOf(r.texts[i]) != r.sectionOf(r.texts[i-1]) {
 			lines = append(lines, -1)
 		}
 		if i == r.at {
@@ -186,18 +190,21 @@ func (r *Read) listPanel(inside ui.Size) ui.Panel {
 	panel := ui.Panel{Title: title("Texts"), Note: ui.Textf(ui.Faint, "%d of %d", r.at+1, len(r.texts)), Focused: r.inList, Top: r.top, Total: len(lines)}
 	for row := r.top; row < min(r.top+inside.Height, len(lines)); row++ {
 		if lines[row] < 0 {
-			panel.Rows = append(panel.Rows, ui.Text(ui.Faint, sectionNames[sectionOf(r.texts[lines[row+1]])]))
+			panel.Rows = append(panel.Rows, ui.Text(ui.Faint, sectionNames[r.sectionOf(r.texts[lines[row+1]])]))
 		} else {
-			panel.Rows = append(panel.Rows, ui.Cursored(listRow(r.texts[lines[row]], inside.Width-2), row == cursor, r.inList, inside.Width))
+			panel.Rows = append(panel.Rows, ui.Cursored(r.listRow(r.texts[lines[row]], inside.Width-2), row == cursor, r.inList, inside.Width))
 		}
 	}
 	return panel
 }
 
-func listRow(text review.Text, width int) ui.Line {
+func (r *Read) listRow(text review.Text, width int) ui.Line {
 	name, marks := ui.Text(ui.Plain, textLabel(text)), []ui.Line{}
 	if text.Excluded {
 		name, marks = name.As(ui.Faint), append(marks, ui.Text(ui.Bad, "out"))
+	}
+	if r.first.has(text.Definition) {
+		marks = append(marks, ui.Text(ui.Accent, readFirstMark))
 	}
 	if text.Hidden > 0 {
 		marks = append(marks, ui.Text(ui.Token, "*"))

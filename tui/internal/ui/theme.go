@@ -38,6 +38,8 @@ const (
 	HitGrave
 	HitMild
 	HitSettled
+	// ReadFirst is a sentence that the ranker puts before the rest.
+	ReadFirst
 	Match
 	Added
 	Removed
@@ -100,7 +102,8 @@ func NewTheme(name string) (Theme, error) {
 		Token: badge("231", "91", reversed), markedToken: badge("231", "163", reversed), Match: badge("16", "116", reversed),
 		HitSelected: badge("16", "220", reversed), HitGrave: badge("231", "124", bold),
 		HitMild: ink(plain.Underline(true), warn), HitSettled: plain.Underline(true),
-		Added: badge("231", "28", bold), Removed: badge("231", "95", bold),
+		ReadFirst: ink(plain.Underline(true), accent),
+		Added:     badge("231", "28", bold), Removed: badge("231", "95", bold),
 	} {
 		// Styling each span anew would cost more than all the rest of a redraw.
 		theme.open[role], _, _ = strings.Cut(style.Render("x"), "x")
