@@ -16,6 +16,7 @@ type diffFlags struct {
 	from, to           review.Version
 	oldPaths, newPaths []string
 	layout             layout
+	code               bool
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -25,11 +26,17 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show what changed",
 		Long: "Compare a server's record with its newest snapshot, which check and capture take, or compare any two versions or sets of saved replies. " +
 			"The riskiest change comes first, and one that many tools share is shown once. Nothing is contacted.\n\n" +
-			"A version is approved, live, gateway, a context's label or a snapshot's number. The exit code is 1 if anything changed.",
-		Example:           "  mcpadmit diff docs\n  mcpadmit diff docs --from default --to admin\n  mcpadmit diff --old last-release/ --new tools.json",
+			"A version is approved, live, gateway, a context's label or a snapshot's number. The exit code is 1 if anything changed.\n\n" +
+			"With --code, compare the locked code with the approved code, or two packages' archives or folders. " +
+			"Hunks that bring a new item come first, and minified code is re-printed.",
+		Example: "  mcpadmit diff docs\n  mcpadmit diff docs --from default --to admin\n  mcpadmit diff --old last-release/ --new tools.json\n" +
+			"  mcpadmit diff mail --code\n  mcpadmit diff --code --old mail-1.0.0.tgz --new mail-1.0.1.tgz",
 		ValidArgsFunction: a.serverName,
 		Args:              takes(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
+			if flags.code {
+				return a.diffCode(command.Context(), args, flags)
+			}
 			difference, err := a.difference(args, flags)
 			if err != nil {
 				return err
@@ -51,9 +58,13 @@ func (a *app) diffCommand() *cobra.Command {
 	set.StringVar(&flags.label, "context", "", "compare only the context with this `LABEL`")
 	set.StringVar((*string)(&flags.from), "from", "", "the older `VERSION` (default approved)")
 	set.StringVar((*string)(&flags.to), "to", "", "the newer `VERSION` (default live)")
-	set.StringArrayVar(&flags.oldPaths, "old", nil, "the older saved replies, at `PATH`; repeatable")
-	set.StringArrayVar(&flags.newPaths, "new", nil, "the newer saved replies, at `PATH`; repeatable")
+	set.StringArrayVar(&flags.oldPaths, "old", nil, "the older saved replies or package, at `PATH`; repeatable")
+	set.StringArrayVar(&flags.newPaths, "new", nil, "the newer saved replies or package, at `PATH`; repeatable")
 	choiceFlag(command, &flags.layout, "layout", "how the two sides are arranged", layoutAuto, layoutSideBySide, layoutUnified)
+	set.BoolVar(&flags.code, "code", false, "compare the code instead of the text")
+	for _, textOnly := range []string{"context", "from", "to"} {
+		command.MarkFlagsMutuallyExclusive("code", textOnly)
+	}
 	return command
 }
 

@@ -31,6 +31,7 @@ func (a *app) groups() []group {
 			a.lockCommand(),
 			a.upgradeCommand(),
 			a.captureCommand(),
+			a.codeCommand(),
 		}},
 		{"Decide", []*cobra.Command{
 			a.worksheetCommand(),

@@ -22,13 +22,15 @@ type Diff struct {
 
 // Change is a package that differs. From is empty if it was added, and To if it was removed.
 type Change struct {
-	Name         string `json:"name"`
-	From         string `json:"from"`
-	To           string `json:"to"`
-	FromDigest   string `json:"fromDigest"`
-	ToDigest     string `json:"toDigest"`
-	Own          bool   `json:"own"`
-	ChangedLines int    `json:"changedLines"`
+	Name       string `json:"name"`
+	From       string `json:"from"`
+	To         string `json:"to"`
+	FromDigest string `json:"fromDigest"`
+	ToDigest   string `json:"toDigest"`
+	Own        bool   `json:"own"`
+	// Inspected is not set for a package that was removed, or is for another platform.
+	Inspected    bool `json:"inspected"`
+	ChangedLines int  `json:"changedLines"`
 }
 
 // Hunk is a run of changed lines. Its text is outside text, and not yet safe for a terminal.
@@ -82,7 +84,7 @@ func (in Inspector) Compare(ctx context.Context, before, after Tree) (Diff, erro
 	for done, r := range releases {
 		in.report(done, len(releases), r.latest().Name)
 		change := r.change()
-		if r.after != nil && r.after.Load != nil {
+		if change.Inspected {
 			hunks, err := in.comparePackages(ctx, r)
 			if err != nil {
 				return Diff{}, err
@@ -109,7 +111,7 @@ func (r release) change() Change {
 		change.From, change.FromDigest = r.before.Version, r.before.Digest
 	}
 	if r.after != nil {
-		change.To, change.ToDigest = r.after.Version, r.after.Digest
+		change.To, change.ToDigest, change.Inspected = r.after.Version, r.after.Digest, r.after.Load != nil
 	}
 	return change
 }

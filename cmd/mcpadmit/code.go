@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/scoring/code"
+)
+
+func (a *app) codeCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "code NAME | PATH",
+		Short: "List what a server's code reaches for",
+		Long: "List the hosts, addresses, variables, powerful calls, install scripts and native files in a locked " +
+			"server, or in a package's archive or folder, which needs no database. What is new since the approved " +
+			"release comes first. None of the code is run.\n\n" +
+			"Code can hide from this list. `mcpadmit diff --code` shows every changed line.",
+		Example: "  mcpadmit code mail\n  mcpadmit code mail-mcp-1.0.1.tgz\n  mcpadmit code . --all",
+		ValidArgsFunction: func(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			names, _ := a.serverName(command, args, prefix)
+			return names, cobra.ShellCompDirectiveDefault
+		},
+		Args: takes(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			inventory, err := a.inventory(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return result(a, inventory, func(p *printer) { printInventory(p, inventory, all) })
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "list every item of the dependencies too, as --json does")
+	return command
+}
+
+func (a *app) inventory(ctx context.Context, nameOrPath string) (code.Inventory, error) {
+	defer a.log.wait("reading " + nameOrPath)()
+	return review.InspectPath(ctx, nameOrPath, a.log.step)
+}
+
+func printInventory(p *printer, inventory code.Inventory, all bool) {
+	printPackageSummaries(p, inventory.Packages)
+	var fresh, own, required, rest []code.Item
+	for _, item := range inventory.Items {
+		switch {
+		case item.New:
+			fresh = append(fresh, item)
+		case item.Own:
+			own = append(own, item)
+		case item.Required() || item.Kind == code.KindUnreadable || all:
+			required = append(required, item)
+		default:
+			rest = append(rest, item)
+		}
+	}
+	printItems(p, "New since the approved release", toneWarn, fresh)
+	printItems(p, "In its own code", tonePlain, own)
+	printItems(p, "In its dependencies", tonePlain, required)
+	if len(inventory.Items) == 0 {
+		p.blank()
+		p.text("No item was found.")
+	}
+	if len(rest) > 0 {
+		p.blank()
+		p.text("The dependencies have %s (%s); --all lists them.", records.Count(len(rest), "more item"), countKinds(rest))
+	}
+}
+
+func printPackageSummaries(p *printer, packages []code.Summary) {
+	dependencies, uninspected := 0, 0
+	for _, s := range packages {
+		switch {
+		case s.Own:
+			p.heading("%s: %s, %s of code", releaseName(s.Name, s.Version), records.Count(s.Files, "file"),
+				records.Count(s.Lines, "line"))
+			p.fields([]field{{label: "imports", text: strings.Join(s.Imports, ", ")}})
+		case !s.Inspected:
+			uninspected++
+		default:
+			dependencies++
+		}
+	}
+	if dependencies+uninspected > 0 {
+		p.text("Dependencies: %d inspected, %d for other platforms and not inspected.", dependencies, uninspected)
+	}
+	if slices.ContainsFunc(packages, func(s code.Summary) bool { return s.Lexical }) {
+		p.text("The inventory of Python is lexical: it follows imports, but not scopes or values.")
+	}
+}
+
+func releaseName(name, version string) string { return strings.TrimSpace(name + " " + version) }
+
+// printItems prints one row for each package, kind and value, at its first place.
+func printItems(p *printer, title string, t tone, items []code.Item) {
+	if len(items) == 0 {
+		return
+	}
+	var distinct []code.Item
+	indexes := map[code.Item]int{}
+	for _, item := range items {
+		key := code.Item{Package: item.Package, Version: item.Version, Kind: item.Kind, Value: item.Value}
+		if i, seen := indexes[key]; seen {
+			distinct[i].Count += item.Count
+			continue
+		}
+		indexes[key], distinct = len(distinct), append(distinct, item)
+	}
+	rows := make([][]cell, len(distinct))
+	for i, item := range distinct {
+		rows[i] = []cell{{string(item.Kind), t}, {item.Value, tonePlain}, {itemPlace(item), toneFaint}}
+	}
+	p.blank()
+	p.heading("%s", title)
+	p.columns("  ", rows)
+}
+
+func itemPlace(item code.Item) string {
+	place := filePlace(item.File, item.Line)
+	if !item.Own {
+		place = item.Package + "/" + place
+	}
+	if item.Count > 1 {
+		place += fmt.Sprintf(" and %d more", item.Count-1)
+	}
+	if item.Detail != "" {
+		place += " (" + item.Detail + ")"
+	}
+	return place
+}
+
+func filePlace(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+func countKinds(items []code.Item) string {
+	counts := map[code.Kind]int{}
+	for _, item := range items {
+		counts[item.Kind]++
+	}
+	var parts []string
+	for _, kind := range code.Kinds {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", kind, counts[kind]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
