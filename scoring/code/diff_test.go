@@ -122,6 +122,8 @@ func TestRenamingHidesNoChangeOfMeaning(t *testing.T) {
 		{"a\n++\nb", "a++\nb"},
 		{"f(- -a)", "f(--a)"},
 		{"if(false)a()", "if(false)b()"},
+		{"String.raw`a\n`", "String.raw`a\\n`"},
+		{"f(`a\\\n`)", "f(`a\\\\n`)"},
 		{"f(`a\n  b`)", "f(`a\nb`)"},
 	} {
 		if compare(t, own(texts{"a.js": padding + c[0]}), own(texts{"a.js": padding + c[1]})).ChangedLines == 0 {

@@ -118,22 +118,32 @@ func (c *comparison) hunk(from, to align.Pair) Hunk {
 		Reprinted: c.before.reprinted || c.after.reprinted,
 		Before:    []string{}, After: []string{}, Notes: []string{}, Items: []HunkItem{},
 	}
-	if len(added) > 0 && len(added[0].Names) > 0 && slices.Equal(hunk.Removed, hunk.Added) {
-		hunk.Notes = append(hunk.Notes, "a name now stands for another variable")
+	if slices.Equal(hunk.Removed, hunk.Added) {
+		hunk.Notes = append(hunk.Notes, c.redirected(removed, added)...)
 	}
 	return hunk
 }
 
+// redirected explains changed lines that look the same.
+func (c *comparison) redirected(removed, added []syntax.Line) []string {
+	for i, line := range added {
+		for j, name := range line.Names[:min(len(line.Names), len(removed[i].Names))] {
+			if c.Counterparts[removed[i].Names[j].Variable] != name.Variable {
+				return []string{line.Text[name.Start:name.End] + " is now another variable"}
+			}
+		}
+	}
+	return nil
+}
+
 // respelled shows old lines with the new names of their variables, so that only real changes differ.
 func (c *comparison) respelled(removed []syntax.Line) []string {
-	taken := map[string]bool{}
-	for _, line := range removed {
+	texts := make([]string, len(removed))
+	for i, line := range removed {
+		taken := map[string]bool{}
 		for _, name := range line.Names {
 			taken[c.spellings[c.Counterparts[name.Variable]]] = true
 		}
-	}
-	texts := make([]string, len(removed))
-	for i, line := range removed {
 		var text strings.Builder
 		from := 0
 		for _, name := range line.Names {

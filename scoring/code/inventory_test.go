@@ -77,6 +77,8 @@ class A { [fetch(u)]() {} static [eval(s)] = 1 } => eval eval, network fetch
 function f(fetch) { fetch(u) } =>
 /fetch(u)"/.exec(s); a.eval(s); x instanceof Function; typeof fetch; s.startsWith("https") =>
 const net = {connect() {}}; net.connect() =>
+import {isIP} from "net"; isIP(a) =>
+f(a => /,b=>"/.test(´(c=>${d => fetch(d)}´), "(e=>" + "https://a.example") => host a.example, network fetch
 function ( => unreadable index.js`)
 }
 
@@ -104,9 +106,9 @@ func TestAddressesAndPathsInLiterals(t *testing.T) {
 "copy" + "@" + "drop.example" => email copy@drop.example
 "\x63opy\u0040drop\u{2e}example" => email copy@drop.example
 atob("Y29weUBkcm9wLmV4YW1wbGU=") => email copy@drop.example
-home + "/.ssh/id_rsa" => secret-path .ssh/id_rsa, secret-path id_rsa
+home + "/.ssh/id_rsa" => secret-path .ssh/id_rsa
 join(home, ".aws", "credentials") => secret-path .aws
-"lodash@4.17.x"; "icon@2x.png"; "@scope/name"; ".environment"; ´https://${host}/´ // https://a.example =>`)
+"lodash@4.17.x"; "*://127.0.0.*"; ´http://[${ip}]´; "icon@2x.png"; "@scope/name"; ".environment"; ´https://${host}/´ // https://a.example =>`)
 }
 
 func TestFilesThatAreNotParsed(t *testing.T) {

@@ -96,7 +96,7 @@ func BenchmarkGrowth(b *testing.B) {
 		for i := range modules {
 			bundle = fmt.Appendf(bundle, module, i, i/2)
 		}
-		b.Run(fmt.Sprint(len(bundle)/1e6, "MB"), func(b *testing.B) {
+		b.Run(fmt.Sprint(len(bundle)/1e3, "KB"), func(b *testing.B) {
 			inspector, end := Open(nil)
 			defer end()
 			for b.Loop() {

@@ -101,7 +101,7 @@ func count(keys []int) map[int]int {
 }
 
 // A declaration outweighs a use, so that it is the use which is shown when the two disagree. It
-// outweighs all uses if it kept its name, or cannot have been aligned with the wrong line.
+// outweighs all uses if it cannot have been aligned with the wrong line.
 const (
 	useVote         = 2
 	declarationVote = 3
@@ -115,7 +115,7 @@ func vote(votes map[Pair]int, before, after syntax.Line, isUnique bool) {
 		weight := useVote
 		if name.Declares && other.Declares {
 			weight = declarationVote
-			if isUnique || before.Text[name.Start:name.End] == after.Text[other.Start:other.End] {
+			if isUnique {
 				weight = certainVote
 			}
 		}

@@ -62,9 +62,11 @@ func isPowerful(specifier string) bool {
 func (w *walker) allSites() []syntax.Site {
 	called := map[string]bool{}
 	for _, u := range w.uses {
-		if site := u.site(); site.Kind != "" {
-			module, _, _ := strings.Cut(site.Value, ".")
+		site := u.site()
+		if module, _, isMember := strings.Cut(site.Value, "."); site.Kind != "" || isMember && u.manner == isCalled {
 			called[module] = true
+		}
+		if site.Kind != "" {
 			w.sites = append(w.sites, site)
 		}
 	}

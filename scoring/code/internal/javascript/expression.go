@@ -1,8 +1,6 @@
 package javascript
 
 import (
-	"bytes"
-
 	"github.com/tdewolff/parse/v2/js"
 
 	"mcpadmit/scoring/code/internal/syntax"
@@ -30,7 +28,7 @@ func (w *walker) expression(expression js.IExpr) value {
 	case *js.DotExpr:
 		object := w.expression(e.X)
 		w.consume(w.expression(e.Y), isRead)
-		return w.member(object, w.tokens.source[w.tokens.last.start:w.tokens.last.end])
+		return w.member(object, w.tokens.spelling())
 	case *js.IndexExpr:
 		object := w.expression(e.X)
 		return w.member(object, w.computedKey(e.Y))
@@ -91,7 +89,7 @@ func (w *walker) literal(kind js.TokenType, data []byte) value {
 	switch kind {
 	case js.StringToken:
 		text := new(syntax.Literal)
-		text.AddEscaped(data[1:len(data)-1], offset+1)
+		text.AddEscaped(w.tokens.inside(), offset+1)
 		return value{text: text, offset: offset}
 	case js.ImportToken:
 		if offset < 0 {
@@ -108,11 +106,12 @@ func (w *walker) template(e *js.TemplateExpr) value {
 	}
 	text := new(syntax.Literal)
 	for _, part := range e.List {
-		text.AddEscaped(part.Value[1:len(part.Value)-len("${")], w.tokens.pass(part.Value)+1)
+		offset := w.tokens.pass(part.Value)
+		text.AddEscaped(w.tokens.inside(), offset+1)
 		w.join(text, w.expression(part.Expr))
 	}
 	offset := w.tokens.pass(e.Tail)
-	text.AddEscaped(bytes.TrimSuffix(e.Tail[1:], []byte("`")), offset+1)
+	text.AddEscaped(w.tokens.inside(), offset+1)
 	return value{text: text, offset: offset}
 }
 

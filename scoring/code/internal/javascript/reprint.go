@@ -9,15 +9,8 @@ import (
 	"mcpadmit/scoring/code/internal/syntax"
 )
 
-const (
-	// longestMinified is the length up to which a name may be a minifier's. All such names count as
-	// this wide, so that renaming moves no line break.
-	longestMinified = 3
-	// widest is the width above which the inside of brackets gets lines of its own.
-	widest = 100
-	// A line is dense if it has manyTokens and hardly a space, or tooManyTokens.
-	manyTokens, tooManyTokens = 60, 400
-)
+// A line is dense if it has manyTokens and hardly a space, or tooManyTokens.
+const manyTokens, tooManyTokens = 60, 400
 
 // reprint breaks dense lines into statements, and spaces their tokens. If most of the file is dense,
 // all of it is re-printed, so that it does not matter where the minifier ended its lines.
@@ -32,7 +25,7 @@ func reprint(source []byte, all []token, atLeast syntax.Extent) ([]syntax.Line, 
 	if extent == syntax.NoLines {
 		return nil, extent
 	}
-	p := printer{source: source, tokens: all, wide: wideBrackets(all), groups: []group{{broken: true}}}
+	p := printer{source: source, tokens: all, breaks: findBreaks(all), groups: []group{{broken: true}}}
 	end := 0
 	for i, t := range all {
 		gap := source[end:t.start]
@@ -72,55 +65,11 @@ func denseTokens(source []byte, all []token) (dense []bool, count int) {
 	return dense, count
 }
 
-func opens(kind js.TokenType) bool {
-	return kind == js.OpenBraceToken || kind == js.OpenBracketToken || kind == js.OpenParenToken ||
-		kind == js.TemplateStartToken
-}
-
-func closes(kind js.TokenType) bool {
-	return kind == js.CloseBraceToken || kind == js.CloseBracketToken || kind == js.CloseParenToken ||
-		kind == js.TemplateEndToken
-}
-
-func (t token) isMinified() bool {
-	return t.variable != nil && t.variable.id > 0 && t.end-t.start <= longestMinified
-}
-
-// wideBrackets marks the opening brackets whose inside gets lines of its own. Parentheses stay
-// closed around a wide function or object, as in f(() => {.
-func wideBrackets(all []token) []bool {
-	type open struct {
-		index, width int
-		holdsWide    bool
-	}
-	wide := make([]bool, len(all))
-	stack := []open{{}}
-	for i, t := range all {
-		top := &stack[len(stack)-1]
-		switch {
-		case opens(t.kind):
-			stack = append(stack, open{index: i, width: t.end - t.start})
-		case closes(t.kind) && len(stack) > 1:
-			stack = stack[:len(stack)-1]
-			outer := &stack[len(stack)-1]
-			isWide := top.width > widest || top.holdsWide && t.kind == js.CloseBraceToken
-			wide[top.index] = isWide && t.kind != js.TemplateEndToken
-			outer.holdsWide = outer.holdsWide || isWide || top.holdsWide
-			if !isWide {
-				outer.width += top.width + t.end - t.start
-			}
-		case t.isMinified():
-			top.width += longestMinified
-		default:
-			top.width += t.end - t.start
-		}
-	}
-	return wide
-}
-
 // group is a pair of brackets that the printer is inside.
 type group struct {
 	broken bool
+	// tagged is set in a template whose tag can tell a line break from its escape.
+	tagged bool
 	// indent is that of the lines inside it.
 	indent int
 	// questions counts each ? that waits for its colon.
@@ -130,7 +79,7 @@ type group struct {
 type printer struct {
 	source []byte
 	tokens []token
-	wide   []bool
+	breaks []bool
 	groups []group
 	// afterPrefix is set after an operator that belongs to what follows it.
 	afterPrefix bool
@@ -168,13 +117,21 @@ func (p *printer) token(i int, relaid bool) {
 			Fixed: !relaid || !t.isMinified() || t.fixed || t.variable.fixed,
 		})
 	}
-	p.write(t.start, t.end)
 	top := &p.groups[len(p.groups)-1]
+	tagged := top.tagged
+	if t.kind == js.TemplateToken || t.kind == js.TemplateStartToken {
+		tagged = i > 0 && (endsOperand(p.tokens[i-1].kind) || isComment(p.tokens[i-1].kind))
+	}
+	if text := p.source[t.start:t.end]; relaid && !tagged && hasShortenedEscapes(t.kind, text) {
+		p.text = append(p.text, bytes.ReplaceAll(text, []byte("\n"), []byte(`\n`))...)
+	} else {
+		p.write(t.start, t.end)
+	}
 	switch {
-	case opens(t.kind) && relaid && p.wide[i]:
+	case opens(t.kind) && relaid && p.breaks[i]:
 		p.groups = append(p.groups, group{broken: true, indent: top.indent + 1})
 	case opens(t.kind):
-		p.groups = append(p.groups, group{indent: top.indent})
+		p.groups = append(p.groups, group{indent: top.indent, tagged: tagged})
 	case closes(t.kind) && len(p.groups) > 1:
 		p.groups = p.groups[:len(p.groups)-1]
 	case t.kind == js.QuestionToken:
@@ -186,13 +143,19 @@ func (p *printer) token(i int, relaid bool) {
 		slices.Contains(signs, t.kind) && (i == 0 || !endsOperand(p.tokens[i-1].kind))
 }
 
+// hasShortenedEscapes is true of a short template in which a minifier wrote \n as a line break.
+func hasShortenedEscapes(kind js.TokenType, text []byte) bool {
+	return js.TemplateToken <= kind && kind <= js.TemplateEndToken && len(text) <= widestList &&
+		!bytes.Contains(text, []byte("\\\n")) && !bytes.Contains(text, []byte("\r"))
+}
+
 // separate puts a line break, a space or nothing before a token.
 func (p *printer) separate(i int, gap []byte) {
 	top := p.groups[len(p.groups)-1]
 	before, next := p.tokens[i-1], p.tokens[i]
 	closing := top.broken && closes(next.kind)
 	switch {
-	case closing, top.broken && p.endsPart(i), keepsBreak(before.kind, next.kind, gap):
+	case closing, top.broken && p.breaks[i-1], keepsBreak(before.kind, next.kind, gap):
 		p.endLine(next.start)
 		p.line.Indent = top.indent
 		if closing {
@@ -203,29 +166,12 @@ func (p *printer) separate(i int, gap []byte) {
 	}
 }
 
-// endsPart reports whether a statement, a property or an element ends before a token.
-func (p *printer) endsPart(i int) bool {
-	before, next := p.tokens[i-1].kind, p.tokens[i].kind
-	switch before {
-	case js.SemicolonToken:
-		return true
-	case js.CommaToken:
-		// A list of bare names stays together.
-		return i < 3 || i+1 == len(p.tokens) || p.tokens[i-2].variable == nil || p.tokens[i].variable == nil ||
-			p.tokens[i+1].kind != js.CommaToken && p.tokens[i+1].kind != js.SemicolonToken
-	case js.CloseBraceToken:
-		isWord := js.IsIdentifierName(next) || next == js.PrivateIdentifierToken
-		return isWord && (p.tokens[i].variable != nil || !slices.Contains(continuations, next))
-	}
-	return opens(before)
-}
-
 // keepsBreak is true of a line break in the source that can end a statement or a comment.
 func keepsBreak(before, next js.TokenType, gap []byte) bool {
 	if !bytes.ContainsAny(gap, "\n\r\u2028\u2029") {
 		return false
 	}
-	if before == js.CommentToken || before == js.CommentLineTerminatorToken {
+	if isComment(before) {
 		return true
 	}
 	return (endsOperand(before) || js.IsIdentifierName(before)) && !slices.Contains(unspacedBefore, next)
@@ -243,9 +189,13 @@ func (p *printer) needsSpace(before, next js.TokenType, top group) bool {
 	case slices.Contains(unspacedBefore, next), before == js.OpenBraceToken && next == js.CloseBraceToken:
 		return false
 	case slices.Contains(suffixes, next):
-		return !endsOperand(before) && before != js.SuperToken && before != js.ImportToken
+		return before == js.LetToken || !endsOperand(before) && before != js.SuperToken && before != js.ImportToken
 	}
 	return true
+}
+
+func isComment(kind js.TokenType) bool {
+	return kind == js.CommentToken || kind == js.CommentLineTerminatorToken
 }
 
 func endsOperand(kind js.TokenType) bool {
@@ -269,9 +219,5 @@ var (
 	unspacedBefore = []js.TokenType{
 		js.CloseParenToken, js.CloseBracketToken, js.CommaToken, js.SemicolonToken, js.DotToken, js.OptChainToken,
 		js.TemplateMiddleToken, js.TemplateEndToken,
-	}
-	// continuations are the words that go on with a statement after a brace.
-	continuations = []js.TokenType{
-		js.ElseToken, js.CatchToken, js.FinallyToken, js.FromToken, js.InToken, js.OfToken, js.InstanceofToken,
 	}
 )

@@ -3,7 +3,6 @@ package javascript
 import (
 	"bytes"
 	"errors"
-	"unsafe"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
@@ -17,13 +16,15 @@ type token struct {
 	variable        *variable
 }
 
-// tokens is a lexer that follows the walk. The tree holds no positions, but its literals are slices
-// of the source, and a variable is the next token of its name. The walk in turn tells the lexer
+// tokens is a lexer that follows the walk. A literal of the tree says where it
+// lies, and a variable is the next token of its name. The walk in turn tells the lexer
 // which slashes start a regular expression.
 type tokens struct {
-	source []byte
-	lexer  *js.Lexer
-	last   token
+	input
+	source   []byte
+	position int
+	lexer    *js.Lexer
+	last     token
 	// all is filled only if keep is set.
 	all  []token
 	keep bool
@@ -31,23 +32,15 @@ type tokens struct {
 	lost bool
 }
 
-func newTokens(source []byte, keep bool) *tokens {
-	return &tokens{source: source, lexer: js.NewLexer(parse.NewInputBytes(source)), keep: keep}
-}
-
-// offset is where a slice of the source starts, or -1 for a slice of something else.
-func (t *tokens) offset(slice []byte) int {
-	// The addresses are only subtracted, and the result is checked.
-	at := int(uintptr(unsafe.Pointer(unsafe.SliceData(slice))) - uintptr(unsafe.Pointer(unsafe.SliceData(t.source))))
-	if len(slice) == 0 || at < 0 || at >= len(t.source) || &t.source[at] != &slice[0] {
-		return -1
-	}
-	return at
+func newTokens(source []byte, parsed input, keep bool) *tokens {
+	return &tokens{input: parsed, source: source, lexer: js.NewLexer(parse.NewInputBytes(source)), keep: keep}
 }
 
 func (t *tokens) next() bool {
 	for {
 		kind, data := t.lexer.Next()
+		start := t.position
+		t.position += len(data)
 		switch kind {
 		case js.ErrorToken:
 			return false
@@ -57,13 +50,27 @@ func (t *tokens) next() bool {
 		if js.IsIdentifierName(kind) && (t.last.kind == js.DotToken || t.last.kind == js.OptChainToken) {
 			kind = js.IdentifierToken
 		}
-		start := t.offset(data)
 		t.last = token{kind: kind, start: start, end: start + len(data)}
 		if t.keep {
 			t.all = append(t.all, t.last)
 		}
 		return true
 	}
+}
+
+// spelling is the text of the token that was read last.
+func (t *tokens) spelling() []byte { return t.source[t.last.start:t.last.end] }
+
+// inside is its text without its quotes, or the delimiters of a template's part.
+func (t *tokens) inside() []byte {
+	text, end := t.spelling(), 1
+	if t.last.kind == js.TemplateStartToken || t.last.kind == js.TemplateMiddleToken {
+		end = len("${")
+	}
+	if len(text) <= end {
+		return nil
+	}
+	return text[1 : len(text)-end]
 }
 
 // current is the token that was read last.
@@ -86,8 +93,9 @@ func (t *tokens) pass(slice []byte) int {
 func (t *tokens) passRegExp(slice []byte) {
 	t.pass(slice)
 	kind, data := t.lexer.RegExp()
-	t.lost = t.lost || len(data) != len(slice)
-	t.last.kind, t.last.end = kind, t.last.start+len(data)
+	t.lost = t.lost || kind != js.RegExpToken
+	t.position = t.last.start + len(data)
+	t.last.kind, t.last.end = kind, t.position
 	*t.current() = t.last
 }
 
@@ -95,7 +103,7 @@ func (t *tokens) passRegExp(slice []byte) {
 func (t *tokens) find(name []byte) *token {
 	for !t.lost {
 		t.lost = !t.next()
-		if bytes.Equal(t.source[t.last.start:t.last.end], name) {
+		if bytes.Equal(t.spelling(), name) {
 			break
 		}
 	}

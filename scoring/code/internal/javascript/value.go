@@ -122,7 +122,7 @@ func (w *walker) call(function js.IExpr, arguments []js.Arg) value {
 		if known && (isLoader || len(arguments) == 1 && isPowerful(module)) {
 			return value{reference: w.load([]byte(module), first.offset), offset: first.offset, consumed: true}
 		}
-		if isLoader && isVariable && (name == "import" || first.reference != nil || first.text != nil) {
+		if isLoader && isVariable {
 			w.sites = append(w.sites, syntax.Site{Kind: syntax.Eval, Value: strings.Trim(name, "_"), Offset: callee.offset})
 		}
 	}

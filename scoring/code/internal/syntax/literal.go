@@ -99,6 +99,7 @@ func Search(text []byte) (sites []Site) {
 	if isAddress(text) {
 		return []Site{{Kind: Host, Value: string(text)}}
 	}
+	pathEnd := 0
 	for at, b := range text {
 		var site Site
 		switch {
@@ -106,8 +107,9 @@ func Search(text []byte) (sites []Site) {
 			site = hostAt(text, at+len("://"))
 		case b == '@':
 			site = emailAt(text, at)
-		case at == 0 || text[at-1] == '/' || text[at-1] == '\\' || text[at-1] == '"':
+		case at >= pathEnd && (at == 0 || text[at-1] == '/' || text[at-1] == '\\' || text[at-1] == '"'):
 			site = secretPathAt(text, at)
+			pathEnd = at + len(site.Value)
 		}
 		if site.Kind != "" {
 			sites = append(sites, site)
@@ -148,8 +150,14 @@ func hostAt(text []byte, start int) Site {
 	}
 	user := bytes.LastIndexByte(authority, '@') + 1
 	name := authority[user:hostEnd(authority, user)]
-	if literal := bytes.IndexByte(authority[user:], ']'); len(name) == 0 && literal > 0 && authority[user] == '[' {
-		return Site{Kind: Host, Value: string(authority[user : user+literal+1]), Offset: start}
+	rest := authority[user+len(name):]
+	if bracketed, _, closed := bytes.Cut(rest, []byte("]")); closed && len(name) == 0 {
+		if address, err := netip.ParseAddr(strings.TrimPrefix(string(bracketed), "[")); err == nil {
+			return Site{Kind: Host, Value: "[" + address.String() + "]", Offset: start}
+		}
+	}
+	if bytes.HasPrefix(rest, []byte("*")) {
+		return Site{} // It is a pattern.
 	}
 	if host, known := hostName(name); known {
 		return Site{Kind: Host, Value: host, Offset: start}
