@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,13 +42,23 @@ func (a *app) codeCommand() *cobra.Command {
 	return command
 }
 
+// inventory takes a word for a server's name before it takes it for a folder, which ./NAME always is.
 func (a *app) inventory(ctx context.Context, nameOrPath string) (code.Inventory, error) {
-	defer a.log.wait("reading " + nameOrPath)()
-	return review.InspectPath(ctx, nameOrPath, a.log.step)
+	defer a.log.wait("Reading " + nameOrPath)()
+	_, missing := os.Stat(nameOrPath)
+	isWord := filepath.Base(nameOrPath) == nameOrPath
+	if !isWord || !slices.Contains(a.knownNames(), nameOrPath) && (missing == nil || !review.Exists(a.db)) {
+		return review.InspectPath(ctx, nameOrPath, a.log.step)
+	}
+	w, err := a.workbench()
+	if err != nil {
+		return code.Inventory{}, err
+	}
+	return w.Inventory(ctx, nameOrPath, a.log.step)
 }
 
 func printInventory(p *printer, inventory code.Inventory, all bool) {
-	printPackageSummaries(p, inventory.Packages)
+	printPackageSummaries(p, inventory)
 	var fresh, own, required, rest []code.Item
 	for _, item := range inventory.Items {
 		switch {
@@ -73,26 +85,45 @@ func printInventory(p *printer, inventory code.Inventory, all bool) {
 	}
 }
 
-func printPackageSummaries(p *printer, packages []code.Summary) {
+func printPackageSummaries(p *printer, inventory code.Inventory) {
 	dependencies, uninspected := 0, 0
-	for _, s := range packages {
+	for _, s := range inventory.Packages {
 		switch {
 		case s.Own:
 			p.heading("%s: %s, %s of code", releaseName(s.Name, s.Version), records.Count(s.Files, "file"),
 				records.Count(s.Lines, "line"))
-			p.fields([]field{{label: "imports", text: strings.Join(s.Imports, ", ")}})
+			p.fields([]field{{label: "imports", text: strings.Join(s.Imports, ", ")}, {label: "through", text: through(s, inventory)}})
 		case !s.Inspected:
 			uninspected++
 		default:
 			dependencies++
 		}
 	}
-	if dependencies+uninspected > 0 {
-		p.text("Dependencies: %d inspected, %d for other platforms and not inspected.", dependencies, uninspected)
+	if uninspected > 0 {
+		p.text("Dependencies: %d inspected; %d for other platforms, locked and not inspected.", dependencies, uninspected)
+	} else if dependencies > 0 {
+		p.text("Dependencies: %d inspected.", dependencies)
 	}
-	if slices.ContainsFunc(packages, func(s code.Summary) bool { return s.Lexical }) {
+	if slices.ContainsFunc(inventory.Packages, func(s code.Summary) bool { return s.Lexical }) {
 		p.text("The inventory of Python is lexical: it follows imports, but not scopes or values.")
 	}
+}
+
+// through says what the packages that one imports can do, since it may do nothing but call them.
+func through(importer code.Summary, inventory code.Inventory) string {
+	var described []string
+	for _, name := range importer.Imports {
+		var kinds []string
+		for _, kind := range []code.Kind{code.KindProcess, code.KindEval, code.KindNetwork, code.KindFiles} {
+			if slices.ContainsFunc(inventory.Items, func(i code.Item) bool { return !i.Own && i.Kind == kind && i.Package == name }) {
+				kinds = append(kinds, string(kind))
+			}
+		}
+		if len(kinds) > 0 {
+			described = append(described, name+" ("+strings.Join(kinds, ", ")+")")
+		}
+	}
+	return strings.Join(described, "; ")
 }
 
 func releaseName(name, version string) string { return strings.TrimSpace(name + " " + version) }

@@ -28,10 +28,16 @@ func (a *app) diffCode(ctx context.Context, args []string, flags diffFlags) erro
 }
 
 func (a *app) codeDiff(ctx context.Context, args []string, flags diffFlags) (code.Diff, error) {
-	defer a.log.wait("comparing the code")()
+	defer a.log.wait("Comparing the code")()
 	switch {
 	case len(args) == 0 && len(flags.oldPaths) == 1 && len(flags.newPaths) == 1:
 		return review.ComparePaths(ctx, flags.oldPaths[0], flags.newPaths[0], a.log.step)
+	case len(args) == 1 && len(flags.oldPaths)+len(flags.newPaths) == 0:
+		w, err := a.workbench()
+		if err != nil {
+			return code.Diff{}, err
+		}
+		return w.CodeDiff(ctx, args[0], a.log.step)
 	}
 	return code.Diff{}, records.Invalidf("diff --code compares one server's releases, or two packages; " +
 		"give a name, or one --old and one --new")
