@@ -41,8 +41,8 @@ func (e *UnpinnedError) Is(target error) bool { return target == records.ErrRefu
 // Lock resolves a server's packages, downloads and verifies them, and works out what must be read.
 // It runs none of their code, and a failure changes nothing. A record in force stays approved.
 func (w *Workbench) Lock(ctx context.Context, name string, options LockOptions) (*Case, error) {
-	return w.lock(ctx, name, "lock", options.Progress, func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
-		return resolve(ctx, packages, name, launch, options)
+	return w.lockAndCollect(ctx, name, "lock", options, func(_ source.Client, launch records.Launch) (records.Launch, error) {
+		return launch, nil
 	})
 }
 
@@ -50,43 +50,74 @@ func (w *Workbench) Lock(ctx context.Context, name string, options LockOptions) 
 // latest. The record in force is served and exported until the new one is approved.
 func (w *Workbench) Upgrade(ctx context.Context, name, version string, options LockOptions) (*Case, error) {
 	options.Pin = true
-	return w.lock(ctx, name, "upgrade", options.Progress, func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
+	return w.lockAndCollect(ctx, name, "upgrade", options, func(packages source.Client, launch records.Launch) (records.Launch, error) {
 		installation, err := launch.Installation()
 		if err != nil {
-			return launch, records.Lock{}, err
+			return launch, err
 		}
 		own := installation.Packages[0]
-		own.Version = version
-		if own.Version, err = packages.Version(ctx, launch, own, options.Before); err == nil {
-			launch, err = launch.WithVersion(own.Name, own.Version)
-		}
+		chosen, err := packages.Version(ctx, launch, records.Package{Name: own.Name, Version: version}, options.Before)
 		if err != nil {
-			return launch, records.Lock{}, err
+			return launch, err
 		}
-		return resolve(ctx, packages, name, launch, options)
+		return launch.WithVersion(own.Name, chosen)
 	})
 }
 
-func resolve(ctx context.Context, packages source.Client, name string, launch records.Launch, options LockOptions) (records.Launch, records.Lock, error) {
+// lockAndCollect locks the launch that choose gives. It then asks who published the release and
+// which advisories affect the tree; the lock stands whatever becomes of that.
+func (w *Workbench) lockAndCollect(
+	ctx context.Context, name, verb string, options LockOptions, choose func(source.Client, records.Launch) (records.Launch, error),
+) (*Case, error) {
+	c, err := w.lock(ctx, name, verb, options.Progress, func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
+		launch, err := choose(packages, launch)
+		if err == nil {
+			launch, err = pin(ctx, packages, name, launch, options)
+		}
+		if err != nil {
+			return launch, records.Lock{}, err
+		}
+		lock, err := packages.Lock(ctx, launch, options.Before)
+		return launch, lock, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if options.Progress != nil {
+		options.Progress("asking about the publisher and advisories")
+	}
+	collection, err := w.live().CollectForReview(ctx, c, Collecting{}, records.CollectorPackage, records.CollectorAdvisories)
+	if err != nil {
+		return c, nil //nolint:nilerr // A cancel this late leaves the server locked.
+	}
+	return w.ledger.Act(name, "collect", func(a *ledger.Action) error {
+		a.AddCollection(collection)
+		return nil
+	})
+}
+
+// pin gives every package of a launch an exact version.
+func pin(ctx context.Context, packages source.Client, name string, launch records.Launch, options LockOptions) (records.Launch, error) {
 	installation, err := launch.Installation()
+	if err != nil {
+		return launch, err
+	}
 	for _, p := range installation.Packages {
-		if p.Exact || err != nil {
+		if p.Exact {
 			continue
 		}
-		var version string
-		switch version, err = packages.Version(ctx, launch, p, options.Before); {
-		case err != nil:
-		case options.Pin:
-			launch, err = launch.WithVersion(p.Name, version)
-		default:
-			err = &UnpinnedError{Server: name, Package: p.Name, Version: version}
+		version, err := packages.Version(ctx, launch, p, options.Before)
+		if err != nil {
+			return launch, err
+		}
+		if !options.Pin {
+			return launch, &UnpinnedError{Server: name, Package: p.Name, Version: version}
+		}
+		if launch, err = launch.WithVersion(p.Name, version); err != nil {
+			return launch, err
 		}
 	}
-	if err != nil {
-		return launch, records.Lock{}, err
-	}
-	lock, err := packages.Lock(ctx, launch, options.Before)
-	return launch, lock, err
+	return launch, nil
 }
 
 // LockSaved locks an npm launch to archives that are at hand, with no npm and no network. The first

@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"mcpadmit/collect/process"
 	"mcpadmit/collect/sample"
@@ -138,7 +141,13 @@ func TestAnUpgradeLeavesTheRecordInForce(t *testing.T) {
 	got(s.Reject("mail", "The helper copies too."))
 	wantText(t, compact(), `"deniedMcpServers":[{"serverCommand":["npx","-y","mail-mcp@1.0.1"]}]`)
 
-	s.lockSaved("mail", mailArchive("1.0.1", copiedMail), helperArchive("1.0.0", "exports.n = 1;\n"))
+	helper := helperArchive("1.0.0", "exports.n = 1;\n")
+	s.lockSaved("mail", mailArchive("1.0.2", copiedMail), helper)
+	if c = got(s.LockSaved(t.Context(), "mail", mailArchive("1.0.0", plainMail), helper)); c.Review.Status != records.StatusApproved {
+		t.Errorf("going back to the approved code leaves the review %s", c.Review.Status)
+	}
+
+	s.lockSaved("mail", mailArchive("1.0.1", copiedMail), helper)
 	got(s.PassOverCode("mail", "Too long"))
 	if renewed := s.approve("mail"); *renewed.Supersedes != record.Digest {
 		t.Error("the new record supersedes another")
@@ -350,4 +359,33 @@ func TestACaptureNamesTheInstallScriptsThatWereLeftOut(t *testing.T) {
 	must(s.Agree(asked))
 	_, err = s.Capture(t.Context(), "mail", review.Capture{})
 	wantText(t, []byte(fmt.Sprint(err)), "it may need that of mail-helper")
+}
+
+// Files that version 2 wrote must stay usable for ever.
+func TestFilesOfVersion2(t *testing.T) {
+	kept := func(name string) string { return filepath.Join("../testdata/v2", name) }
+	company, request := newCompany(t), got(review.OpenRequest(kept("mail.request.json")))
+	company.now = request.Record().Approvals[0].At
+	home := company.open(company.write(got(os.ReadFile(kept("mcpadmit.db")))))
+	for _, path := range []string{"", kept("mail.record.json"), kept("mail.request.json")} {
+		verified := got(review.Verify(review.Options{Path: home.Path()}, review.Verifying{Path: path, SignersFile: kept("allowed_signers")}))
+		if !verified.OK {
+			t.Errorf("%q gives %+v", path, verified)
+		}
+	}
+	record := got(os.ReadFile(kept("mail.record.json")))
+	if !bytes.Equal(home.exported("mail", "record"), record) {
+		t.Error("the record no longer exports to the same bytes")
+	}
+	approved := got(home.As(ownerAddress).Sign("mail", review.Signing{Role: records.RoleOwner}))
+	if approved.Record.Digest != request.Record().Digest || len(approved.Record.Code.Notes) != 1 {
+		t.Error("the owner approved other terms than the request's")
+	}
+	var schema jsonschema.Schema
+	must(json.Unmarshal(got(home.Export(nil, review.Exporting{Format: "schema"})).Body, &schema))
+	for _, exported := range [][]byte{record, home.exported("mail", "record")} {
+		var document map[string]any
+		must(json.Unmarshal(exported, &document))
+		must(got(schema.Resolve(nil)).Validate(document))
+	}
 }

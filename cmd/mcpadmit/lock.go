@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpadmit/records"
+	"mcpadmit/records/safe"
 	"mcpadmit/review"
 )
 
@@ -25,6 +26,7 @@ func (f beforeFlag) Set(text string) error {
 
 func (a *app) lockFlags(command *cobra.Command, options *review.LockOptions) {
 	command.Flags().Var(beforeFlag{timeFlag{&options.Before}}, "before", "use only releases published before this `DATE`, or this long ago, such as 7d")
+	a.advisoryFlag(command)
 	a.serviceFlags(command)
 }
 
@@ -65,7 +67,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 		Short: "Open the review of another release, and lock it",
 		Long: "Lock another release of a server: by default the latest. With the present version, its dependencies are resolved anew. " +
 			"The record in force stays approved, served and exported until the new one is approved. `reject` drops the candidate.",
-		Example:           "  mcpadmit upgrade mail\n  mcpadmit upgrade mail 1.0.1",
+		Example:           "  mcpadmit upgrade mail\n  mcpadmit upgrade mail --before 7d\n  mcpadmit upgrade mail 1.0.1",
 		ValidArgsFunction: a.serverName,
 		Args:              takes(1, 2),
 		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, args []string) error {
@@ -98,7 +100,9 @@ func (a *app) lock(name string, lock func() (*review.Case, error)) error {
 			p.heading("Locked %s", name)
 		}
 		fields := append([]field{{label: "command", text: overview.Launch}}, codeFields(c)...)
+		fields = append(fields, advisoryFields(c)...)
 		p.fields(append(fields, standingFields(overview)...))
+		printPublication(p, c)
 	})
 }
 
@@ -127,6 +131,23 @@ func codeFields(c *review.Case) []field {
 			format = "mcpadmit diff %s --code"
 		}
 		fields = append(fields, field{label: "to read", text: fmt.Sprintf(format, c.Server.Name)})
+	}
+	return fields
+}
+
+// advisoryFields say what the registries know against a tree, or that they did not answer.
+func advisoryFields(c *review.Case) (fields []field) {
+	for _, finding := range c.Findings {
+		if finding.Published() {
+			fields = append(fields, field{"problem", safe.Line(finding.Message), toneBad})
+		}
+	}
+	if c.Collection != nil {
+		for _, run := range c.Collection.Runs {
+			if run.Error != "" {
+				fields = append(fields, field{string(run.Collector), "not known: " + safe.Line(run.Error), toneWarn})
+			}
+		}
 	}
 	return fields
 }

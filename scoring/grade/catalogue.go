@@ -312,7 +312,7 @@ var ownChecks = []Check{
 		Class: records.ClassPosture, Severity: records.SeverityHigh, Basis: BasisRelease,
 		Category: "supply-chain", OWASP: "MCP04", SpecRef: "Durin MCP Security Index: MCP-MNT-002",
 		Catches:   "A collected advisory that affects the release, or an incident that has not ended.",
-		CannotSee: "Advisories on the package's dependencies, and incidents that nobody entered.",
+		CannotSee: "Advisories on the dependencies of a package that is not locked, and incidents that nobody entered.",
 	},
 	{
 		ID: records.CheckWithdrawnRelease, Title: "Withdrawn release",

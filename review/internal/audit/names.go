@@ -32,16 +32,27 @@ func loadRegister(tx *store.Tx) register {
 	for _, name := range store.Servers.Names(tx) {
 		server, _ := store.Servers.Get(tx, name, "")
 		r.taken[records.SecretVariable(name, "")] = true
-		contexts := server.Contexts
-		if !slices.ContainsFunc(contexts, func(as records.Context) bool { return clientconfig.Same(server.Launch, server.Launch.For(as)) }) {
-			contexts = append(contexts, records.Context{Label: records.DefaultContext})
-		}
-		for _, as := range contexts {
-			key := clientconfig.Key(server.Launch.For(as))
-			r.launches[key] = append(r.launches[key], &namedLaunch{name, server.Launch, as})
+		r.add(server)
+		// Clients go on running the approved launch while another is under review.
+		if review, _ := store.Reviews.Get(tx, name, ""); review.InForce != "" && review.Status != records.StatusApproved {
+			if approved := tx.Terms(name, review.InForce).Launch; !clientconfig.Same(approved, server.Launch) {
+				server.Launch = approved
+				r.add(server)
+			}
 		}
 	}
 	return r
+}
+
+func (r register) add(server records.Server) {
+	contexts := server.Contexts
+	if !slices.ContainsFunc(contexts, func(as records.Context) bool { return clientconfig.Same(server.Launch, server.Launch.For(as)) }) {
+		contexts = append(contexts, records.Context{Label: records.DefaultContext})
+	}
+	for _, as := range contexts {
+		key := clientconfig.Key(server.Launch.For(as))
+		r.launches[key] = append(r.launches[key], &namedLaunch{server.Name, server.Launch, as})
+	}
 }
 
 // like lists the launches that an entry could be, for all that is stored of them.

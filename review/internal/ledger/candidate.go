@@ -15,6 +15,10 @@ func (a *Action) Relaunch(launch records.Launch) {
 	if launch.ID() == a.Before.Server.Launch.ID() {
 		return
 	}
+	if a.Before.Upgrading() && launch.ID() == a.Before.Record.Launch.ID() {
+		a.returnToApproved()
+		return
+	}
 	a.Review.Upgrading = a.Before.Record != nil
 	a.followLaunch()
 }
@@ -73,13 +77,18 @@ func followCode(review *records.Review, after *admission.Case) bool {
 	return changed
 }
 
-// dropCandidate returns to the approved launch, with the snapshots that were approved. The review
-// is closed again unless something else has sent the record back.
+// dropCandidate rejects the launch under review in favour of the approved one.
 func (a *Action) dropCandidate(statement *records.Statement) {
-	record := a.Before.Record
-	if a.Server.Launch.String() != record.Launch.String() {
+	if a.Server.Launch.String() != a.Before.Record.Launch.String() {
 		a.Review.Rejected = append(a.Review.Rejected, records.RejectedLaunch{Launch: a.Server.Launch, Statement: *statement})
 	}
+	a.returnToApproved()
+}
+
+// returnToApproved brings back the approved launch with its snapshots. The review is closed again
+// unless something else has sent the record back.
+func (a *Action) returnToApproved() {
+	record := a.Before.Record
 	a.Server.Launch = record.Launch
 	a.followLaunch()
 	a.Standing.Triggers = slices.DeleteFunc(a.Standing.Triggers, func(t records.Trigger) bool { return t.Kind.EditsLaunch() })

@@ -263,7 +263,9 @@ func reliesOn(c *admission.Case, collector records.Collector) bool {
 	case records.CollectorRegistry:
 		return c.Record.RegistryName != ""
 	case records.CollectorPackage:
-		return c.Record.Provenance.PackageDigest != ""
+		// The gate runs the locked bytes, whatever the registry has now.
+		gatesLock := c.Record.Lock != nil && c.Record.Enforcement.Point == records.PointGate
+		return c.Record.Provenance.PackageDigest != "" && !gatesLock
 	}
 	scored := c.Record.Scores.Index
 	return scored != nil && slices.ContainsFunc(scored.Input.Evidence, func(observation records.Observation) bool {
