@@ -80,6 +80,8 @@ linters:
             - {pkg: os, desc: the rules of admission do no I/O}
         trust:
           files: ["**/review/internal/trust/**", "!$test"]
+          list-mode: lax
+          allow: [mcpadmit/collect/file]
           deny:
             - {pkg: mcpadmit/records/store, desc: trust judges what it is given}
             - {pkg: mcpadmit/collect, desc: trust judges what it is given}

@@ -71,6 +71,8 @@ type Standing struct {
 	// Freeze says that the server was denied at the enforcement point while its drift is reviewed.
 	Freeze       *Statement `json:"freeze,omitzero"`
 	SupersededBy Hash       `json:"supersededBy,omitzero"`
+	// DriftSnapshots counts, by context, the changed listings that were stored since a person last captured.
+	DriftSnapshots map[string]int `json:"driftSnapshots,omitempty"`
 }
 
 // CheckResult is how a check for re-admission triggers ended.

@@ -51,9 +51,6 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 	if err != nil {
 		return Registered{Secrets: secrets}, errors.Join(err, w.ledger.NoteUnpinnable(c, as.Label, len(capture.Files) == 0, err))
 	}
-	if err := w.ledger.ScanAhead(c, as, snapshot); err != nil {
-		return Registered{Secrets: secrets}, err
-	}
 	after, err := w.ledger.Act(name, "capture", func(a *ledger.Action) error {
 		admission.SetContext(&a.Server, as)
 		if _, err := admission.Normalize(&a.Server); err != nil {
@@ -63,6 +60,7 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 			a.Review.Decisions.Answers.VariesByContext = nil // The snapshots answer it from now on.
 		}
 		a.AddSnapshot(snapshot, true)
+		a.Standing.DriftSnapshots = nil
 		if record := a.Before.Record; record != nil && a.Review.Status == records.StatusApproved &&
 			(record.Revocation != nil || admission.IsExpiring(record.ExpiresAt, a.Before.At)) {
 			a.ReopenIfClosed()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/audit"
@@ -188,7 +189,9 @@ func InDescription(finding records.Finding) bool { return admission.InDescriptio
 func IsOpen(finding records.RuledFinding) bool { return admission.IsOpen(finding) }
 
 // ReadDocument is ReadFile for what is open already.
-func ReadDocument(name string, from io.Reader) ([]byte, error) { return files.ReadFrom(name, from) }
+func ReadDocument(name string, from io.Reader) ([]byte, error) {
+	return file.ReadFrom(name, from, file.Records)
+}
 
 // ReadFile reads a file that a person named, up to the limit of any document.
 func ReadFile(path string) ([]byte, error) { return files.Read(path) }

@@ -8,8 +8,8 @@ import (
 	"mcpadmit/review/internal/ledger"
 )
 
-// openExisting never creates a database.
-func openExisting(options Options) (*Workbench, error) {
+// OpenExisting is Open for a database that must be there already.
+func OpenExisting(options Options) (*Workbench, error) {
 	if !Exists(options.Path) {
 		path, _ := options.path()
 		return nil, records.Invalidf("there is no database at %s; name one with --db", path)

@@ -138,7 +138,7 @@ func TestGateFailsClosedOnItsDatabase(t *testing.T) {
 	client := connectGate(t, copied, review.Gating{Name: "docs"})
 	client.calls("")
 	if os.Remove(copied) == nil { // Windows keeps an open file.
-		client.calls("removed or replaced")
+		client.calls("removed, emptied or replaced")
 	}
 }
 

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+
+	"mcpadmit/review/internal/monitor"
 )
 
 // Monitored lists the servers that have a record which was not revoked.
@@ -32,4 +34,10 @@ func (w *Workbench) CheckAll(ctx context.Context, names []string, checking Check
 // each event, never twice at once.
 func (w *Workbench) Watch(ctx context.Context, watching Watching, log func(Event)) error {
 	return w.monitor().Watch(ctx, watching, log)
+}
+
+// ReportStop posts to a monitor's webhook that it cannot run, as when its database will not open.
+// Watch does so itself for the errors that it returns.
+func ReportStop(watching Watching, cause error) error {
+	return monitor.ReportStop(watching.Webhook, cause)
 }

@@ -25,10 +25,20 @@ func (w *Workbench) Add(server records.Server) (added Registered, err error) {
 	return added, err
 }
 
-// Edit changes how a server is registered. Its name stays.
+// Edit changes how a server is registered. Its name stays. Change is called again only if another
+// process edits the server meanwhile.
 func (w *Workbench) Edit(name string, change func(*records.Server) error) (edited Registered, err error) {
+	var from records.Hash
+	var changed records.Server
 	edited.Case, err = w.ledger.Act(name, "edit", func(a *ledger.Action) error {
-		edited.Secrets, err = a.Register(change)
+		edited.Secrets, err = a.Register(func(server *records.Server) (err error) {
+			if stored := records.HashValue(*server); stored != from {
+				err = change(server)
+				from, changed = stored, *server
+			}
+			*server = changed
+			return err
+		})
 		return err
 	})
 	return edited, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/files"
@@ -105,7 +106,7 @@ func readKey(given string) (string, error) {
 	case files.IfExists(given) == "" && strings.ContainsAny(given, " \t\n"):
 		return signature.ParsePublicKey(given)
 	}
-	data, err := files.Read(given)
+	data, err := file.Read(given, file.Settings)
 	if err != nil {
 		return "", err
 	}

@@ -83,7 +83,7 @@ func (v *verification) problemf(format string, args ...any) {
 }
 
 func (v *verification) database(options Options, head records.Hash) error {
-	w, err := openExisting(options)
+	w, err := OpenExisting(options)
 	if err != nil {
 		return err
 	}

@@ -39,10 +39,11 @@ func (o Options) path() (string, error) {
 // Exists reports whether Open would find a database for this Options.Path, and not create one.
 func Exists(given string) bool {
 	path, err := Options{Path: given}.path()
-	if err == nil {
-		_, err = os.Stat(path)
+	if err != nil {
+		return false
 	}
-	return err == nil
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
 }
 
 // Close releases the database.

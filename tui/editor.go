@@ -13,6 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mcpadmit/records"
+	"mcpadmit/review"
 )
 
 func editorCommand() ([]string, error) {
@@ -43,7 +44,7 @@ func (r *root) Edit(text string, done func(string, error)) {
 			return func() { failed(err) }
 		}
 		edit := tea.ExecProcess(exec.Command(command[0], append(command[1:], file.Name())...), func(runErr error) tea.Msg {
-			edited, readErr := os.ReadFile(file.Name())
+			edited, readErr := review.ReadFile(file.Name())
 			_ = os.Remove(file.Name())
 			edited, decodeErr := records.DecodeText(edited)
 			if err := errors.Join(runErr, readErr, decodeErr); err != nil {

@@ -110,18 +110,22 @@ func (a *app) withWorkbench(run func(ctx context.Context, w *review.Workbench, a
 	}
 }
 
-// monitoring is withWorkbench for a command that runs unattended, where a mistyped path would
+// monitored opens the database for a command that runs unattended, where a mistyped path would
 // otherwise look like a quiet fleet.
-func (a *app) monitoring(run func(ctx context.Context, w *review.Workbench, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		existed := review.Exists(a.db)
-		return a.withWorkbench(func(ctx context.Context, w *review.Workbench, args []string) error {
-			if !existed {
-				a.log.warn("there was no database at %s, so it is empty; name yours with --db", w.Path())
-			}
-			return run(ctx, w, args)
-		})(command, args)
+func (a *app) monitored() (w *review.Workbench, err error) {
+	a.opened, err = review.OpenExisting(a.options())
+	if err != nil {
+		return nil, err
 	}
+	names, err := a.opened.Names()
+	if err == nil && len(names) == 0 {
+		err = records.Invalidf("the database %s is empty, so there is nothing to check; name yours with --db", a.opened.Path())
+	}
+	return a.opened, err
+}
+
+func (a *app) options() review.Options {
+	return review.Options{Path: a.db, Actor: a.as, BaseURLs: a.baseURLs, AdvisoryFiles: a.osvFiles}
 }
 
 // canAsk reports whether a person can be shown a question and answer it.

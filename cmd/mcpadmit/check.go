@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,9 +32,13 @@ func (a *app) checkCommand() *cobra.Command {
 		Example: "  mcpadmit check\n  mcpadmit check docs --context admin --file replies/\n" +
 			"  mcpadmit check docs --gateway-listing list.json --gateway-target target.json",
 		ValidArgsFunction: a.serverNames,
-		RunE: a.monitoring(func(ctx context.Context, w *review.Workbench, names []string) error {
-			return a.check(ctx, w, names, checking, dial)
-		}),
+		RunE: func(command *cobra.Command, names []string) error {
+			w, err := a.monitored()
+			if err != nil {
+				return err
+			}
+			return a.check(command.Context(), w, names, checking, dial)
+		},
 	}
 	command.Flags().StringVar(&checking.Context, "context", "", "check only the context with this `LABEL`")
 	command.Flags().StringArrayVar(&checking.Files, "file", nil, "compare saved replies at `PATH` in place of the server; repeatable")
@@ -59,14 +64,15 @@ func (a *app) check(ctx context.Context, w *review.Workbench, given []string, ch
 	if len(names) != 1 && (len(checking.Files) > 0 || checking.Catalog.Target+checking.Catalog.Prefix != "") {
 		return records.Invalidf("--file, --gateway-prefix and --gateway-target describe one server; give one name, and repeat --file for each path")
 	}
-	results, refused := a.checkAll(ctx, w, names, checking, dial)
+	early := newEarlyReport(a)
+	results, refused := a.checkAll(ctx, w, names, checking, dial, early)
 	if ctx.Err() != nil || refused != nil && len(names) == 1 {
 		return refused
 	}
-	return errors.Join(refused, checkOutcome(results), result(a, serverResults[review.Checked]{results}, func(p *printer) { printChecks(p, results) }))
+	return errors.Join(refused, checkOutcome(results), result(a, serverResults[review.Checked]{results}, func(p *printer) { printChecks(p, results, early.printed) }))
 }
 
-func (a *app) checkAll(ctx context.Context, w *review.Workbench, names []string, checking review.Checking, dial dialFlags) ([]review.Checked, error) {
+func (a *app) checkAll(ctx context.Context, w *review.Workbench, names []string, checking review.Checking, dial dialFlags, early *earlyReport) ([]review.Checked, error) {
 	checking.Stdin, checking.Timeout = a.stdin, dial.timeout
 	if len(names) == 1 {
 		checking.Dialing = a.dialing(dial)
@@ -86,12 +92,59 @@ func (a *app) checkAll(ctx context.Context, w *review.Workbench, names []string,
 		return nil
 	}
 	defer a.log.wait(progress())()
-	return w.CheckAll(ctx, names, checking, func(review.Checked) {
+	defer early.every(time.Second, &screen)()
+	return w.CheckAll(ctx, names, checking, func(checked review.Checked) {
 		screen.Lock()
 		defer screen.Unlock()
 		ended++
+		early.waiting = append(early.waiting, checked)
 		a.log.step(progress())
 	})
+}
+
+// earlyReport prints the results that need attention while slower servers are still being checked.
+type earlyReport struct {
+	*app
+	waiting []review.Checked
+	printed map[string]bool
+}
+
+func newEarlyReport(a *app) *earlyReport { return &earlyReport{app: a, printed: map[string]bool{}} }
+
+// every prints what is waiting at an interval, until stop is called.
+func (e *earlyReport) every(interval time.Duration, screen *sync.Mutex) (stop func()) {
+	ticker, done := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				screen.Lock()
+				e.print()
+				screen.Unlock()
+			}
+		}
+	}()
+	return func() {
+		ticker.Stop()
+		done <- struct{}{}
+	}
+}
+
+func (e *earlyReport) print() {
+	to := e.out
+	if e.json {
+		to = e.log // The JSON is one document, which must wait for the last server.
+	}
+	for _, checked := range e.waiting {
+		if checked.NeedsPerson() {
+			e.log.clearStatus()
+			printChecked(to, checked)
+			e.printed[checked.Name] = true
+		}
+	}
+	e.waiting = nil
 }
 
 // unagreed is a check's failure for want of consent, which keeps the exit code that capture gives it.
@@ -115,14 +168,16 @@ func checkOutcome(results []review.Checked) (outcome error) {
 	return outcome
 }
 
-func printChecks(p *printer, results []review.Checked) {
+func printChecks(p *printer, results []review.Checked, printed map[string]bool) {
 	if len(results) == 0 {
 		p.text("No server has an approved record, so nothing was checked.")
 	}
 	byResult := map[records.CheckResult]int{}
 	for _, checked := range results {
 		byResult[checked.Result]++
-		printChecked(p, checked)
+		if !printed[checked.Name] {
+			printChecked(p, checked)
+		}
 	}
 	if len(results) > 1 {
 		p.blank()

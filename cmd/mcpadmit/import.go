@@ -42,10 +42,6 @@ func (a *app) importCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) options() review.Options {
-	return review.Options{Path: a.db, Actor: a.as, BaseURLs: a.baseURLs, AdvisoryFiles: a.osvFiles}
-}
-
 func (a *app) importFiles(paths []string, options review.Importing) error {
 	w, err := a.workbench()
 	if err != nil {

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"sync"
 
@@ -23,27 +25,13 @@ func (a *app) watchCommand() *cobra.Command {
 			"A signal stops it, with exit code 0.",
 		Example:           "  mcpadmit watch\n  MCPADMIT_WEBHOOK=https://hooks.example.com/alerts mcpadmit watch docs wiki",
 		ValidArgsFunction: a.serverNames,
-		RunE: a.monitoring(func(ctx context.Context, w *review.Workbench, names []string) error {
+		RunE: func(command *cobra.Command, names []string) error {
 			if watching.Listeners < 0 {
 				return records.Invalidf("--listeners cannot be negative; give 0 to listen to no server")
 			}
 			watching.Names, watching.Timeout, watching.Webhook = names, dial.timeout, cmp.Or(watching.Webhook, os.Getenv("MCPADMIT_WEBHOOK"))
-			if dial.yes {
-				var screen sync.Mutex
-				watching.Consent = func(asked *review.ConsentError) error {
-					screen.Lock()
-					defer screen.Unlock()
-					return a.consent(ctx, w, asked, true)
-				}
-			}
-			ctx, stop := context.WithCancel(ctx)
-			defer stop()
-			return w.Watch(ctx, watching, func(event review.Event) {
-				if printJSONLine(a.out, event) != nil {
-					stop()
-				}
-			})
-		}),
+			return a.watch(command.Context(), watching, dial.yes)
+		},
 	}
 	command.Flags().StringVar(&watching.Webhook, "webhook", "", "also post alerts to this `URL` (else $MCPADMIT_WEBHOOK, which the process list does not show)")
 	command.Flags().IntVar(&watching.Listeners, "listeners", 64, "stay connected to at most `N` servers, for their list-changed notices")
@@ -51,4 +39,30 @@ func (a *app) watchCommand() *cobra.Command {
 	a.advisoryFlag(command)
 	a.serviceFlags(command)
 	return command
+}
+
+func (a *app) watch(ctx context.Context, watching review.Watching, agreed bool) error {
+	w, err := a.monitored()
+	if err != nil {
+		return errors.Join(err, review.ReportStop(watching, err))
+	}
+	if agreed {
+		var screen sync.Mutex
+		watching.Consent = func(asked *review.ConsentError) error {
+			screen.Lock()
+			defer screen.Unlock()
+			return a.consent(ctx, w, asked, true)
+		}
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	err = w.Watch(running, watching, func(event review.Event) {
+		if printJSONLine(a.out, event) != nil {
+			stop()
+		}
+	})
+	if err == nil && a.out.err != nil {
+		return review.ReportStop(watching, fmt.Errorf("cannot write the output: %w", a.out.err))
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -42,4 +43,25 @@ func (s *Store) explain(err error) error {
 		cause, next = "storage failed", "run `mcpadmit verify`"
 	}
 	return fmt.Errorf("cannot use the database %s: %s (%w); nothing was changed; %s", s.path, cause, err, next)
+}
+
+// ErrReplaced is matched by the error of a store whose file is no longer the one that it opened.
+var ErrReplaced = errors.New("was removed, emptied or replaced while it was open")
+
+// checkFile is needed because an open database outlives its name: it would show nothing that is
+// written to its successor, and what it stored would be lost.
+func (s *Store) checkFile() error {
+	if s.file == nil {
+		return nil
+	}
+	now, err := os.Stat(s.path)
+	if err != nil || !os.SameFile(now, s.file) || now.Size() == 0 && s.file.Size() > 0 {
+		return s.Replaced()
+	}
+	return nil
+}
+
+// Replaced is the error for a file that is no longer the one that was opened.
+func (s *Store) Replaced() error {
+	return fmt.Errorf("the database %s %w; start again", s.path, ErrReplaced)
 }

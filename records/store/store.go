@@ -34,6 +34,8 @@ const (
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	path string
+	// file is what path named when it was opened.
+	file fs.FileInfo
 	db   *sql.DB
 	// writing queues this process's writers, which is fairer than SQLite's polling.
 	writing  sync.Mutex
@@ -59,7 +61,10 @@ func Open(path string) (*Store, error) {
 	for range connections {
 		s.idle <- &connection{}
 	}
-	if err := s.migrate(migrations); err != nil {
+	if err = s.migrate(migrations); err == nil {
+		s.file, err = os.Stat(path)
+	}
+	if err != nil {
 		_ = s.Close()
 		return nil, err
 	}

@@ -66,6 +66,9 @@ func (s *Store) transact(begin string, use func(*Tx) error) error {
 		s.writing.Lock()
 		defer s.writing.Unlock()
 	}
+	if err := s.checkFile(); err != nil {
+		return err
+	}
 	c := <-s.idle
 	defer func() { s.idle <- c }()
 	if c.conn == nil {

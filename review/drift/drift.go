@@ -7,6 +7,7 @@ package drift
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -86,9 +87,33 @@ func (f Field) Spans() (oldSpans, newSpans []Span) {
 	return Words(f.Old.Text, f.New.Text)
 }
 
-// Compare finds the pinned definitions that were added, removed or changed.
-func Compare(before, after records.Listing) Diff {
-	var diff Diff
+// Compare finds the pinned definitions that were added, removed or changed. In a definition with
+// very many values, the deepest containers are compared as text.
+func Compare(before, after records.Listing) Diff { return slices.Collect(entries(before, after)) }
+
+// Changes is Compare(before, after).Changes(context), with the fields of one definition in memory at a time.
+func Changes(before, after records.Listing, context string) (changes []records.Change) {
+	for entry := range entries(before, after) {
+		changes = append(changes, Diff{entry}.Changes(context)...)
+	}
+	return changes
+}
+
+func entries(before, after records.Listing) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		changed := Changed(before, after)
+		for _, entry := range changed {
+			entry.Fields = compareFields(entry, valuesFor(len(changed)))
+			entry.Risk = highestRisk(entry.Fields)
+			if !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+// Changed is Compare by hashes alone: its entries have no fields or risk.
+func Changed(before, after records.Listing) (changed []Entry) {
 	before, after = before.Pinned(), after.Pinned()
 	for len(before) > 0 || len(after) > 0 {
 		var entry Entry
@@ -101,12 +126,32 @@ func Compare(before, after records.Listing) Diff {
 			entry, before, after = Entry{Ref: after[0].Ref, Old: before[0], New: after[0]}, before[1:], after[1:]
 		}
 		if entry.Old.SHA256 != entry.New.SHA256 {
-			entry.Fields = compareFields(entry)
-			entry.Risk = highestRisk(entry.Fields)
-			diff = append(diff, entry)
+			changed = append(changed, entry)
 		}
 	}
-	return diff
+	return changed
+}
+
+// Touches gives a test of a path in the new definition: whether it is or lies within a changed
+// field, and whether it holds one.
+func (e Entry) Touches() func(path string) (within, holds bool) {
+	parent := func(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }
+	changed, above := map[string]bool{}, map[string]bool{}
+	for _, field := range e.Fields {
+		if field.New.Present {
+			changed[field.New.Path] = true
+			for path := field.New.Path; !above[path]; path = parent(path) {
+				above[path] = true
+			}
+		}
+	}
+	return func(path string) (within, holds bool) {
+		holds = above[path]
+		for path != "" && !changed[path] {
+			path = parent(path)
+		}
+		return changed[path], holds
+	}
 }
 
 // Changes gives one change for each definition and kind, as seen in an authorization context.
@@ -146,6 +191,9 @@ func (e Entry) change(context string, kind records.ChangeKind, fields []Field) r
 	}
 	slices.Sort(change.Paths)
 	change.Paths = slices.Compact(change.Paths)
+	for len(change.Paths) > mostPaths {
+		change.Paths = parentsOfDeepest(change.Paths)
+	}
 	return change
 }
 
@@ -181,4 +229,21 @@ func summarize(fields []Field) string {
 		meanings = append(meanings[:named], fmt.Sprintf("%d more changes", len(meanings)-named))
 	}
 	return strings.Join(meanings, "; ")
+}
+
+// mostPaths bounds a change, which is stored with its trigger and read at every load.
+const mostPaths = 100
+
+func parentsOfDeepest(paths []string) []string {
+	deepest := 0
+	for _, path := range paths {
+		deepest = max(deepest, strings.Count(path, "/"))
+	}
+	for i, path := range paths {
+		if strings.Count(path, "/") == deepest {
+			paths[i] = path[:strings.LastIndexByte(path, '/')]
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

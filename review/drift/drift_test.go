@@ -146,9 +146,35 @@ func TestSharedChangeIsOneDecision(t *testing.T) {
 }
 
 func TestLongKeyOverManyValuesIsShownWhole(t *testing.T) {
-	tool := `{"name":"t","` + strings.Repeat("k", 100_000) + `":[` + strings.Repeat("1,", 20_000) + `1]}`
+	tool := `{"name":"t","` + strings.Repeat("k", 100_000) + `":[` + strings.Repeat("1,", 5_000) + `1]}`
 	diff := drift.Compare(tools(t, `{"name":"t"}`), tools(t, tool))
 	if fields := diff[0].Fields; len(fields) != 1 || fields[0].New.Text != diff[0].New.Body {
 		t.Errorf("got %d fields, want the whole definition in one", len(fields))
+	}
+}
+
+func TestAHugeContainerIsOneFieldBesideTheOthers(t *testing.T) {
+	values := strings.Repeat(`"v",`, 30_000)
+	tool := func(description, last string) records.Listing {
+		return tools(t, `{"name":"t","description":"`+description+`","inputSchema":{"enum":[`+values+`"`+last+`"]}}`)
+	}
+	before, after := tool("Reads.", "old"), tool("Writes.", "new")
+	entry := drift.Compare(before, after)[0]
+	if len(entry.Fields) != 2 || entry.Fields[0].New.Text != "Writes." || entry.Fields[1].New.Text != "["+values+`"new"]` {
+		t.Fatalf("got %d fields, want the description and all of the enum", len(entry.Fields))
+	}
+	if within, _ := entry.Touches()("/inputSchema/enum/30000"); !within {
+		t.Error("a value of the enum counts as untouched")
+	}
+	if changes := drift.Changes(before, after, ""); len(changes) != 2 || changes[1].Kind != records.SchemaChanged {
+		t.Errorf("got %v", changes)
+	}
+}
+
+func TestAChangeNamesTheParentOfVeryManyPaths(t *testing.T) {
+	after := tools(t, `{"name":"t","inputSchema":{"enum":[`+strings.Repeat("1,", 500)+`1]}}`)
+	changes := drift.Changes(tools(t, `{"name":"t","inputSchema":{}}`), after, "")
+	if !slices.Equal(changes[0].Paths, []string{"/inputSchema/enum"}) {
+		t.Errorf("got %d paths", len(changes[0].Paths))
 	}
 }

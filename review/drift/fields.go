@@ -3,75 +3,11 @@ package drift
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
 )
-
-// absent stands for the index of a field that one side lacks.
-const absent = -1
-
-// tree is one side of a comparison. Fields with the same value have the same id on both sides.
-type tree struct {
-	records.Fields
-	ids []int
-}
-
-func newTree(definition records.Definition, known map[string]int) tree {
-	if definition.SHA256 == "" {
-		return tree{}
-	}
-	t := tree{Fields: definition.Fields()}
-	t.ids = make([]int, len(t.Fields))
-	var value []byte
-	for i, field := range slices.Backward(t.Fields) {
-		value = append(append(value[:0], byte(field.Type)), field.Text...)
-		for child := i + 1; child < field.End; child = t.Fields[child].End {
-			value = strconv.AppendInt(strconv.AppendQuote(value, t.Fields[child].Key), int64(t.ids[child]), 10)
-		}
-		id, seen := known[string(value)]
-		if !seen {
-			id = len(known)
-			known[string(value)] = id
-		}
-		t.ids[i] = id
-	}
-	return t
-}
-
-func (t tree) isLeaf(i int) bool { return t.Fields[i].End == i+1 }
-
-func (t tree) side(i int) Side {
-	if i == absent {
-		return Side{}
-	}
-	side := Side{Present: true, Path: t.Path(i), Type: t.Fields[i].Type, Text: t.Fields[i].Text}
-	switch side.Type {
-	case records.FieldObject:
-		side.Text = "{}"
-	case records.FieldArray:
-		side.Text = "[]"
-	}
-	return side
-}
-
-func (t tree) label(i int) string {
-	var steps []string
-	for ; t.Fields[i].Parent >= 0; i = t.Fields[i].Parent {
-		switch field := t.Fields[i]; {
-		case t.Fields[field.Parent].Type == records.FieldArray:
-			steps = append(steps, "["+field.Key+"]")
-		case field.Key == "" || strings.ContainsAny(field.Key, ".[] "):
-			steps = append(steps, `["`+field.Key+`"]`)
-		default:
-			steps = append(steps, "."+field.Key)
-		}
-	}
-	slices.Reverse(steps)
-	return strings.TrimPrefix(strings.Join(steps, ""), ".")
-}
 
 // comparison walks the two sides of one definition together.
 type comparison struct {
@@ -84,10 +20,10 @@ type comparison struct {
 	room int
 }
 
-func compareFields(entry Entry) []Field {
-	known := map[string]int{}
+func compareFields(entry Entry, values int) []Field {
+	known, depth := map[string]int{}, min(depthFor(entry.Old, values), depthFor(entry.New, values))
 	c := comparison{
-		entry: entry, before: newTree(entry.Old, known), after: newTree(entry.New, known),
+		entry: entry, before: newTree(entry.Old, depth, known), after: newTree(entry.New, depth, known),
 		room: 1<<20 + 32*(len(entry.Old.Body)+len(entry.New.Body)),
 	}
 	switch {
@@ -123,6 +59,8 @@ func (c *comparison) walk(from, to int) {
 	a, b := c.before.Fields[from], c.after.Fields[to]
 	switch {
 	case c.before.ids[from] == c.after.ids[to]:
+	case a.Text != "" || b.Text != "":
+		c.record(edit{from: from, to: to})
 	case a.Type == records.FieldObject && b.Type == records.FieldObject:
 		c.walkObject(c.before.Children(from), c.after.Children(to))
 	case a.Type == records.FieldArray && b.Type == records.FieldArray:

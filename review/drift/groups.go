@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"mcpadmit/records"
 )
@@ -103,14 +102,11 @@ func (e Entry) hits(findings []records.Finding) []records.Finding {
 	if len(findings) == 0 {
 		return nil
 	}
-	touched := map[string]bool{}
-	for _, field := range e.Fields {
-		for path := field.New.Path; field.New.Present && !touched[path]; path = path[:max(0, strings.LastIndexByte(path, '/'))] {
-			touched[path] = true
-		}
-	}
-	whole := e.Fields[0].New.Present && e.Fields[0].New.Path == ""
-	return slices.DeleteFunc(slices.Clone(findings), func(f records.Finding) bool { return !whole && !touched[f.Path] })
+	touches := e.Touches()
+	return slices.DeleteFunc(slices.Clone(findings), func(f records.Finding) bool {
+		within, holds := touches(f.Path)
+		return !within && !holds
+	})
 }
 
 func newFindings(diff Diff, findings []records.Finding) map[records.Ref][]records.Finding {

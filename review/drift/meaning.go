@@ -232,7 +232,7 @@ func (t tree) show(i int) string {
 	switch field := t.Fields[i]; {
 	case field.Type == records.FieldString:
 		return `"` + brief(field.Text) + `"`
-	case field.Type == records.FieldLiteral:
+	case field.Text != "":
 		return brief(field.Text)
 	case field.Type == records.FieldArray:
 		var elements []string

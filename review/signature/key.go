@@ -21,6 +21,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 )
 
@@ -35,9 +36,9 @@ type Key struct {
 // LoadKey opens a private key file. For a public key, an encrypted key or a hardware key it uses
 // the running ssh-agent. It never prompts.
 func LoadKey(path string) (Key, error) {
-	data, err := os.ReadFile(path)
+	data, err := file.Read(path, file.Settings)
 	if err != nil {
-		return Key{}, records.Invalidf("cannot read the key (%w); give the path of an SSH key, or make one with ssh-keygen -t ed25519", err)
+		return Key{}, records.Invalidf("cannot read the key: %w. To make one, run ssh-keygen -t ed25519", err)
 	}
 	private, err := ssh.ParsePrivateKey(data)
 	if err == nil {
@@ -50,7 +51,7 @@ func LoadKey(path string) (Key, error) {
 		return Key{}, records.Invalidf("%s is not an SSH key that can be read without a prompt; load it with ssh-add and give its .pub file", path)
 	}
 	// As with ssh-keygen, naming the public half is enough.
-	if beside, err := os.ReadFile(strings.TrimSuffix(path, ".pub")); err == nil {
+	if beside, err := file.Read(strings.TrimSuffix(path, ".pub"), file.Settings); err == nil {
 		if private, err := ssh.ParsePrivateKey(beside); err == nil && keyText(private.PublicKey()) == key.PublicKey() {
 			key.private = private
 		}
@@ -60,7 +61,7 @@ func LoadKey(path string) (Key, error) {
 
 func publicHalf(path string, data []byte) ssh.PublicKey {
 	if bytes.Contains(data, []byte("PRIVATE KEY")) {
-		data, _ = os.ReadFile(path + ".pub")
+		data, _ = file.Read(path+".pub", file.Settings)
 	}
 	public, _, _, _, _ := ssh.ParseAuthorizedKey(data)
 	return public

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 )
 
@@ -47,7 +48,7 @@ func Read(launch records.Launch) Config {
 		environment.get("userconfig", filepath.Join(home, ".npmrc")),
 		filepath.Join(launch.Dir, ".npmrc"),
 	}) {
-		content, _ := os.ReadFile(path)
+		content, _ := file.Read(path, file.Settings)
 		for _, line := range settingLine.FindAllStringSubmatch(string(content), -1) {
 			config = append(config, Setting{line[1], strings.TrimSpace(line[2] + line[3] + line[4])})
 		}

@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -11,12 +12,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 )
 
@@ -44,7 +45,7 @@ func Transport(files records.TLSFiles) (*http.Transport, error) {
 func tlsConfig(files records.TLSFiles) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if files.CA != "" {
-		authority, err := os.ReadFile(files.CA)
+		authority, err := file.Read(files.CA, file.Settings)
 		if err != nil {
 			return nil, records.Invalidf("cannot read the CA file: %w; name a PEM file with --ca", err)
 		}
@@ -61,8 +62,10 @@ func tlsConfig(files records.TLSFiles) (*tls.Config, error) {
 	if files.Key == "" {
 		files.Key = files.Cert
 	}
-	certificate, err := tls.LoadX509KeyPair(files.Cert, files.Key)
-	if err != nil {
+	chain, chainErr := file.Read(files.Cert, file.Settings)
+	key, keyErr := file.Read(files.Key, file.Settings)
+	certificate, err := tls.X509KeyPair(chain, key)
+	if err := cmp.Or(chainErr, keyErr, err); err != nil {
 		return nil, records.Invalidf("cannot load the client certificate: %w; name its PEM files with --cert and --key", err)
 	}
 	config.Certificates = []tls.Certificate{certificate}

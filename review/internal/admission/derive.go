@@ -83,7 +83,8 @@ func RecordStatus(record records.Record, now time.Time) records.Status {
 	switch {
 	case record.Revocation != nil:
 		return records.StatusRevoked
-	case !now.Before(record.ExpiresAt):
+	// An expiry that is on record stays, even if the clock is set back.
+	case !now.Before(record.ExpiresAt), slices.ContainsFunc(record.Triggers, isExpiry):
 		return records.StatusExpired
 	case len(record.Triggers) > 0:
 		return records.StatusNeedsReReview
@@ -190,3 +191,5 @@ func (t *Text) compareWith(other ContextReview) {
 		t.SameIn = append(t.SameIn, other.Label)
 	}
 }
+
+func isExpiry(trigger records.Trigger) bool { return trigger.Kind == records.ApprovalExpired }

@@ -53,7 +53,7 @@ func (f *Facts) fingerprint(admitted []ContextReview) records.Hash {
 		verdicts = append(verdicts, string(id), string(f.Rulings[id].Verdict), f.Rulings[id].Reason)
 	}
 	// The expiry of the old record must not void the signing of its renewal.
-	triggers := slices.DeleteFunc(slices.Clone(f.Standing.Triggers), func(t records.Trigger) bool { return t.Kind == records.ApprovalExpired })
+	triggers := slices.DeleteFunc(slices.Clone(f.Standing.Triggers), isExpiry)
 	return records.HashValue([]records.Hash{
 		records.HashValue(server), BasisOf(f.Server, admitted), records.HashValue(f.Review.Decisions),
 		records.HashValue(verdicts), records.HashValue(len(triggers)), f.Review.InForce,

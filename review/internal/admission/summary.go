@@ -101,7 +101,7 @@ func (c *Case) steadySpan() (from, until time.Time) {
 }
 
 // SummaryRules changes whenever the same facts can give another summary.
-const SummaryRules = "3/" + detect.RulesVersion
+const SummaryRules = "4/" + detect.RulesVersion
 
 // ExpiryWarning is how long before an approval ends that its renewal comes up.
 const ExpiryWarning = 14 * day
@@ -117,7 +117,9 @@ func (b Brief) RowAt(now time.Time) Row {
 	row.ExpiresSoon = inForce && IsExpiring(row.ExpiresAt, now)
 	// A tenth of the interval, and at least a minute, allows for the time that a run takes.
 	grace := max(time.Duration(b.Every)/10, time.Minute)
-	row.MonitorOverdue = inForce && now.After(b.lastRun().Add(time.Duration(b.Every)+grace))
+	// A check dated in the future says nothing about the present.
+	age := now.Sub(b.lastRun())
+	row.MonitorOverdue = inForce && (age > time.Duration(b.Every)+grace || row.LastCheck != nil && age < -time.Minute)
 	failed := inForce && row.LastCheck != nil && row.LastCheck.Result == records.CheckFailed
 	switch {
 	case row.Exposed && !row.Frozen:

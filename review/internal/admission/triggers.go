@@ -60,7 +60,7 @@ func Unseen(known, found []records.Trigger, now time.Time) (raised []records.Tri
 func (c *Case) snapshotTriggers(analyses *Cache) (triggers []records.Trigger) {
 	for _, approved := range c.Record.Snapshots {
 		if context, _ := c.Context(approved.Label); context.Snapshot != nil && context.Snapshot.LaunchID == c.Record.Launch.IDFor(approved.Credential) {
-			for _, change := range analyses.changesSince(c.Record.Digest, approved, *context.Snapshot) {
+			for _, change := range analyses.ChangesSince(c.Record.Digest, approved, *context.Snapshot) {
 				triggers = append(triggers, records.Trigger{Change: change, Snapshot: context.Snapshot.ID})
 			}
 		}
@@ -71,7 +71,7 @@ func (c *Case) snapshotTriggers(analyses *Cache) (triggers []records.Trigger) {
 // ChangesSince compares a snapshot with the approved one. A fact that either does not state,
 // as saved replies often do not, is no change.
 func ChangesSince(approved records.AdmittedContext, live records.Snapshot) []records.Change {
-	changes := drift.Compare(approved.Definitions, live.Listing).Changes(approved.Label)
+	changes := drift.Changes(approved.Definitions, live.Listing, approved.Label)
 	add := func(kind records.ChangeKind, what, before, after string) {
 		for _, change := range Changed(kind, what, before, after) {
 			change.Context = approved.Label

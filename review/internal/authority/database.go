@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"time"
 
@@ -45,7 +44,6 @@ type Options struct {
 type storedRecord struct {
 	client  live.Client
 	options Options
-	file    os.FileInfo
 	record  records.Record
 	// revision is that of the facts behind record, or 0 when they must be read again.
 	revision int64
@@ -57,12 +55,6 @@ func FromDatabase(options Options, client live.Client) gate.Authority {
 }
 
 func (s *storedRecord) Record(context.Context) (records.Record, error) {
-	// An open database outlives its name, and would never show a revocation made in its successor.
-	file, err := os.Stat(s.client.Ledger.Path())
-	if err != nil || s.file != nil && !os.SameFile(file, s.file) {
-		return records.Record{}, errors.New("the database was removed or replaced; start the gate again")
-	}
-	s.file = file
 	var revision int64
 	var fresh *records.Record
 	var registered records.Server

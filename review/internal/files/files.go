@@ -9,33 +9,12 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 )
 
-// largestFile leaves room for a record of several listings, each at the limit.
-const largestFile = 4 * records.MaxListingBytes
-
-// Read reads a file that a person named, up to the limit of any document.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, records.Invalidf("%w; check the path", err)
-	}
-	defer func() { _ = file.Close() }()
-	return ReadFrom(path, file)
-}
-
-// ReadFrom is ReadFile for what is open already.
-func ReadFrom(name string, from io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(from, largestFile+1))
-	switch {
-	case err != nil:
-		return nil, records.Invalidf("%w; name a file", err)
-	case len(data) > largestFile:
-		return nil, records.Invalidf("%s is over the limit of %d MiB; check that it is the right file", name, largestFile>>20)
-	}
-	return data, nil
-}
+// Read reads a file that may hold records.
+func Read(path string) ([]byte, error) { return file.Read(path, file.Records) }
 
 // Write replaces a file in one step, so that no reader meets half of it. A file that exists
 // keeps its permissions, and a link keeps pointing at it.
@@ -63,12 +42,12 @@ func Write(path string, body []byte) error {
 
 func isDatabase(path string) bool {
 	const magic = "SQLite format 3\x00"
-	file, err := os.Open(path)
+	opened, err := os.Open(path)
 	if err != nil {
 		return false
 	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	defer func() { _ = opened.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(opened, int64(len(magic))))
 	return string(start) == magic
 }
 

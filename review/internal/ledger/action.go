@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,8 @@ import (
 
 // Action is one change to one server, in one transaction.
 type Action struct {
-	Tx *store.Tx
+	Tx       *store.Tx
+	Analyses *admission.Cache
 	// Before and Facts are the server as the action found it.
 	Before *admission.Case
 	Facts  *admission.Facts
@@ -36,9 +38,10 @@ func (a *Action) Note(format string, args ...any) {
 }
 
 // Act runs change, then stores what it set off: triggers, voided sign-offs and a reopened review.
+// Change can be run more than once, as in Change.
 func (l *Ledger) Act(name, verb string, change func(*Action) error) (after *admission.Case, err error) {
 	entry := l.LogEntry(name, verb)
-	err = l.Write(entry, func(tx *store.Tx) error {
+	err = l.Change(entry, func(l *Ledger, tx *store.Tx) error {
 		after, err = l.ActIn(tx, entry, name, change)
 		return err
 	})
@@ -48,6 +51,36 @@ func (l *Ledger) Act(name, verb string, change func(*Action) error) (after *admi
 	return after, nil
 }
 
+// ErrPostponed ends an attempt of Change that needs an analysis.
+var ErrPostponed = errors.New("an analysis was postponed")
+
+// mostAttempts allows for two analyses in a row before a change, one within it and two after it.
+const mostAttempts = 8
+
+// Change is a write transaction in which no text is analysed, since that would hold up every other
+// writer. An attempt that needs an analysis is rolled back, and repeated once the analysis is done.
+func (l *Ledger) Change(entry *records.LogEntry, attempt func(*Ledger, *store.Tx) error) error {
+	postponing, detail := *l, entry.Detail
+	postponing.Analyses = l.Analyses.Postponing()
+	for range mostAttempts {
+		entry.Detail = detail
+		err := l.Write(entry, func(tx *store.Tx) error {
+			err := attempt(&postponing, tx)
+			if postponing.Analyses.Postponed() > 0 {
+				return ErrPostponed
+			}
+			return err
+		})
+		if !errors.Is(err, ErrPostponed) {
+			return err
+		}
+		postponing.Analyses.CatchUp()
+	}
+	// Other processes keep changing the text, so only holding them off can end this.
+	entry.Detail = detail
+	return l.Write(entry, func(tx *store.Tx) error { return attempt(l, tx) })
+}
+
 // ActIn is Act within a transaction that is already open.
 func (l *Ledger) ActIn(tx *store.Tx, entry *records.LogEntry, name string, change func(*Action) error) (*admission.Case, error) {
 	before, err := l.Load(tx, name)
@@ -55,7 +88,7 @@ func (l *Ledger) ActIn(tx *store.Tx, entry *records.LogEntry, name string, chang
 		return nil, err
 	}
 	a := &Action{
-		Tx: tx, Before: before, Facts: admission.FactsOf(before), Name: name, actor: entry.Actor,
+		Tx: tx, Analyses: l.Analyses, Before: before, Facts: admission.FactsOf(before), Name: name, actor: entry.Actor,
 		Server: clone(before.Server), Review: clone(before.Review), Standing: clone(admission.FactsOf(before).Standing),
 	}
 	a.noteConsequences(before)

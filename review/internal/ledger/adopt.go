@@ -38,7 +38,8 @@ func (l *Ledger) ImportRecord(record records.Record, alsoTrusted []records.Signe
 			d.revocation.At = entry.At
 		}
 	}
-	err := l.Write(entry, func(tx *store.Tx) error {
+	err := l.Change(entry, func(l *Ledger, tx *store.Tx) error {
+		d.notes = nil
 		d.file = trust.Assess(record, TrustedSigners(tx, alsoTrusted), entry.At)
 		if err := d.file.Report.Err(); err != nil {
 			return fmt.Errorf("%s: %w", record.Server, err)

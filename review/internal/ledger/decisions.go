@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"errors"
+
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
@@ -33,7 +35,7 @@ func (a *Action) ReopenIfClosed() {
 func (l *Ledger) SetPolicy(setting, value string) (policy records.Policy, err error) {
 	entry := l.LogEntry("", "policy")
 	entry.Detail = setting + " = " + value
-	err = l.Write(entry, func(tx *store.Tx) error {
+	err = l.Change(entry, func(l *Ledger, tx *store.Tx) error {
 		before := LoadPolicy(tx)
 		if policy, err = admission.WithSetting(before, setting, value); err != nil || policy == before {
 			return err
@@ -43,7 +45,8 @@ func (l *Ledger) SetPolicy(setting, value string) (policy records.Policy, err er
 		for _, name := range store.Reviews.Names(tx) {
 			if review, _ := store.Reviews.Get(tx, name, ""); review.Pending != "" {
 				voiding := l.LogEntry(name, "policy")
-				if _, err := l.ActIn(tx, voiding, name, func(*Action) error { return nil }); err != nil {
+				// Going on gathers every server's analyses for one more attempt.
+				if _, err := l.ActIn(tx, voiding, name, func(*Action) error { return nil }); err != nil && !errors.Is(err, ErrPostponed) {
 					return err
 				}
 				tx.LogWrites(voiding)

@@ -31,16 +31,19 @@ func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 	}
 	readReview(tx, &facts)
 	readCode(tx, &facts)
-	return l.caseOf(tx, facts)
-}
-
-// caseOf derives the case that some facts give among the other stored servers.
-func (l *Ledger) caseOf(tx *store.Tx, facts admission.Facts) (*admission.Case, error) {
-	facts.Peers = nil
-	for _, peer := range tx.Peers(facts.Server.Name, l.Analyses.PeerKeys(facts.Listing())) {
+	postponed := l.Analyses.Postponed()
+	keys := l.Analyses.PeerKeys(facts.Listing())
+	if l.Analyses.Postponed() > postponed {
+		return nil, ErrPostponed
+	}
+	for _, peer := range tx.Peers(name, keys) {
 		facts.Peers = append(facts.Peers, detect.Peer{Server: peer.Server, Tool: peer.Tool})
 	}
-	return admission.Derive(facts, l.Now(), l.Analyses)
+	c, err := admission.Derive(facts, l.Now(), l.Analyses)
+	if l.Analyses.Postponed() > postponed {
+		return nil, ErrPostponed
+	}
+	return c, err
 }
 
 // ReadEvidence reads the few facts that the index needs.

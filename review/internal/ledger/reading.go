@@ -96,6 +96,10 @@ func (a *Action) SettleChange(comparison admission.Comparison, group drift.Group
 	for _, finding := range comparison.Old.Findings {
 		oldFindings[finding.SHA256] = append(oldFindings[finding.SHA256], finding)
 	}
+	entries := map[records.Ref]drift.Entry{}
+	for _, entry := range comparison.Diff {
+		entries[entry.Ref] = entry
+	}
 	for _, definition := range drift.Reviewed(comparison.Groups, func(id drift.GroupID) bool { return settled[id] }) {
 		old, existed := comparison.Old.Listing.Find(definition.Ref)
 		mark, read := a.Facts.Marks[old.SHA256]
@@ -103,22 +107,17 @@ func (a *Action) SettleChange(comparison admission.Comparison, group drift.Group
 			continue
 		}
 		a.Mark(definition.SHA256, mark.Attested)
-		a.carryVerdicts(old, definition, oldFindings[old.SHA256], newFindings[definition.SHA256])
+		a.carryVerdicts(entries[definition.Ref], oldFindings[old.SHA256], newFindings[definition.SHA256])
 	}
 	return nil
 }
 
 // carryVerdicts keeps a verdict only where the whole field that holds the hit is as it was.
-func (a *Action) carryVerdicts(old, changed records.Definition, before []records.Finding, after []records.RuledFinding) {
-	touched := map[string]bool{}
-	for _, entry := range drift.Compare(records.Listing{old}, records.Listing{changed}) {
-		for _, field := range entry.Fields {
-			touched[field.New.Path] = touched[field.New.Path] || field.New.Present
-		}
-	}
+func (a *Action) carryVerdicts(entry drift.Entry, before []records.Finding, after []records.RuledFinding) {
+	touches := entry.Touches()
 	for _, finding := range after {
-		twin := slices.IndexFunc(before, func(was records.Finding) bool { return was.In(changed).ID == finding.ID })
-		if twin >= 0 && finding.Verdict == "" && !touched[finding.Path] {
+		twin := slices.IndexFunc(before, func(was records.Finding) bool { return was.In(entry.New).ID == finding.ID })
+		if changed, _ := touches(finding.Path); twin >= 0 && finding.Verdict == "" && !changed {
 			a.putRuling(finding.ID, a.Facts.Rulings[before[twin].ID])
 		}
 	}

@@ -3,7 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
@@ -34,27 +34,56 @@ func (a *Action) AddSnapshot(snapshot records.Snapshot, current bool) {
 // TakeSnapshot stores a snapshot of the approved launch if it shows something new, or if the
 // review needs one that is newer than the one it has.
 func (a *Action) TakeSnapshot(approved records.AdmittedContext, snapshot records.Snapshot, newest bool) []records.Change {
-	changes := admission.ChangesSince(approved, snapshot)
-	triggers := make([]records.Trigger, len(changes))
-	for i, change := range changes {
-		triggers[i] = records.Trigger{Change: change, Snapshot: a.Tx.NewestSnapshot(a.Name) + 1}
-	}
+	changes := a.Analyses.ChangesSince(a.Review.InForce, approved, snapshot)
 	context, _ := a.Before.Context(approved.Label)
 	current := newest && snapshot.LaunchID == a.Server.Launch.IDFor(context.Context)
 	if current && context.Snapshot != nil {
 		under := admission.ContextReview{Context: context.Context, Snapshot: &snapshot}
 		differs := admission.BasisOf(a.Server, []admission.ContextReview{under}) != admission.BasisOf(a.Server, []admission.ContextReview{context})
 		// What saved replies leave unsaid must not replace a live snapshot of the same text.
-		if len(changes) == 0 && len(admission.ChangesSince(approved, *context.Snapshot)) == 0 {
+		if len(changes) == 0 && len(a.Analyses.ChangesSince(a.Review.InForce, approved, *context.Snapshot)) == 0 {
 			differs = false
 		}
 		current = differs || a.Review.Status == records.StatusDraft && admission.IsStale(a.Before, *context.Snapshot)
 	}
-	if current || len(admission.Unseen(a.Standing.Triggers, triggers, a.Before.At)) > 0 {
-		a.AddSnapshot(snapshot, current)
-		a.Raise(triggers...)
-	}
+	a.KeepEvidence(snapshot, changes, current)
 	return changes
+}
+
+// MostDriftSnapshots keeps a server that changes at every listing from filling the disk.
+const MostDriftSnapshots = 5
+
+// KeepEvidence stores a snapshot, with triggers for its changes, if it is to be current or shows a
+// change that is new. Past MostDriftSnapshots it does so only for a new change to approved text, of
+// which there can be only so many, or to void a sign-off.
+func (a *Action) KeepEvidence(snapshot records.Snapshot, changes []records.Change, current bool) {
+	next := a.Tx.NewestSnapshot(a.Name) + 1
+	triggers := make([]records.Trigger, len(changes))
+	for i, change := range changes {
+		triggers[i] = records.Trigger{Change: change, Snapshot: next}
+	}
+	if a.AtDriftLimit(snapshot.Context) {
+		current = current && (len(changes) == 0 || a.Review.Status != records.StatusDraft)
+		triggers = slices.DeleteFunc(triggers, func(trigger records.Trigger) bool {
+			return trigger.Old == "" && trigger.Tool+trigger.Name != ""
+		})
+	}
+	if !current && len(admission.Unseen(a.Standing.Triggers, triggers, a.Before.At)) == 0 {
+		return
+	}
+	a.AddSnapshot(snapshot, current)
+	a.Raise(triggers...)
+	if len(changes) > 0 {
+		if a.Standing.DriftSnapshots == nil {
+			a.Standing.DriftSnapshots = map[string]int{}
+		}
+		a.Standing.DriftSnapshots[snapshot.Context]++
+	}
+}
+
+// AtDriftLimit reports whether further changes of a context go unstored.
+func (a *Action) AtDriftLimit(label string) bool {
+	return a.Standing.DriftSnapshots[label] >= MostDriftSnapshots
 }
 
 // carryRewrites keeps the reviewer's wording for a definition that has changed. Dropping it would
@@ -94,18 +123,6 @@ func (a *Action) Raise(triggers ...records.Trigger) {
 		a.Standing.Triggers = append(a.Standing.Triggers, raised...)
 		a.Note("needs re-review: %s", admission.DescribeTriggers(raised))
 	}
-}
-
-// ScanAhead does the slow part of taking in a snapshot before other writers are made to wait.
-func (l *Ledger) ScanAhead(c *admission.Case, as records.Context, snapshot records.Snapshot) error {
-	facts := *admission.FactsOf(c)
-	facts.Snapshots = maps.Clone(facts.Snapshots)
-	facts.Snapshots[as.Label] = &snapshot
-	admission.SetContext(&facts.Server, as)
-	return l.Read(func(tx *store.Tx) error {
-		_, err := l.caseOf(tx, facts)
-		return err
-	})
 }
 
 // NoteUnpinnable raises the trigger when the approved server answers with what cannot be pinned.

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
+	"math"
 	"strings"
 	"time"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/collect/saved"
 	"mcpadmit/collect/wire"
 	"mcpadmit/records"
@@ -52,7 +53,14 @@ type catalogData struct {
 	// tools are the server's tools as the gateway serves them, if that is known.
 	tools  *records.Snapshot
 	target *drift.Target
-	err    error
+	// catalogs are the tools, and a target's inline schema, compared with the record.
+	catalogs []servedTools
+	err      error
+}
+
+type servedTools struct {
+	records.Snapshot
+	changes []records.Change
 }
 
 // overridden lays what one check was given over what the server has.
@@ -88,13 +96,20 @@ func (m Monitor) readCatalog(ctx context.Context, c *admission.Case, options Che
 	if err := cmp.Or(targetErr, listingErr); err != nil {
 		seen.err = fmt.Errorf("gateway: %w", err)
 	}
+	if seen.tools != nil {
+		seen.catalogs = append(seen.catalogs, compareCatalog(c.Record.Terms, *seen.tools))
+	}
+	if target := seen.target; target != nil && target.Static && target.SchemaURI == "" {
+		inline := records.Snapshot{Context: catalogContext, Source: records.SourceFile, CapturedAt: m.Now(), Listing: target.Tools}
+		seen.catalogs = append(seen.catalogs, compareCatalog(c.Record.Terms, inline))
+	}
 	return &seen
 }
 
 func readTarget(path string) (*drift.Target, error) {
-	document, err := os.ReadFile(path)
+	document, err := file.Read(path, file.Document)
 	if err != nil {
-		return nil, records.Invalidf("%w; check the path of the saved gateway target", err)
+		return nil, err
 	}
 	target, err := drift.ParseTarget(document)
 	if err != nil {
@@ -143,15 +158,30 @@ func admitsAny(c *admission.Case, tools records.Listing) bool {
 	return false
 }
 
-// nearestServed compares tools with the admitted context that they are most like, because a
+// nearestServed gives the admitted context that tools are most like, and its served tools, because a
 // gateway does not say with whose credential it listed the server.
-func nearestServed(terms records.Terms, tools records.Listing) (label string, nearest drift.Diff) {
-	for i, context := range terms.Snapshots {
-		if diff := drift.Compare(terms.Served(context).Of(records.KindTool), tools); i == 0 || len(diff) < len(nearest) {
-			label, nearest = context.Label, diff
+func nearestServed(terms records.Terms, tools records.Listing) (label string, nearest records.Listing) {
+	fewest := math.MaxInt
+	for _, context := range terms.Snapshots {
+		served := terms.Served(context).Of(records.KindTool)
+		if changed := len(drift.Changed(served, tools)); changed < fewest {
+			label, nearest, fewest = context.Label, served, changed
 		}
 	}
 	return label, nearest
+}
+
+// compareCatalog says how a gateway's tools differ from those that the record serves.
+func compareCatalog(terms records.Terms, tools records.Snapshot) servedTools {
+	label, served := nearestServed(terms, tools.Listing)
+	compared := servedTools{Snapshot: tools}
+	for _, entry := range drift.Compare(served, tools.Listing) {
+		compared.changes = append(compared.changes, records.Change{
+			Context: label, Kind: records.CatalogChanged, Tool: entry.Name, Detail: "in the gateway's catalog: " + entry.Summary(),
+			Old: string(entry.Old.SHA256), New: string(entry.New.SHA256),
+		})
+	}
+	return compared
 }
 
 // takeCatalog holds what a gateway showed against the record, and keeps the evidence of a change.
@@ -160,14 +190,7 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 	profile, _ := record.Enforcement.Profile()
 	pinned := profile.Pins == records.PinsDefinitions
 	var changes []records.Change
-	var catalogs []records.Snapshot
-	if seen.tools != nil {
-		catalogs = append(catalogs, *seen.tools)
-	}
 	if target := seen.target; target != nil {
-		if target.Static && target.SchemaURI == "" {
-			catalogs = append(catalogs, records.Snapshot{Context: catalogContext, Source: records.SourceFile, CapturedAt: a.Before.At, Listing: target.Tools})
-		}
 		if differences := reconcile(*record, *target); len(differences) > 0 && isLeftFromEarlierRecord(a, *target) {
 			state = GatewayBehind
 		} else {
@@ -177,15 +200,16 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 			a.Raise(records.Trigger{Change: change})
 		}
 	}
-	for _, catalog := range catalogs {
-		switch label, diff := nearestServed(record.Terms, catalog.Listing); {
-		case len(diff) == 0:
+	for _, catalog := range seen.catalogs {
+		switch {
+		case len(catalog.changes) == 0:
 		case !pinned && mirrors(catalog.Listing, listings):
 			state = GatewayPassing
 		case servesEarlierRecord(a, catalog.Listing):
 			state = GatewayBehind
 		case len(changes) == 0 || changes[len(changes)-1].Tool == "":
-			changes = append(changes, keepCatalog(a, catalog, label, diff)...)
+			a.KeepEvidence(catalog.Snapshot, catalog.changes, false)
+			changes = append(changes, catalog.changes...)
 		}
 	}
 	switch {
@@ -202,22 +226,6 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 	return state, changes
 }
 
-func keepCatalog(a *ledger.Action, catalog records.Snapshot, label string, diff drift.Diff) (changes []records.Change) {
-	var triggers []records.Trigger
-	for _, entry := range diff {
-		change := records.Change{
-			Context: label, Kind: records.CatalogChanged, Tool: entry.Name, Detail: "in the gateway's catalog: " + entry.Summary(),
-			Old: string(entry.Old.SHA256), New: string(entry.New.SHA256),
-		}
-		changes, triggers = append(changes, change), append(triggers, records.Trigger{Change: change, Snapshot: a.Tx.NewestSnapshot(a.Name) + 1})
-	}
-	if len(admission.Unseen(a.Standing.Triggers, triggers, a.Before.At)) > 0 {
-		a.AddSnapshot(catalog, false)
-		a.Raise(triggers...)
-	}
-	return changes
-}
-
 func anyDrifted(listings []relisting) bool {
 	for _, listed := range listings {
 		if isUnpinnable(listed.err) || listed.err == nil && listed.snapshot.Listing.PinSHA256() != listed.approved.Definitions.PinSHA256() {
@@ -231,7 +239,7 @@ func anyDrifted(listings []relisting) bool {
 func mirrors(catalog records.Listing, listings []relisting) bool {
 	for _, listed := range listings {
 		own := listed.err == nil && anyDrifted([]relisting{listed})
-		for _, entry := range drift.Compare(listed.snapshot.Listing.Of(records.KindTool), catalog) {
+		for _, entry := range drift.Changed(listed.snapshot.Listing.Of(records.KindTool), catalog) {
 			own = own && entry.Removed()
 		}
 		if own {
@@ -257,8 +265,8 @@ func earlierTerms(a *ledger.Action) (records.Terms, bool) {
 
 func servesEarlierRecord(a *ledger.Action, tools records.Listing) bool {
 	earlier, found := earlierTerms(a)
-	_, diff := nearestServed(earlier, tools)
-	return found && len(diff) == 0
+	_, served := nearestServed(earlier, tools)
+	return found && len(drift.Changed(served, tools)) == 0
 }
 
 func isLeftFromEarlierRecord(a *ledger.Action, target drift.Target) bool {

@@ -60,6 +60,8 @@ type CheckResult struct {
 	Err error `json:"-"`
 	// Raised are the triggers that this check was the first to find.
 	Raised []records.Trigger `json:"-"`
+
+	advisoriesError string
 }
 
 // NeedsPerson reports whether somebody must look at the server.
@@ -71,6 +73,7 @@ func (c CheckResult) NeedsPerson() bool {
 type relisting struct {
 	approved records.AdmittedContext
 	snapshot records.Snapshot
+	changes  []records.Change
 	// earlier is the first of two listings that differed from each other.
 	earlier  *records.Snapshot
 	unstable bool
@@ -78,7 +81,7 @@ type relisting struct {
 }
 
 func (r relisting) differs() bool {
-	return isUnpinnable(r.err) || r.unstable || r.err == nil && len(admission.ChangesSince(r.approved, r.snapshot)) > 0
+	return isUnpinnable(r.err) || r.unstable || len(r.changes) > 0
 }
 
 // unsavedText warns when saved replies may have lost a list only because it was not saved.
@@ -143,7 +146,11 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 		found.packages = m.checkPackages(ctx, c, options.Progress)
 	}
 	for _, approved := range contexts {
-		found.listings = append(found.listings, m.relist(ctx, c, approved, options, &found.packages))
+		listed := m.relist(ctx, c, approved, options, &found.packages)
+		if listed.err == nil {
+			listed.changes = m.Analyses.ChangesSince(c.Record.Digest, approved, listed.snapshot)
+		}
+		found.listings = append(found.listings, listed)
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return CheckResult{}, err
@@ -203,11 +210,6 @@ func (m Monitor) relist(ctx context.Context, c *admission.Case, approved records
 			result.snapshot, result.err = list()
 		}
 	}
-	if isUnpinnable(result.err) {
-		if second, err := list(); err == nil {
-			result.snapshot, result.err, result.unstable = second, nil, true
-		}
-	}
 	if first := result.snapshot; result.err == nil && first.Listing.PinSHA256() != approved.Definitions.PinSHA256() {
 		if second, err := list(); err == nil && second.Listing.PinSHA256() != first.Listing.PinSHA256() {
 			result.snapshot, result.earlier, result.unstable = second, &first, true
@@ -230,7 +232,9 @@ type checkData struct {
 	catalog    *catalogData
 	packages   packageData
 	failures   []error
-	notes      []string
+	// advisoriesError is why advisories could not be fetched, whether or not that is among the failures.
+	advisoriesError string
+	notes           []string
 }
 
 var provenanceCollectors = []records.Collector{records.CollectorRegistry, records.CollectorPackage, records.CollectorAdvisories}
@@ -247,6 +251,9 @@ func (m Monitor) refreshProvenance(ctx context.Context, c *admission.Case, found
 	collection, err := m.Live.Collect(ctx, server, live.CollectOptions{Timeout: timeout}, collectors...)
 	found.collection = &collection
 	for _, run := range collection.Runs {
+		if run.Collector == records.CollectorAdvisories {
+			found.advisoriesError = run.Error
+		}
 		switch {
 		case run.Error == "":
 		case reliesOn(c, run.Collector):

@@ -15,8 +15,9 @@ import (
 
 // recordCheck stores what was fetched as one action. A check that finds nothing stores only its time.
 func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckResult, error) {
-	result := CheckResult{Name: checked.Server.Name, Notes: append(found.notes, expiryNotes(checked)...)}
-	result.Notices = append(found.packages.notices, advisoryNotices(found.collection)...)
+	base := CheckResult{Name: checked.Server.Name, Notes: slices.Concat(found.notes, expiryNotes(checked)), advisoriesError: found.advisoriesError}
+	base.Notices = append(found.packages.notices, advisoryNotices(found.collection)...)
+	result := base
 	if checked.Status() == records.StatusApproved && found.nothing() {
 		if recorded, err := m.recordQuietCheck(checked); recorded || err != nil {
 			result.Status, result.Result = records.StatusApproved, records.CheckUnchanged
@@ -29,40 +30,7 @@ func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckRes
 		if a.Review.InForce != checked.Review.InForce {
 			return fmt.Errorf("a new record of %s was approved during the check; run it again", a.Name)
 		}
-		if found.collection != nil {
-			result.Changes = takeProvenance(a, *found.collection)
-		}
-		for _, change := range found.packages.changes {
-			a.Raise(records.Trigger{Change: change})
-			result.Changes = append(result.Changes, change)
-		}
-		for _, listed := range found.listings {
-			result.Changes = append(result.Changes, takeRelisting(a, listed)...)
-			result.Unstable = result.Unstable || listed.unstable
-			if listed.err != nil && !isUnpinnable(listed.err) {
-				found.failures = append(found.failures, fmt.Errorf("context %s: %w", listed.approved.Label, listed.err))
-			}
-		}
-		if found.catalog != nil {
-			state, changes := takeCatalog(a, *found.catalog, found.listings)
-			result.Gateway, result.Changes, found.failures = state, append(result.Changes, changes...), append(found.failures, found.catalog.err)
-		}
-		result.Err = errors.Join(found.failures...)
-		if result.Err != nil {
-			result.Error = result.Err.Error()
-		}
-		// takeProvenance has listed the changes of a collection that it did not store.
-		var collected *records.Collection
-		if found.collection == nil || found.collection.LaunchID == a.Server.Launch.ID() {
-			stored, _ := store.Collections.Get(a.Tx, a.Name, "")
-			collected = &stored
-		}
-		result.Changes = append(result.Changes, admission.ChangesOutsideText(a.Before, collected, m.Analyses)...)
-		result.Result = resultOf(result)
-		a.Note("%s", result.Result)
-		if found.complete {
-			putCheckRun(a, result)
-		}
+		result = takeCheck(a, base, found)
 		return nil
 	})
 	if err != nil {
@@ -73,6 +41,48 @@ func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckRes
 		result.Notes = append(result.Notes, "the server is unstable: two listings in a row differed from each other")
 	}
 	return result, nil
+}
+
+// takeCheck stores what was fetched, and completes the result.
+func takeCheck(a *ledger.Action, result CheckResult, found checkData) CheckResult {
+	if found.collection != nil {
+		result.Changes = takeProvenance(a, *found.collection)
+	}
+	for _, change := range found.packages.changes {
+		a.Raise(records.Trigger{Change: change})
+		result.Changes = append(result.Changes, change)
+	}
+	for _, listed := range found.listings {
+		result.Changes = append(result.Changes, takeRelisting(a, listed)...)
+		if listed.differs() && a.AtDriftLimit(listed.approved.Label) {
+			result.Notes = append(result.Notes, fmt.Sprintf("context %s keeps changing, so no more of its listings are stored; capture it to review its newest text", listed.approved.Label))
+		}
+		result.Unstable = result.Unstable || listed.unstable
+		if listed.err != nil && !isUnpinnable(listed.err) {
+			found.failures = append(found.failures, fmt.Errorf("context %s: %w", listed.approved.Label, listed.err))
+		}
+	}
+	if found.catalog != nil {
+		state, changes := takeCatalog(a, *found.catalog, found.listings)
+		result.Gateway, result.Changes, found.failures = state, append(result.Changes, changes...), append(found.failures, found.catalog.err)
+	}
+	result.Err = errors.Join(found.failures...)
+	if result.Err != nil {
+		result.Error = result.Err.Error()
+	}
+	// takeProvenance has listed the changes of a collection that it did not store.
+	var collected *records.Collection
+	if found.collection == nil || found.collection.LaunchID == a.Server.Launch.ID() {
+		stored, _ := store.Collections.Get(a.Tx, a.Name, "")
+		collected = &stored
+	}
+	result.Changes = append(result.Changes, admission.ChangesOutsideText(a.Before, collected, a.Analyses)...)
+	result.Result = resultOf(result)
+	a.Note("%s", result.Result)
+	if found.complete {
+		putCheckRun(a, result)
+	}
+	return result
 }
 
 func expiryNotes(c *admission.Case) []string {

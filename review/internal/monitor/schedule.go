@@ -131,3 +131,8 @@ func (s *watched) nextExpiryNews() time.Time {
 		return s.expiresAt.AddDate(100, 0, 0)
 	}
 }
+
+// forgetTimes makes a check due at once, after the clock was set back.
+func (s *watched) forgetTimes() {
+	s.checkedAt, s.advisoriesAt, s.notBefore, s.lookedEarlyAt = time.Time{}, time.Time{}, time.Time{}, time.Time{}
+}

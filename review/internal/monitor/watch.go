@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
+	"mcpadmit/review/internal/ledger"
 	"mcpadmit/review/internal/live"
 )
 
@@ -28,14 +30,18 @@ type WatchOptions struct {
 // pulse is how often the monitor looks at the clock and at the end of the log.
 const pulse = 200 * time.Millisecond
 
+// clockSlack is how far the clock can be set back before every server is checked anew.
+const clockSlack = time.Second
+
 // watcher is one run of Watch. Only the goroutine of run touches it; work that waits for the
 // outside sends its outcome back as a function.
 type watcher struct {
 	Monitor
 	WatchOptions
-	emit     func(Event)
-	servers  map[string]*watched
-	revision int64
+	*reporter
+	servers map[string]*watched
+	// head is the newest entry of the log that has been taken in.
+	head records.LogEntry
 	// wake is no later than the first time at which any server has something due.
 	wake time.Time
 	// due waits for one of the checksAtOnce places, and unheard for one of the Listeners.
@@ -44,42 +50,32 @@ type watcher struct {
 	outcomes           chan func()
 	work               sync.WaitGroup
 	lastProblem        string
+	// now is the clock as it was last read.
+	now time.Time
 }
 
-// Watch checks every record on its schedule until ctx ends.
+// Watch checks every record on its schedule until ctx ends, which is no error, or until the database
+// is replaced.
 func (m Monitor) Watch(ctx context.Context, options WatchOptions, log func(Event)) error {
-	for _, name := range options.Names {
-		if _, err := m.Case(name); err != nil {
-			return err
-		}
-	}
-	var logging sync.Mutex
-	dated := func(event Event) Event {
-		logging.Lock()
-		defer logging.Unlock()
-		event.At = m.Now()
-		log(event)
-		return event
-	}
-	hook, err := newWebhook(options.Webhook, func(event Event) { dated(event) })
+	events, err := newReporter(options.Webhook, m.Now, log)
 	if err != nil {
 		return err
 	}
-	w := &watcher{Monitor: m, WatchOptions: options, servers: map[string]*watched{}, outcomes: make(chan func())}
-	w.emit = func(event Event) { hook.offer(dated(event)) }
+	w := &watcher{Monitor: m, WatchOptions: options, reporter: events, servers: map[string]*watched{}, outcomes: make(chan func())}
 	if err = w.start(); err == nil {
-		w.run(ctx)
-		w.work.Wait()
+		err = w.run(ctx)
 	}
-	hook.close()
-	if err == nil {
-		dated(Event{Kind: EventStopped})
-	}
+	events.stop(err)
 	return err
 }
 
 func (w *watcher) start() (err error) {
-	if w.revision, err = w.Revision(); err != nil {
+	for _, name := range w.Names {
+		if _, err := w.Case(name); err != nil {
+			return err
+		}
+	}
+	if w.head, err = ledger.Get(w.Ledger, newestEntry); err != nil {
 		return err
 	}
 	summaries, err := w.Summaries(true)
@@ -99,61 +95,98 @@ func (w *watcher) follows(name string) bool {
 	return len(w.Names) == 0 || slices.Contains(w.Names, name)
 }
 
-func (w *watcher) run(ctx context.Context) {
+func (w *watcher) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer w.work.Wait()
+	defer cancel()
 	ticker := time.NewTicker(pulse)
 	defer ticker.Stop()
-	for w.enqueue(); ctx.Err() == nil; {
+	w.enqueue()
+	for ctx.Err() == nil {
 		w.dispatch(ctx)
 		select {
 		case <-ctx.Done():
 		case outcome := <-w.outcomes:
 			outcome()
 		case <-ticker.C:
-			w.report(w.catchUp())
+			if err := w.refresh(); err != nil {
+				return err
+			}
 			w.enqueue()
 		}
 	}
 	// A trigger that was stored a moment ago still gets its event.
 	w.work.Wait()
-	w.report(w.catchUp())
+	return w.refresh()
 }
 
-// report says once that the database cannot be read. The monitor goes on trying.
-func (w *watcher) report(err error) {
-	if err == nil {
+// refresh says once that the database cannot be read, and goes on trying. Its error is for a
+// database that was replaced, which no later try could read.
+func (w *watcher) refresh() error {
+	switch err := w.catchUp(); {
+	case errors.Is(err, store.ErrReplaced):
+		return err
+	case err == nil:
 		w.lastProblem = ""
-	} else if err.Error() != w.lastProblem {
+	case err.Error() != w.lastProblem:
 		w.lastProblem = err.Error()
 		w.emit(Event{Kind: EventError, Error: w.lastProblem})
 	}
+	return nil
+}
+
+func newestEntry(tx *store.Tx) (entry records.LogEntry) {
+	if newest := tx.Log("", 1); len(newest) > 0 {
+		entry = newest[0]
+	}
+	return entry
+}
+
+// readChanged gives the summaries of the servers that the log names after w.head, and its new head.
+func (w *watcher) readChanged(tx *store.Tx) (changed []admission.Summary, head records.LogEntry, err error) {
+	head = newestEntry(tx)
+	if head.Hash == w.head.Hash {
+		return nil, head, nil
+	}
+	entries := tx.Log("", int(max(head.Seq-w.head.Seq, 0))+1)
+	if w.head.Seq > 0 {
+		// A copy that is written over the file has another log.
+		if len(entries) == 0 || entries[0].Hash != w.head.Hash {
+			return nil, head, w.Replaced()
+		}
+		entries = entries[1:]
+	}
+	seen := map[string]bool{"": true}
+	for _, entry := range entries {
+		if _, exists := store.Servers.Get(tx, entry.Server, ""); !exists || seen[entry.Server] || !w.follows(entry.Server) {
+			continue
+		}
+		seen[entry.Server] = true
+		// The stored summary spares an analysis, during which no other server would be reported.
+		s, holds := ledger.ReadSummary(tx, entry.Server, w.Now())
+		if !holds {
+			c, err := w.Load(tx, entry.Server)
+			if err != nil {
+				return nil, head, err
+			}
+			s = admission.Summarize(c)
+		}
+		changed = append(changed, s)
+	}
+	return changed, head, nil
 }
 
 // catchUp reloads the servers that any process has changed, as the end of the log names them.
 func (w *watcher) catchUp() error {
 	var changed []admission.Summary
-	var revision int64
-	err := w.Read(func(tx *store.Tx) error {
-		revision = tx.Revision("")
-		if revision <= w.revision {
-			return nil
-		}
-		seen := map[string]bool{"": true}
-		for _, entry := range tx.Log("", int(revision-w.revision)) {
-			if _, exists := store.Servers.Get(tx, entry.Server, ""); exists && !seen[entry.Server] && w.follows(entry.Server) {
-				seen[entry.Server] = true
-				c, err := w.Load(tx, entry.Server)
-				if err != nil {
-					return err
-				}
-				changed = append(changed, admission.Summarize(c))
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	var head records.LogEntry
+	if err := w.Read(func(tx *store.Tx) (err error) {
+		changed, head, err = w.readChanged(tx)
+		return err
+	}); err != nil {
 		return err
 	}
-	w.revision = revision
+	w.head = head
 	for _, s := range changed {
 		known := w.servers[s.Name]
 		if known != nil && (!s.Monitored() || known.digest != s.Detail.Digest) {
@@ -180,7 +213,8 @@ func (w *watcher) update(s admission.Summary) *watched {
 		server = newWatched(s)
 		w.servers[s.Name], w.unheard = server, append(w.unheard, server)
 	}
-	if s.LastCheck != nil {
+	// A check dated in the future must not postpone the next.
+	if s.LastCheck != nil && !s.LastCheck.At.After(w.Clock()) {
 		server.checkedAt, server.failures = latest(server.checkedAt, s.LastCheck.At), s.LastCheck.Failures
 	}
 	event := Event{Kind: EventTriggered, Server: s.Name, Status: s.Status, Exposed: s.Exposed}
@@ -201,6 +235,13 @@ func (w *watcher) update(s admission.Summary) *watched {
 func (w *watcher) enqueue() {
 	// Wall-clock time goes on while a machine sleeps, and monotonic time may not.
 	now := w.Clock().Round(0)
+	if now.Before(w.now.Add(-clockSlack)) {
+		for _, server := range w.servers {
+			server.forgetTimes()
+		}
+		w.wake = time.Time{}
+	}
+	w.now = now
 	if now.Before(w.wake) {
 		return
 	}
@@ -262,20 +303,25 @@ func (w *watcher) look(ctx context.Context, server *watched) {
 		w.tell(ctx, func() {
 			w.running--
 			server.busy, server.hasPackage, w.wake = false, server.hasPackage && hasPackage, time.Time{}
-			switch {
-			case err != nil:
-				// It may have been revoked or approved anew in the meantime.
-				w.report(w.catchUp())
-				if !server.dropped {
-					w.emit(Event{Kind: EventError, Server: server.name, Error: err.Error()})
-				}
-			case whole:
-				w.emit(checkEvent(checked, failures))
-			case checked.Err != nil:
-				w.emit(Event{Kind: EventAdvisoriesFailed, Server: server.name, Error: checked.Error})
+			if err != nil {
+				w.unstored(server, err)
+			} else if whole {
+				w.checked(checkEvent(checked, failures))
+			}
+			if err == nil && server.hasPackage {
+				w.advisories(server.name, checked.advisoriesError)
 			}
 		})
 	})
+}
+
+// unstored reports a check that could not be run or stored, and has it tried again soon.
+func (w *watcher) unstored(server *watched, err error) {
+	// The server may have been revoked or approved anew in the meantime.
+	if w.refresh() == nil && !server.dropped {
+		server.failures++
+		w.failed(Event{Kind: EventError, Server: server.name, Error: err.Error()})
+	}
 }
 
 // checkAdvisories is the part of a check that is repeated hourly.

@@ -24,8 +24,8 @@ const (
 	webhookTimeout  = 10 * time.Second
 	// webhookGrace is how long a stopping monitor waits for the backlog.
 	webhookGrace = 2 * time.Second
-	// postedChanges keeps a post within what chat services accept. The log has them all.
-	postedChanges = 50
+	// These keep a post within what chat services accept. The log has the whole event.
+	postedBytes, postedChanges, postedItems, postedText = 16 << 10, 50, 5, 300
 )
 
 // webhook posts alerts in order, on a goroutine of its own. A nil one posts nothing.
@@ -72,8 +72,7 @@ func (h *webhook) offer(event Event) {
 	if h == nil || text == "" {
 		return
 	}
-	next := post{text, event}
-	next.Changes = event.Changes[:min(len(event.Changes), postedChanges)]
+	next := post{text, abridged(event)}
 	select {
 	case h.backlog <- next:
 	default:
@@ -153,7 +152,7 @@ func alert(event Event) string {
 			text += " Agents are exposed: freeze it first."
 		}
 		return text
-	case event.Kind == EventFailed && event.Failures == 1:
+	case event.Kind == EventFailed:
 		return fmt.Sprintf("mcpadmit: %s could not be checked.", name)
 	case event.Kind == EventRecovered:
 		return fmt.Sprintf("mcpadmit: %s can be checked again.", name)
@@ -161,8 +160,44 @@ func alert(event Event) string {
 		return fmt.Sprintf("mcpadmit: the approval of %s expires on %s.", name, phrase.Date(event.ExpiresAt))
 	case event.Kind == EventExpired:
 		return fmt.Sprintf("mcpadmit: the approval of %s has expired.", name)
+	case event.Kind == EventAdvisoriesFailed:
+		return fmt.Sprintf("mcpadmit: the monitor cannot fetch advisories, starting with those of %s.", name)
+	case event.Kind == EventError && slices.Contains(event.Notes, stopped):
+		return "mcpadmit: the monitor has stopped, and no server is being checked."
 	case event.Kind == EventError && event.Server == "":
 		return "mcpadmit: the monitor cannot read its database."
+	case event.Kind == EventError:
+		return fmt.Sprintf("mcpadmit: the monitor cannot run or store its check of %s.", name)
 	}
 	return ""
+}
+
+// abridged cuts all that a server can make long.
+func abridged(event Event) Event {
+	cut := func(text string) string {
+		if len(text) <= postedText {
+			return text
+		}
+		return strings.ToValidUTF8(text[:postedText], "") + "..."
+	}
+	few := func(texts []string) (kept []string) {
+		for _, text := range texts[:min(len(texts), postedItems)] {
+			kept = append(kept, cut(text))
+		}
+		return kept
+	}
+	changes := event.Changes[:min(len(event.Changes), postedChanges)]
+	event.Changes, event.Error, event.Notes = nil, cut(event.Error), few(event.Notes)
+	room := postedBytes
+	for _, change := range changes {
+		change.Tool, change.Name, change.Detail = cut(change.Tool), cut(change.Name), cut(change.Detail)
+		change.Old, change.New, change.Paths = cut(change.Old), cut(change.New), few(change.Paths)
+		encoded, _ := records.EncodeLine(change)
+		room -= len(encoded)
+		if room < 0 {
+			break
+		}
+		event.Changes = append(event.Changes, change)
+	}
+	return event
 }

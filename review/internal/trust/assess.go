@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/exchange"
@@ -129,7 +130,7 @@ func ReadSigners(path string) (signers []records.Signer, skipped []string, err e
 	if path == "" {
 		return nil, nil, nil
 	}
-	data, err := files.Read(path)
+	data, err := file.Read(path, file.Settings)
 	if err != nil {
 		return nil, nil, err
 	}
