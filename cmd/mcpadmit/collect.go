@@ -28,7 +28,7 @@ func (a *app) collectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "collect NAME",
 		Short: "Gather evidence from the endpoint, registries and advisories",
-		Long: "Gather evidence for the scores. It only reads, and sends no credential. A collector that fails leaves its checks unknown and the exit code 0. " +
+		Long: "Gather evidence for the scores. It only reads, and sends no credential of the server's. A collector that fails leaves its checks unknown and the exit code 0. " +
 			"The code is 1 if what was found sent an approved server back to review.",
 		Example:           "  mcpadmit collect docs\n  mcpadmit collect wiki --osv-file npm-all.zip --timeout 20s",
 		ValidArgsFunction: a.serverName,

@@ -1,6 +1,6 @@
 // Package evidence gathers what the outside world shows about a server: its endpoint, its entry in
 // the MCP Registry, its package, advisories, documentation and security contact. It only reads,
-// and sends no credential.
+// and sends no credential but an npm registry's own token, for a launch that is locked.
 package evidence
 
 import (

@@ -60,12 +60,7 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 	}
 	switch wanted.Ecosystem {
 	case records.EcosystemNPM:
-		address, err := r.config.NPM, error(nil)
-		if address == "" {
-			address, err = npmrc.Read(r.server.Launch).Registry(ctx, wanted.Package)
-		}
-		client, base, unusable := r.service("npm", address)
-		return &npm.Package{Client: client, Base: base, Name: wanted.Name}, cmp.Or(err, unusable)
+		return r.openNPM(ctx, wanted)
 	case records.EcosystemPyPI:
 		client, base, err := r.service("pypi", strings.TrimSuffix(strings.TrimRight(ownIndex(r.config.PyPI, publicPyPI), "/"), "/simple"))
 		return pypi.Project{Client: client, Base: base, Name: wanted.Name}, err
@@ -88,6 +83,22 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 	default:
 		return nil, fmt.Errorf("the package type %q is not known; enter its evidence by hand", wanted.Ecosystem)
 	}
+}
+
+func (r *run) openNPM(ctx context.Context, wanted *subject) (release.Source, error) {
+	settings := npmrc.Read(r.server.Launch)
+	address, err := r.config.NPM, error(nil)
+	if address == "" {
+		address, err = settings.Registry(ctx, wanted.Package)
+	}
+	client, base, unusable := r.service("npm", address)
+	// To lock a launch is to use the registry's token, so from then on it may be sent here too.
+	if unusable == nil && r.server.Launch.Tree != "" {
+		authorized := *client.HTTP
+		authorized.Transport = settings.Transport(authorized.Transport)
+		client.HTTP = &authorized
+	}
+	return &npm.Package{Client: client, Base: base, Name: wanted.Name}, cmp.Or(err, unusable)
 }
 
 func (r *run) openImage(wanted *subject) (release.Source, error) {

@@ -115,6 +115,9 @@ func (c *Case) provenance() (provenance records.Provenance) {
 	if release := c.Collection.Release; release != nil {
 		provenance.PackageDigest = release.Digest
 	}
+	if c.Server.Launch.Tree != "" {
+		provenance.Publishing = publishing(c)
+	}
 	if entry := c.Collection.Registry; entry != nil {
 		provenance.NamespaceOwner, provenance.RegistryLatest, provenance.RegistryStatus = entry.Owner, entry.LatestVersion, entry.Status
 	}
