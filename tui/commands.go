@@ -20,7 +20,7 @@ func (r *root) globalCommands() []ui.Command {
 	if r.workbench != nil && r.current != ui.Queue {
 		commands = append(commands, r.serverCommands()...)
 	}
-	for id := ui.Queue; id <= ui.Sign && r.workbench != nil; id++ {
+	for id := ui.Queue; id <= ui.Code && r.workbench != nil; id++ {
 		commands = append(commands, ui.Command{Action: id.Action(), Help: id.String(), Do: func() { r.goToScreen(id) }})
 	}
 	return append(commands, r.lastCommands()...)
@@ -33,10 +33,12 @@ func (r *root) serverCommands() []ui.Command {
 		{Action: ui.NextContext, Help: "next authorization context", Do: r.nextContext},
 		{Action: ui.CaptureContext, Help: "capture another context, or saved replies", Do: func() { flow.CaptureContext(r) }},
 		{Action: ui.Relist, Help: "list the server again", Do: func() { flow.Relist(r) }},
+		{Action: ui.Lock, Help: "lock its code by digest", Do: func() { flow.Lock(r) }},
+		{Action: ui.Upgrade, Help: "review another release", Do: func() { flow.Upgrade(r) }},
 		{Action: ui.Note, Help: "edit the review's note", Do: func() { flow.Enter(r, r.state.Review.Input(review.InputNotes), nil) }},
 		{Action: ui.Export, Help: "export", Do: func() { flow.Export(r) }},
 		{Action: ui.Reject, Help: "reject the server", Do: func() { flow.Reject(r) }},
-		{Action: ui.Back, Help: "back to the queue, or cancel a capture", Do: func() { r.Go(ui.Target{Screen: ui.Queue}) }},
+		{Action: ui.Back, Help: "back to the queue, or cancel what is running", Do: func() { r.Go(ui.Target{Screen: ui.Queue}) }},
 	}
 }
 
@@ -75,7 +77,7 @@ func (r *root) help() {
 			}
 			rows = append(rows, nil)
 		}
-		const marks = "Server text always follows a │ gutter. To its left, ! marks a hit, * a hidden character, " +
+		const marks = "Server text and code always follow a │ gutter. To its left, ! marks a hit, * a hidden character, " +
 			"» a sentence to read first, and + or - a change."
 		return append(rows, ui.Paragraphs(ui.Faint, marks, width)...)
 	}})

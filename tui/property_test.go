@@ -120,7 +120,7 @@ func hostileOffice(t *testing.T, h *hostile) office {
 }
 
 func TestRandomKeysAtRandomSizesGiveSoundFrames(t *testing.T) {
-	keys := strings.Fields(`1 2 3 3 4 4 5 6 enter enter enter enter space space space esc esc esc tab tab j j j k g G h l pgup pgdown n N t f o T F O
+	keys := strings.Fields(`1 2 3 3 4 4 5 6 7 K U P enter enter enter enter space space space esc esc esc tab tab j j j k g G h l pgup pgdown n N t f o T F O
 		x E m c v p e u s L a i r R C b w y X I ? / left right up down backspace ctrl+u ctrl+j`)
 	for seed := range seeded.Rounds(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

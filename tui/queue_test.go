@@ -116,7 +116,7 @@ func TestHelpListsEveryBindingOfEachScreen(t *testing.T) {
 	o := newOffice(t)
 	o.draft("wiki", poisoned)
 	d := o.open("wiki").resize(140, 90)
-	for id := ui.Queue; id <= ui.Sign; id++ {
+	for id := ui.Queue; id <= ui.Code; id++ {
 		commands := slices.Concat(d.press(d.keys.Name(id.Action())).screen().Commands(), d.unshadowed())
 		d.press("?")
 		taken := map[string]ui.Action{}

@@ -57,7 +57,7 @@ func newWorkbench(ctx context.Context, w *review.Workbench, options Options) (*r
 	r.workbench, r.state.Actor = w, w.Actor()
 	r.screens = map[ui.ScreenID]ui.Screen{
 		ui.Queue: screen.NewQueue(r), ui.Decide: screen.NewDecide(r), ui.Read: screen.NewRead(r),
-		ui.Diff: screen.NewDiff(r), ui.Score: screen.NewScore(r), ui.Sign: screen.NewSign(r),
+		ui.Diff: screen.NewDiff(r), ui.Score: screen.NewScore(r), ui.Sign: screen.NewSign(r), ui.Code: screen.NewCode(r),
 	}
 	return r, r.resume(options.Server)
 }

@@ -49,7 +49,10 @@ func tooSmall(width, height int) []ui.Line {
 
 func (r *root) tabs(width int) ui.Line {
 	line := ui.Text(ui.Heading, " mcpadmit ")
-	for id := ui.Queue; id <= ui.Sign && r.workbench != nil; id++ {
+	if !r.state.Size.Wide() && r.workbench != nil { // Who is acting matters more.
+		line = nil
+	}
+	for id := ui.Queue; id <= ui.Code && r.workbench != nil; id++ {
 		switch key := r.keys.Name(id.Action()); {
 		case id == r.current && r.theme.Colourless:
 			line = ui.Join(line, ui.Textf(ui.Selected, "[%s %s]", key, id))
@@ -80,6 +83,10 @@ func (r *root) subject(width int) ui.Line {
 		return ui.Textf(ui.Banner, " The server's text has changed. This is the earlier one; %s shows the new.", r.keys.Name(ui.LoadNew)).Fit(width).As(ui.Banner)
 	}
 	parts := []ui.Line{ui.Text(ui.Strong, shown.Server.Name), screen.StatusWord(shown.Status())}
+	if shown.Upgrading() {
+		candidate, _ := shown.Server.Launch.Package()
+		parts = append(parts, ui.Text(ui.Warn, "reviewing "+candidate.Version))
+	}
 	var snapshot ui.Line
 	for i, context := range shown.Contexts {
 		if context.Label != r.state.Context {

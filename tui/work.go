@@ -148,10 +148,18 @@ func (r *root) Start(job ui.Job) {
 		err := running.run()
 		return func() {
 			r.job = nil
+			if errors.Is(err, context.Canceled) && job.Cancelled != nil {
+				job.Cancelled()
+			}
 			r.conclude(err, job.Then, job.Failed)
 			r.refresh()
 		}
 	})
+}
+
+func (r *root) Fetch(work func(context.Context, *review.Workbench) func()) {
+	w := r.workbench
+	r.later(func() func() { return work(r.ctx, w) })
 }
 
 // spin keeps the screen redrawn while there is work to show.

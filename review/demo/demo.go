@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"mcpadmit/records"
 	"mcpadmit/review"
 )
 
@@ -33,6 +34,7 @@ type Demo struct {
 	Identities []string
 
 	folder      string
+	kept        bool
 	certificate certificate
 	// ago sets the clock back while the samples' history is made.
 	ago      time.Duration
@@ -41,20 +43,28 @@ type Demo struct {
 
 // Start makes the database and starts the samples. Program is the path of this program, which is
 // run as the local sample. Until Close, the samples' tokens are in the process's environment.
-func Start(ctx context.Context, program string) (*Demo, error) {
-	d := &Demo{Identities: []string{security, owner}}
+func Start(ctx context.Context, program string) (*Demo, error) { return StartIn(ctx, program, "") }
+
+// StartIn is Start with the database in a folder, where Close leaves it. With "" it is Start.
+func StartIn(ctx context.Context, program, folder string) (*Demo, error) {
+	d := &Demo{Identities: []string{security, owner}, kept: folder != ""}
+	d.folder, _ = filepath.Abs(folder) // Without a working directory, making the folder fails.
+	if d.kept && review.Exists(d.path()) {
+		return nil, records.Invalidf("%s exists already; open it with --db, or keep the demo in another folder", d.path())
+	}
 	err := d.open()
 	if err == nil {
 		err = d.stage(ctx, program)
 	}
 	if err != nil {
+		d.kept = false
 		// The cause is kept out of the chain: a sample's refusal is no fault of the caller's.
 		return nil, errors.Join(fmt.Errorf("cannot start the demo: %s", err.Error()), ctx.Err(), d.Close())
 	}
 	return d, nil
 }
 
-// Close stops the samples and deletes the database.
+// Close stops the samples and deletes the database, unless it is to be kept.
 func (d *Demo) Close() (err error) {
 	for _, cleanup := range slices.Backward(d.cleanups) {
 		err = errors.Join(err, cleanup())
@@ -74,12 +84,31 @@ func ServeLocal(in io.Reader, out io.Writer) error {
 
 func (d *Demo) onClose(cleanup func() error) { d.cleanups = append(d.cleanups, cleanup) }
 
-func (d *Demo) open() (err error) {
-	if d.folder, err = os.MkdirTemp("", "mcpadmit-demo-"); err != nil {
+func (d *Demo) path() string { return filepath.Join(d.folder, "mcpadmit.db") }
+
+// makeFolder gives the cache for the samples' archives. A kept database needs them in the user's
+// own, where other commands look.
+func (d *Demo) makeFolder() (cache string, err error) {
+	if !d.kept {
+		d.folder, err = os.MkdirTemp("", "mcpadmit-demo-")
+		d.onClose(func() error { return os.RemoveAll(d.folder) })
+		return filepath.Join(d.folder, "cache"), err
+	}
+	d.onClose(func() error {
+		if d.kept {
+			return nil
+		}
+		return os.RemoveAll(d.path()) // Half a demo would only be in the way of the next try.
+	})
+	return "", os.MkdirAll(d.folder, 0o700)
+}
+
+func (d *Demo) open() error {
+	cache, err := d.makeFolder()
+	if err != nil {
 		return err
 	}
-	d.onClose(func() error { return os.RemoveAll(d.folder) })
-	if d.certificate, err = newCertificate(filepath.Join(d.folder, "ca.pem")); err != nil {
+	if d.certificate, err = newCertificate(filepath.Join(d.folder, "demo-ca.pem")); err != nil {
 		return err
 	}
 	nowhere, err := d.serve(http.NotFoundHandler(), nil)
@@ -91,7 +120,7 @@ func (d *Demo) open() (err error) {
 		baseURLs[service] = "http://" + nowhere
 	}
 	d.Workbench, err = review.Open(review.Options{
-		Path: filepath.Join(d.folder, "mcpadmit.db"), Actor: security, BaseURLs: baseURLs,
+		Path: d.path(), Cache: cache, Actor: security, BaseURLs: baseURLs,
 		Now: func() time.Time { return time.Now().Add(-d.ago) },
 	})
 	if err == nil {

@@ -66,8 +66,19 @@ func TestSamples(t *testing.T) {
 			}
 		})
 	}
+	t.Run("mail", func(t *testing.T) { changedOnlyItsCode(t, d, got(d.Workbench.Case("mail"))) })
 	if verified := got(review.Verify(review.Options{Path: d.Workbench.Path()}, review.Verifying{})); !verified.OK {
 		t.Errorf("the database does not verify: %v", verified.Problems)
+	}
+}
+
+func changedOnlyItsCode(t *testing.T, d *demo.Demo, c *review.Case) {
+	if groups := got(d.Workbench.Compare(c, records.DefaultContext, "", "")).Groups; len(groups) > 0 || !c.Upgrading() {
+		t.Errorf("its text has %d changes, and upgrading is %t", len(groups), c.Upgrading())
+	}
+	first := got(d.Workbench.CodeDiff(t.Context(), "mail", nil)).Hunks[0]
+	if len(first.Added) != 1 || len(first.Removed) > 0 || !first.New || c.Status() != records.StatusApproved {
+		t.Errorf("it is %s, and its first hunk is %+v", c.Status(), first)
 	}
 }
 

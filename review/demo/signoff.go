@@ -8,8 +8,10 @@ import (
 // terms are what differs between the reviews that the demo has already made.
 type terms struct {
 	purpose, credential string
-	enforcement         records.Enforcement
-	data, leftOut       []string
+	// sandbox is set for a local server.
+	sandbox       string
+	enforcement   records.Enforcement
+	data, leftOut []string
 }
 
 func (d *Demo) signForSecurity(name string, agreed terms) error {
@@ -20,8 +22,11 @@ func (d *Demo) signForSecurity(name string, agreed terms) error {
 	sheet := c.Worksheet()
 	sheet.Purpose, sheet.Enforcement, sheet.ExcludedTools, sheet.ReadInFull = agreed.purpose, agreed.enforcement, agreed.leftOut, true
 	sheet.ExecutionContext.OutboundCredential, sheet.ExecutionContext.DownstreamData = agreed.credential, agreed.data
+	if c.Code != nil {
+		sheet.ExecutionContext.Sandbox, sheet.CodeRead = agreed.sandbox, new(true)
+	}
 	sheet.Answers = records.Answers{
-		Enforced: new(true), Local: new(false), VariesByContext: new(false), SteersAgent: new(false), UndeclaredBehavior: new(false),
+		Enforced: new(true), Local: new(c.Server.Launch.Local()), VariesByContext: new(false), SteersAgent: new(false), UndeclaredBehavior: new(false),
 	}
 	for i, finding := range sheet.Findings {
 		if review.IsOpen(finding) && review.SettledByCheck(finding.Finding) {

@@ -17,7 +17,7 @@ import (
 const (
 	day = 24 * time.Hour
 
-	// The names of the two samples that have a record.
+	// The names of the two remote samples that have a record.
 	billing      = "billing"
 	meetingNotes = "meeting-notes"
 
@@ -35,6 +35,8 @@ func (d *Demo) stage(ctx context.Context, program string) error {
 		{34 * day, func() (err error) { notes, err = d.approveMeetingNotes(ctx); return err }},
 		{2 * day, func() error { return d.approveBilling(ctx) }},
 		{day, func() error { return d.signHelpdesk(ctx) }},
+		{day / 2, func() error { return d.approveMail(ctx) }},
+		{0, func() error { return d.upgradeMail(ctx) }},
 		{0, func() error { return d.captureHandbook(ctx, program) }},
 		{0, func() error { return d.captureWeather(ctx) }},
 		{0, func() error { return d.captureCRM(ctx) }},

@@ -206,6 +206,9 @@ func (c *Case) askUndeclared(context ContextReview) Question {
 		},
 	}
 	q.Outcome = outcome(q.Answer, "tools narrowed", "approve with an expiry")
+	if c.Code != nil {
+		q.Evidence = c.abilityFacts(context)
+	}
 	var checks []records.CheckID
 	for _, finding := range c.admittedFindings() {
 		if SettledByCheck(finding.Finding) && finding.Class != records.ClassHygiene && (finding.Published() || !slices.Contains(checks, finding.Check)) {

@@ -49,6 +49,10 @@ func Add(host ui.Host) {
 						showSecrets(host, added.Secrets)
 						return
 					}
+					if values[4] == "" && added.Lockable() {
+						Open(host, added.Server.Name, func() { captureLocked(host, "") })
+						return
+					}
 					Capture(host, added.Server.Name, review.Capture{Files: paths(values[4])})
 				},
 			})
@@ -164,7 +168,7 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 				return
 			}
 			Open(host, name, func() {
-				if host.Go(ui.Target{Screen: ui.Decide, Context: request.Context.Label}); len(captured.Overview().Triggers) > 0 {
+				if host.Go(ui.Target{Screen: ui.Decide, Context: request.Context.Label}); len(captured.Overview().Triggers) > 0 || captured.Upgrading() {
 					host.Go(ui.Target{Screen: ui.Diff})
 				}
 				announce()

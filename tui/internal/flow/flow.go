@@ -39,7 +39,11 @@ func Cure(host ui.Host, blocker review.Blocker) {
 	r := host.State().Review
 	switch {
 	case blocker.NeedsCapture():
-		Capture(host, r.Server.Name, review.Capture{Context: records.Context{Label: blocker.Context}})
+		captureLocked(host, blocker.Context)
+	case blocker.Code == review.BlockerNotLocked:
+		Amend(host, func() { lock(host, r.Server.Name, false) })
+	case blocker.Code == review.BlockerCodeUnread:
+		host.Go(ui.Target{Screen: ui.Code, Item: FirstUnread})
 	case blocker.Code == review.BlockerRejected:
 		Amend(host, func() { Reopen(host) })
 	case blocker.Finding != "" && blocker.Question == 0:

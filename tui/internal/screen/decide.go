@@ -125,7 +125,7 @@ const (
 	withHeadings spacing = iota
 	withGaps
 	tight
-	// answersFirst scrolls, so the question and its answers come before the evidence.
+	// answersFirst scrolls, so the answers come first, then the alarms, and the other evidence last.
 	answersFirst
 )
 
@@ -140,12 +140,21 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 		}
 		items = append(items, more...)
 	}
-	evidence := ui.Item{Rows: dialog.FactRows(question.Evidence, width)}
-	if spacing != answersFirst {
-		section("Evidence", evidence)
+	early, late := question.Evidence, []review.Fact(nil)
+	if calm := slices.IndexFunc(early, func(fact review.Fact) bool { return !fact.Alarm }); spacing == answersFirst && calm >= 0 {
+		early, late = early[:calm], early[calm:]
 	}
-	if section("Answer", d.optionItems(question, width)...); spacing == answersFirst {
+	evidence, rest := ui.Item{Rows: dialog.FactRows(early, width)}, ui.Item{Rows: dialog.FactRows(late, width)}
+	if question.Number == 2 {
+		rest.Rows = append(rest.Rows, publisherRows(d.state.Review, width)...)
+	}
+	if spacing == answersFirst {
+		section("Answer", d.optionItems(question, width)...)
 		section("Evidence", evidence)
+	} else {
+		section("Evidence", evidence, rest)
+		section("Answer", d.optionItems(question, width)...)
+		rest.Rows = nil
 	}
 	var details, blockers []ui.Item
 	for _, input := range question.Inputs {
@@ -158,7 +167,7 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 		}
 	}
 	section("Blocks signing", blockers...)
-	return items
+	return append(items, rest)
 }
 
 func (d *Decide) optionItems(question review.Question, width int) (items []ui.Item) {
@@ -191,6 +200,8 @@ func (d *Decide) stepItems(question review.Question, width int) (items []ui.Item
 			func() { flow.Collect(d.host, nil) })
 	}
 	switch {
+	case question.Number == 2 && r.Lockable() && r.Code == nil:
+		step("lock", link("Lock its code"), "Downloads every package and pins it by digest. None of it runs.", func() { flow.Lock(d.host) })
 	case question.Number == 3:
 		for _, context := range r.Contexts {
 			if len(r.Contexts) > 1 || !context.Admitted {
@@ -204,6 +215,9 @@ func (d *Decide) stepItems(question review.Question, width int) (items []ui.Item
 		}
 		step("capture", link("Capture a context"), "Lists the server with another role's credential, or reads saved replies.", func() { flow.CaptureContext(d.host) })
 	case question.Number >= 4:
+		if question.Number == 5 && (r.Code != nil || r.Lockable()) {
+			step("code", link("Read the code"), "Opens the Code screen, with each item at its file and line.", func() { d.host.Go(ui.Target{Screen: ui.Code}) })
+		}
 		step("read", link("Read the text"), "Opens the reader, where hits are settled and tools are left out.", func() { d.host.Go(ui.Target{Screen: ui.Read}) })
 	}
 	return items

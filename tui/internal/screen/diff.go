@@ -71,6 +71,7 @@ func (d *Diff) Show(state ui.State) {
 
 func (d *Diff) compare(c *review.Case, key comparisonKey) {
 	d.comparedOf, d.comparison, d.changes, d.problem = key, review.Comparison{}, nil, nil
+	d.pager.Reset()
 	var comparison review.Comparison
 	var changes []change
 	var problem error
@@ -239,7 +240,7 @@ func (d *Diff) copyChange() {
 
 func (d *Diff) readOn() {
 	switch {
-	case len(d.changes) > 0 && d.pager.PageOn():
+	case d.pager.PageOn():
 	case d.host.Held():
 		d.host.Say(ui.Warn, "A held key marks nothing. Press it once for each change.")
 	case !d.comparison.Reviewable && d.at+1 < len(d.changes):

@@ -7,17 +7,20 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review/drift"
+	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/ui"
 )
 
 // standing says whether agents are exposed, and lists what changed outside the text.
 func (d *Diff) standing(width int) (rows []ui.Line) {
 	r := d.state.Review
-	if r.Record == nil || len(r.Record.Triggers) == 0 {
+	if r.Record == nil || len(r.Record.Triggers) == 0 && !r.Upgrading() {
 		return nil
 	}
 	line := ui.Textf(ui.Good, " HOLDING: %s keeps what changed from agents.", r.Record.Enforcement.Point)
 	switch freeze := r.Freeze(); {
+	case r.Status() == records.StatusApproved:
+		line = ui.Text(ui.Good, " UPGRADE: the approved release stays in force during this review.")
 	case r.Status() != records.StatusNeedsReReview:
 		line = ui.Textf(ui.Warn, " The approval is %s.", r.Status())
 	case r.Exposed() && freeze != nil:
@@ -26,6 +29,9 @@ func (d *Diff) standing(width int) (rows []ui.Line) {
 		line = ui.Textf(ui.Banner, " EXPOSED: %s lets agents meet this. Press %s for the deny entry.", r.Record.Enforcement.Point, d.key(ui.Freeze)).Fit(width).As(ui.Banner)
 	}
 	rows = append(rows, line.Fit(width))
+	if code := d.codeChange(); code != "" && len(d.changes) > 0 {
+		rows = append(rows, ui.Text(ui.Bad, " "+code).Fit(width))
+	}
 	if d.comparison.Reverted {
 		rows = append(rows, ui.Text(ui.Warn, " The server has reverted. This is the text that it showed.").Fit(width))
 	}
@@ -42,14 +48,34 @@ func (d *Diff) standing(width int) (rows []ui.Line) {
 }
 
 func (d *Diff) outsideText() (details []string) {
-	if record := d.state.Review.Record; record != nil {
-		for _, trigger := range record.Triggers {
-			if !trigger.Kind.ChangesText() {
-				details = append(details, trigger.Detail)
-			}
-		}
+	for _, change := range d.state.Review.OutsideText() {
+		details = append(details, change.Detail)
 	}
 	return details
+}
+
+// codeChange says that the code is not the approved code, or is "".
+func (d *Diff) codeChange() string {
+	r := d.state.Review
+	switch {
+	case r.Record == nil || d.from != "" || !r.CodeChanged():
+		return ""
+	case r.Code == nil && r.Lockable():
+		return fmt.Sprintf("The code is not the approved code, and is not locked. %s locks it.", d.key(ui.Lock))
+	case r.Code == nil:
+		return "The code is not the approved code. It cannot be compared here."
+	case r.Code.Approved == nil:
+		return fmt.Sprintf("The approved code was not locked, so it cannot be compared. %s shows the new code.", d.key(ui.Code.Action()))
+	}
+	return fmt.Sprintf("The code changed: %s. %s shows them.", records.Count(r.Code.Reading.ChangedLines.Of, "line"), d.key(ui.Code.Action()))
+}
+
+func publisherRows(r *ui.Review, width int) []ui.Line {
+	facts := r.Publication()
+	if len(facts) == 0 {
+		return nil
+	}
+	return append([]ui.Line{nil, ui.Text(ui.Heading, records.PublishingTitle)}, dialog.FactRows(facts, width)...)
 }
 
 // roomy is the height from which the lists of changes and hits show more than the present one.
@@ -189,7 +215,10 @@ func (d *Diff) View() []ui.Line {
 	rows := d.standing(size.Width)
 	if len(d.changes) == 0 {
 		size.Height -= len(rows)
-		return append(rows, ui.Panel{Title: title("Diff"), Focused: true, Rows: d.nothing(size.Inside().Width)}.Draw(size)...)
+		d.pager.Set(d.nothing(size.Inside().Width), size.Inside().Height)
+		panel := d.pager.Panel()
+		panel.Title, panel.Focused = title("Diff"), true
+		return append(rows, panel.Draw(size)...)
 	}
 	list, textSize, hitSize := d.areas()
 	text := d.pager.Panel()
@@ -210,14 +239,18 @@ func (d *Diff) nothing(width int) (rows []ui.Line) {
 	case d.comparison.Old.Title == "":
 		return []ui.Line{ui.Text(ui.Faint, "Comparing…")}
 	}
-	rows = ui.Paragraphs(ui.Plain, fmt.Sprintf("The pinned text is the same in %s and %s.", d.comparison.Old.Title, d.comparison.New.Title), width)
+	same := fmt.Sprintf("The pinned text is the same in %s and %s.", d.comparison.Old.Title, d.comparison.New.Title)
+	if code := d.codeChange(); code != "" {
+		rows, same = ui.Paragraphs(ui.Bad, code, width), "No pinned text changed with it, so only the code can show what is new."
+	}
+	rows = append(rows, ui.Paragraphs(ui.Plain, same, width)...)
 	if outside := d.outsideText(); len(outside) > 0 {
 		rows = append(rows, nil, ui.Text(ui.Heading, "Changed outside the text"))
 		for _, detail := range outside {
 			rows = append(rows, ui.Hanging(ui.Text(ui.Warn, "! "), ui.Text(ui.Plain, detail), width)...)
 		}
 	}
-	return rows
+	return append(rows, publisherRows(d.state.Review, width)...)
 }
 
 func (d *Diff) listPanel(inside ui.Size) ui.Panel {

@@ -63,7 +63,7 @@ func (d *document) layOut() []ui.Line {
 func raw(definition records.Definition, g gutter) (rows []ui.Line) {
 	value := jsontext.Value(definition.JSON())
 	_ = value.Indent(jsontext.WithIndent("  ")) // It is valid, and is shown whole either way.
-	for _, paragraph := range marked(string(value), ui.Plain, nil) {
+	for _, paragraph := range ui.Marked(string(value), ui.Plain, nil) {
 		rows = append(rows, g.rows(paragraph, 0)...)
 	}
 	return rows
@@ -87,7 +87,7 @@ func (d *document) isShort(i int) bool {
 	}
 }
 
-func (d *document) marks(i int, inKey bool) (marks []mark) {
+func (d *document) marks(i int, inKey bool) (marks []ui.Mark) {
 	field := d.fields[i]
 	text := field.Text
 	if inKey {
@@ -96,9 +96,9 @@ func (d *document) marks(i int, inKey bool) (marks []mark) {
 	for _, h := range d.highlights[i] {
 		// A hit on a whole value shows on its key.
 		if whole := h.Start == h.End; whole && inKey {
-			marks = append(marks, mark{0, len(text), h.role})
+			marks = append(marks, ui.Mark{Start: 0, End: len(text), Role: h.role})
 		} else if !whole && h.InKey == inKey {
-			marks = append(marks, mark{h.Start, h.End, h.role})
+			marks = append(marks, ui.Mark{Start: h.Start, End: h.End, Role: h.role})
 		}
 	}
 	// Matches come last, to show inside a hit.
@@ -107,7 +107,7 @@ func (d *document) marks(i int, inKey bool) (marks []mark) {
 		const mostMatches = 200
 		for at, hits := 0, len(marks); len(marks) < hits+mostMatches && strings.Contains(lower[at:], d.query); {
 			at += strings.Index(lower[at:], d.query) + len(d.query)
-			marks = append(marks, mark{at - len(d.query), at, ui.Match})
+			marks = append(marks, ui.Mark{Start: at - len(d.query), End: at, Role: ui.Match})
 		}
 	}
 	return marks
@@ -117,7 +117,7 @@ func (d *document) key(i int, role ui.Role) ui.Line {
 	if d.fields[i].Key == "" {
 		return ui.Text(role, `""`)
 	}
-	return ui.Separated(ui.Text(ui.Token, "<U+000A>"), marked(d.fields[i].Key, role, d.marks(i, true))...)
+	return ui.Separated(ui.Text(ui.Token, "<U+000A>"), ui.Marked(d.fields[i].Key, role, d.marks(i, true))...)
 }
 
 func (d *document) short(i int) ui.Line {
@@ -131,15 +131,15 @@ func (d *document) short(i int) ui.Line {
 		}
 		return ui.Join(ui.Text(ui.Faint, "["), ui.Separated(ui.Text(ui.Faint, ", "), elements...), ui.Text(ui.Faint, "]"))
 	case records.FieldLiteral:
-		return marked(field.Text, ui.Literal, d.marks(i, false))[0]
+		return ui.Marked(field.Text, ui.Literal, d.marks(i, false))[0]
 	default:
 		quote := ui.Text(ui.Faint, `"`)
-		return ui.Join(quote, marked(field.Text, ui.Plain, d.marks(i, false))[0], quote)
+		return ui.Join(quote, ui.Marked(field.Text, ui.Plain, d.marks(i, false))[0], quote)
 	}
 }
 
 func (d *document) prose(i int, label ui.Line, indent int) {
-	paragraphs := marked(d.fields[i].Text, ui.Plain, d.marks(i, false))
+	paragraphs := ui.Marked(d.fields[i].Text, ui.Plain, d.marks(i, false))
 	if d.fields[i].Text == "" {
 		paragraphs[0] = ui.Text(ui.Faint, `""`)
 	}

@@ -110,6 +110,8 @@ func (q *Queue) Commands() []ui.Command {
 		{Action: ui.Add, Short: "add", Help: "add a server and capture it", Do: func() { flow.Add(q.host) }},
 		{Action: ui.Find, Short: "find", Help: "filter by name, status, operator or launch", Do: q.find},
 		{Action: ui.Relist, Short: "re-list", Help: "check it for drift, or capture it again", Do: on(flow.Relist)},
+		{Action: ui.Upgrade, Short: "upgrade", Help: "review another release", Do: on(flow.Upgrade)},
+		{Action: ui.Lock, Help: "lock its code by digest", Do: on(flow.Lock)},
 		{Action: ui.Export, Short: "export", Help: "export its record, or an enforcement point's settings", Do: on(flow.Export)},
 		{Action: ui.Import, Short: "import", Help: "import client configurations, a record or a reply", Do: func() { flow.Import(q.host) }},
 		{Action: ui.CheckAll, Short: "check all", Help: "check every approved server for drift", Do: func() { flow.Check(q.host) }},

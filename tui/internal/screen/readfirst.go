@@ -46,7 +46,7 @@ func (f readFirst) lead(definition records.Definition, g gutter, quote bool) []u
 	const meaning = readFirstMark + " marks a sentence to read first. It is no finding."
 	rows := ui.Paragraphs(ui.Faint, meaning, g.width)
 	if quote {
-		for _, paragraph := range marked(f[f.place(definition)].Text, ui.ReadFirst, nil) {
+		for _, paragraph := range ui.Marked(f[f.place(definition)].Text, ui.ReadFirst, nil) {
 			rows = append(rows, g.rows(paragraph, 2)...)
 		}
 	}

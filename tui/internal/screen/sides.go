@@ -22,26 +22,20 @@ type side struct {
 
 func sideOf(field drift.Side, spans []drift.Span, changed ui.Role, highlights []highlight, foldOver int) side {
 	const context = 240
-	var marks []mark
+	var marks []ui.Mark
 	for _, span := range spans {
 		if span.Changed {
-			marks = append(marks, mark{span.Start, span.End, changed})
+			marks = append(marks, ui.Mark{Start: span.Start, End: span.End, Role: changed})
 		}
 	}
 	for _, h := range highlights {
 		if h.Path == field.Path && !h.InKey {
-			marks = append(marks, mark{h.Start, h.End, h.role})
+			marks = append(marks, ui.Mark{Start: h.Start, End: h.End, Role: h.role})
 		}
 	}
 	s, text, from := side{present: field.Present}, field.Text, 0
 	cut := func(to int) {
-		var inPiece []mark
-		for _, m := range marks {
-			if m.start < to && m.end > from {
-				inPiece = append(inPiece, mark{max(m.start, from) - from, min(m.end, to) - from, m.role})
-			}
-		}
-		s.pieces = append(s.pieces, marked(text[from:to], ui.Plain, inPiece))
+		s.pieces = append(s.pieces, ui.Marked(text[from:to], ui.Plain, ui.Within(marks, from, to)))
 	}
 	boundary := func(at int) int {
 		for !utf8.RuneStart(text[at]) {
@@ -105,15 +99,7 @@ func (l sides) join(left, right []ui.Line) []ui.Line {
 	if l.column == 0 {
 		return append(left, right...)
 	}
-	rows := make([]ui.Line, max(len(left), len(right)))
-	copy(rows, left)
-	for i := range rows {
-		rows[i] = ui.Join(rows[i].Fit(l.column), l.divider)
-	}
-	for i, row := range right {
-		rows[i] = ui.Join(rows[i], row)
-	}
-	return rows
+	return ui.Columns(left, right, l.column, l.divider)
 }
 
 // PrintedDiff draws a comparison's fields for a command, with nothing folded.

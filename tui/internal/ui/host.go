@@ -22,10 +22,11 @@ const (
 	Diff
 	Score
 	Sign
+	Code
 )
 
 func (id ScreenID) String() string {
-	return []string{"Queue", "Decide", "Read", "Diff", "Score", "Sign"}[id]
+	return []string{"Queue", "Decide", "Read", "Diff", "Score", "Sign", "Code"}[id]
 }
 
 // Action opens the screen.
@@ -61,7 +62,7 @@ type Target struct {
 	Finding records.FindingID
 }
 
-// Screen is one of the six. It does no I/O.
+// Screen is one of the seven. It does no I/O.
 type Screen interface {
 	// Show is called before the screen is used, and whenever its state changes.
 	Show(State)
@@ -99,6 +100,8 @@ type Job struct {
 	Run    func(ctx context.Context, w *review.Workbench, progress func(string)) error
 	Then   func()
 	Failed func(error)
+	// Cancelled may be nil.
+	Cancelled func()
 }
 
 // Memory is what the workbench remembers until it ends.
@@ -125,6 +128,9 @@ type Host interface {
 	Held() bool
 	Do(Task)
 	Start(Job)
+	// Fetch reads something beside the tasks, so that no key waits for it. The function that
+	// the work returns then runs on the screen's goroutine.
+	Fetch(work func(context.Context, *review.Workbench) func())
 	// Post runs a function on the screen's goroutine.
 	Post(func())
 	Open(Dialog)

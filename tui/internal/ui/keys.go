@@ -59,6 +59,9 @@ const (
 	Export         Action = "export"
 	Copy           Action = "copy"
 	Reject         Action = "reject"
+	Lock           Action = "lock"
+	Upgrade        Action = "upgrade"
+	PassOver       Action = "pass-over"
 	SwitchIdentity Action = "identity"
 )
 
@@ -74,8 +77,9 @@ func NewKeymap(overrides string) (Keymap, error) {
 		ConfirmAlike: "T", DismissAlike: "F", AcceptAlike: "O", Exclude: "x", Rewrite: "E", Reclass: "m", NextContext: "c",
 		OtherView: "v", PickVersions: "p", Note: "e", Undo: "u", NextStep: "s", LoadNew: "L", Add: "a", Import: "i", Relist: "r",
 		CheckAll: "R", CaptureContext: "C", Freeze: "b", Export: "w", Copy: "y", Reject: "X", SwitchIdentity: "I",
+		Lock: "K", Upgrade: "U", PassOver: "P",
 	}
-	for id := Queue; id <= Sign; id++ {
+	for id := Queue; id <= Code; id++ {
 		keys[id.Action()] = string(rune('1' + id))
 	}
 	for override := range strings.SplitSeq(overrides, ",") {
@@ -148,9 +152,11 @@ func (k Keymap) Hints(commands []Command, width int) (hints Line) {
 // Hint is a key with its label.
 func Hint(key, label string) Line { return Join(Text(Heading, key), Gap(1), Text(Faint, label)) }
 
+// far is a move to either end.
+const far = 1 << 30
+
 // Moves are the commands that move through a list or a text.
 func Moves(what string, page int, move func(by int)) []Command {
-	const far = 1 << 30
 	return []Command{
 		{Action: Down, Help: "next " + what, Do: func() { move(1) }},
 		{Action: Up, Help: "previous " + what, Do: func() { move(-1) }},

@@ -215,6 +215,15 @@ func (l Line) Clip(width int) Line {
 	return Join(head, Repeat(Faint, "…", min(1, width)))
 }
 
+// ClipStart is Clip for a label whose end says most, such as a path.
+func (l Line) ClipStart(width int) Line {
+	if l.Width() <= width {
+		return l
+	}
+	_, tail := l.split(l.Width() - max(width-1, 0))
+	return Join(Text(Faint, "…"), tail).Clip(max(width, 0))
+}
+
 // Fit clips or pads the line to the width.
 func (l Line) Fit(width int) Line {
 	clipped := l.Clip(width)

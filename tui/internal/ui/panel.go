@@ -75,6 +75,19 @@ func Beside(left, right []Line) []Line {
 	return rows
 }
 
+// Columns puts two blocks of any heights next to each other. The divider follows the left one's width.
+func Columns(left, right []Line, width int, divider Line) []Line {
+	rows := make([]Line, max(len(left), len(right)))
+	copy(rows, left)
+	for i := range rows {
+		rows[i] = Join(rows[i].Fit(width), divider)
+	}
+	for i, row := range right {
+		rows[i] = Join(rows[i], row)
+	}
+	return rows
+}
+
 // Overlay centres a block on a dimmed background.
 func Overlay(background, block []Line) []Line {
 	if len(block) == 0 {

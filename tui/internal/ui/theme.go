@@ -27,6 +27,8 @@ const (
 	Warn
 	Bad
 	Literal
+	Keyword
+	Comment
 	// Selected is the cursor's row in the pane that has the focus, and Banner an alarm across a row.
 	Selected
 	Banner
@@ -98,6 +100,7 @@ func NewTheme(name string) (Theme, error) {
 	for role, style := range map[Role]lipgloss.Style{
 		Faint: plain.Faint(true), Strong: bold, Accent: ink(plain, accent), Heading: ink(bold, accent),
 		Good: ink(plain, "2"), Warn: ink(plain, warn), Bad: ink(bold, "9"), Literal: ink(plain, literal),
+		Keyword: ink(plain, "5"), Comment: ink(plain, "244"),
 		Selected: badge("231", "25", reversed), Banner: badge("231", "124", reversed), Caret: reversed,
 		Token: badge("231", "91", reversed), markedToken: badge("231", "163", reversed), Match: badge("16", "116", reversed),
 		HitSelected: badge("16", "220", reversed), HitGrave: badge("231", "124", bold),

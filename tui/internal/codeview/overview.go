@@ -1,0 +1,96 @@
+package codeview
+
+import (
+	"cmp"
+
+	"mcpadmit/records"
+	"mcpadmit/review"
+	"mcpadmit/scoring/code"
+	"mcpadmit/tui/internal/ui"
+)
+
+// Overview is the first page: what is locked, what is new, and what is left to see.
+func (t *Tree) Overview(c *review.Case) *Page {
+	page := &Page{About: "tree " + c.Code.Lock.TreeSHA256.Short()}
+	page.heading("This review")
+	page.facts(c.CodeSummary())
+	t.listNew(page)
+	if len(t.Diff.Packages) > 0 {
+		page.heading("Changed since the approved code")
+	}
+	for _, change := range t.Diff.Packages {
+		t.listChange(page, change)
+	}
+	if facts := c.Publication(); len(facts) > 0 {
+		page.heading(records.PublishingTitle)
+		page.facts(facts)
+	}
+	if len(c.Code.Notes) > 0 {
+		page.heading("Notes")
+	}
+	for _, note := range c.Code.Notes {
+		line := page.say(ui.Gap(2), ui.Join(ui.Text(ui.Accent, note.Text+"  "), where(note.Package+"/"+note.File, note.Line, 0)))
+		if pkg := t.Find(note.Package, note.Version); pkg != nil {
+			line.stop, line.Link = true, &Link{Place: Place{Source, pkg, note.File}, Raw: note.Line}
+		}
+	}
+	return page
+}
+
+// Find is a release of the tree, or nil.
+func (t *Tree) Find(name, version string) *Package {
+	for _, pkg := range t.Packages {
+		if pkg.Name == name && pkg.Version == version {
+			return pkg
+		}
+	}
+	return nil
+}
+
+func (p *Page) facts(facts []review.Fact) {
+	const column = 14
+	for _, fact := range facts {
+		label := ui.Text(ui.Faint, "  "+fact.Label+" ")
+		if fact.Alarm {
+			label = ui.Text(ui.Warn, "! "+fact.Label+" ")
+		}
+		p.say(label.Fit(max(column, label.Width())), ui.Text(ui.Plain, fact.Text))
+	}
+}
+
+func (t *Tree) listNew(page *Page) {
+	const most = 12
+	count := 0
+	for _, pkg := range t.Packages {
+		for _, item := range pkg.Items {
+			if !item.New {
+				continue
+			}
+			if count++; count == 1 {
+				page.heading("New in this release")
+			}
+			if count <= most {
+				line := page.say(ui.Gap(2), ui.Join(itemWords(item), ui.Gap(2), where(pkg.Name+"/"+item.File, item.Line, 0)))
+				line.stop, line.Link = true, &Link{Place: Place{Source, pkg, item.File}, Raw: item.Line, Column: item.Column}
+			}
+		}
+	}
+	if count > most {
+		page.say(ui.Gap(2), ui.Textf(ui.Faint, "and %d more, each on its package's page", count-most))
+	}
+}
+
+func (t *Tree) listChange(page *Page, change code.Change) {
+	versions := cmp.Or(change.From, "added") + " → " + cmp.Or(change.To, "removed")
+	if change.From == "" {
+		versions = change.To + ", added"
+	}
+	size := ui.Text(ui.Faint, records.Count(change.ChangedLines, "line"))
+	if change.To == "" {
+		size = nil
+	}
+	line := page.say(ui.Gap(2), ui.Separated(ui.Gap(2), ui.Text(ui.Strong, change.Name), ui.Text(ui.Plain, versions), size))
+	if pkg := t.Find(change.Name, change.To); pkg != nil && len(pkg.Changed) > 0 {
+		line.Link = &Link{Place: pkg.PlaceOf(pkg.Changed[0])}
+	}
+}
