@@ -16,7 +16,8 @@ func (l Launch) Installation() (Installation, error) {
 	installation, err := runner.Install(l.Command)
 	if err != nil {
 		return installation, Invalidf("the launch cannot be locked, because %w; "+
-			"write it as `npx -y PACKAGE@VERSION`, or admit it unlocked and read a folder with `mcpadmit code PATH`", err)
+			"write it as `npx -y PACKAGE@VERSION`, "+
+			"or admit it unlocked and read a folder with `mcpadmit code PATH`", err)
 	}
 	return installation, nil
 }
@@ -119,5 +120,8 @@ type DependencyAdvisory struct {
 
 // String says it in a sentence.
 func (a DependencyAdvisory) String() string {
-	return a.ID + " affects the dependency " + a.Package + "@" + a.Version + ": " + cmp.Or(a.Summary, "no details are given")
+	return a.ID + " affects the dependency " + a.Package + "@" + a.Version + ": " + cmp.Or(
+		a.Summary,
+		"no details are given",
+	)
 }

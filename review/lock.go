@@ -41,52 +41,38 @@ func (e *UnpinnedError) Is(target error) bool { return target == records.ErrRefu
 // Lock resolves a server's packages, downloads and verifies them, and works out what must be read.
 // It runs none of their code, and a failure changes nothing. A record in force stays approved.
 func (w *Workbench) Lock(ctx context.Context, name string, options LockOptions) (*Case, error) {
-	return w.lockAndCollect(ctx, name, "lock", options, func(_ source.Client, launch records.Launch) (records.Launch, error) {
-		return launch, nil
-	})
+	return w.lockFromRegistry(ctx, name, nil, options)
 }
 
 // Upgrade opens the review of another release and locks it: a version, tag or range, or with "" the
 // latest. The record in force is served and exported until the new one is approved.
 func (w *Workbench) Upgrade(ctx context.Context, name, version string, options LockOptions) (*Case, error) {
 	options.Pin = true
-	return w.lockAndCollect(ctx, name, "upgrade", options, func(packages source.Client, launch records.Launch) (records.Launch, error) {
-		installation, err := launch.Installation()
-		if err != nil {
-			return launch, err
-		}
-		own := installation.Packages[0]
-		chosen, err := packages.Version(ctx, launch, records.Package{Name: own.Name, Version: version}, options.Before)
-		if err != nil {
-			return launch, err
-		}
-		return launch.WithVersion(own.Name, chosen)
-	})
+	return w.lockFromRegistry(ctx, name, &version, options)
 }
 
-// lockAndCollect locks the launch that choose gives. It then asks who published the release and
-// which advisories affect the tree; the lock stands whatever becomes of that.
-func (w *Workbench) lockAndCollect(
-	ctx context.Context, name, verb string, options LockOptions, choose func(source.Client, records.Launch) (records.Launch, error),
-) (*Case, error) {
-	c, err := w.lock(ctx, name, verb, options.Progress, func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
-		launch, err := choose(packages, launch)
-		if err == nil {
-			launch, err = pin(ctx, packages, name, launch, options)
+// lockFromRegistry also asks who published the release, and which advisories affect the tree. The
+// lock stands whatever becomes of that.
+func (w *Workbench) lockFromRegistry(ctx context.Context, name string, upTo *string, opts LockOptions) (*Case, error) {
+	verb := "lock"
+	if upTo != nil {
+		verb = "upgrade"
+	}
+	resolve := func(packages source.Client, launch records.Launch) (_ records.Launch, lock records.Lock, err error) {
+		if launch, err = pin(ctx, packages, name, launch, upTo, opts); err == nil {
+			lock, err = packages.Lock(ctx, launch, opts.Before)
 		}
-		if err != nil {
-			return launch, records.Lock{}, err
-		}
-		lock, err := packages.Lock(ctx, launch, options.Before)
 		return launch, lock, err
-	})
+	}
+	c, err := w.lock(ctx, name, verb, opts.Progress, resolve)
 	if err != nil {
 		return nil, err
 	}
-	if options.Progress != nil {
-		options.Progress("asking about the publisher and advisories")
+	if opts.Progress != nil {
+		opts.Progress("asking about the publisher and advisories")
 	}
-	collection, err := w.live().CollectForReview(ctx, c, Collecting{}, records.CollectorPackage, records.CollectorAdvisories)
+	collectors := []records.Collector{records.CollectorPackage, records.CollectorAdvisories}
+	collection, err := w.live().CollectForReview(ctx, c, Collecting{}, collectors...)
 	if err != nil {
 		return c, nil //nolint:nilerr // A cancel this late leaves the server locked.
 	}
@@ -96,13 +82,18 @@ func (w *Workbench) lockAndCollect(
 	})
 }
 
-// pin gives every package of a launch an exact version.
-func pin(ctx context.Context, packages source.Client, name string, launch records.Launch, options LockOptions) (records.Launch, error) {
+// pin gives every package of a launch an exact version. The first gets upTo, unless that is nil.
+func pin(
+	ctx context.Context, packages source.Client, name string, launch records.Launch, upTo *string, options LockOptions,
+) (records.Launch, error) {
 	installation, err := launch.Installation()
 	if err != nil {
 		return launch, err
 	}
-	for _, p := range installation.Packages {
+	for i, p := range installation.Packages {
+		if i == 0 && upTo != nil {
+			p.Version, p.Exact = *upTo, false
+		}
 		if p.Exact {
 			continue
 		}
@@ -123,15 +114,18 @@ func pin(ctx context.Context, packages source.Client, name string, launch record
 // LockSaved locks an npm launch to archives that are at hand, with no npm and no network. The first
 // is the server's own, and its version goes into the launch.
 func (w *Workbench) LockSaved(ctx context.Context, name string, archives ...[]byte) (*Case, error) {
-	return w.lock(ctx, name, "lock", nil, func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
+	saved := func(packages source.Client, launch records.Launch) (records.Launch, records.Lock, error) {
 		return packages.LockArchives(ctx, launch, archives...)
-	})
+	}
+	return w.lock(ctx, name, "lock", nil, saved)
 }
 
 // locker gives a launch's lock, and the launch with the versions that were locked.
 type locker func(source.Client, records.Launch) (records.Launch, records.Lock, error)
 
-func (w *Workbench) lock(ctx context.Context, name, verb string, progress func(string), makeLock locker) (*Case, error) {
+func (w *Workbench) lock(
+	ctx context.Context, name, verb string, progress func(string), makeLock locker,
+) (*Case, error) {
 	c, err := w.Case(name)
 	if err != nil {
 		return nil, err
@@ -157,7 +151,8 @@ func (w *Workbench) lock(ctx context.Context, name, verb string, progress func(s
 		surveyed = &found
 	}
 	return w.ledger.Act(name, verb, func(a *ledger.Action) error {
-		if records.HashValue(a.Server.Launch) != records.HashValue(c.Server.Launch) || a.Review.InForce != c.Review.InForce {
+		if records.HashValue(a.Server.Launch) != records.HashValue(c.Server.Launch) ||
+			a.Review.InForce != c.Review.InForce {
 			return fmt.Errorf("%s was edited or approved while it was being locked; try again", name)
 		}
 		a.SetLock(launch, lock, surveyed)

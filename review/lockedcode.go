@@ -65,7 +65,8 @@ func (w *Workbench) CodeDiff(ctx context.Context, name string, progress func(str
 		return code.Diff{}, err
 	}
 	if locked.Approved == nil {
-		return code.Diff{}, records.Invalidf("%s has no approved, locked code to compare with; `mcpadmit code %[1]s` lists what its code does", name)
+		return code.Diff{}, records.Invalidf("%s has no approved, locked code to compare with; "+
+			"`mcpadmit code %[1]s` lists what its code does", name)
 	}
 	return locked.Diff(ctx)
 }

@@ -25,7 +25,8 @@ func (f beforeFlag) Set(text string) error {
 }
 
 func (a *app) lockFlags(command *cobra.Command, options *review.LockOptions) {
-	command.Flags().Var(beforeFlag{timeFlag{&options.Before}}, "before", "use only releases published before this `DATE`, or this long ago, such as 7d")
+	command.Flags().Var(beforeFlag{timeFlag{&options.Before}}, "before", "use only releases published before this "+
+		"`DATE`, or this long ago, such as 7d")
 	a.advisoryFlag(command)
 	a.serviceFlags(command)
 }
@@ -36,8 +37,10 @@ func (a *app) lockCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "lock NAME",
 		Short: "Pin a local server's whole dependency tree by digest",
-		Long: "Resolve the packages that the launch installs, download and verify them, and list what their code does. None of it is run. " +
-			"From then on capture, check and gate start the server from those files. A record in force stays approved.\n\n" +
+		Long: "Resolve the packages that the launch installs, download and verify them, " +
+			"and list what their code does. None of it is run. " +
+			"From then on capture, check and gate start the server from those files. " +
+			"A record in force stays approved.\n\n" +
 			"The exit code is 1 if the launch names no exact version, or an archive has the wrong digest.",
 		Example:           "  mcpadmit lock mail\n  mcpadmit lock mail --pin --before 7d",
 		ValidArgsFunction: a.serverName,
@@ -54,7 +57,8 @@ func (a *app) lockCommand() *cobra.Command {
 			return a.lock(args[0], func() (*review.Case, error) { return w.Lock(ctx, args[0], options) })
 		}),
 	}
-	command.Flags().BoolVar(&options.Pin, "pin", false, "write the version that a tag or range stands for into the launch")
+	command.Flags().BoolVar(&options.Pin, "pin", false, "write the version that a tag or range stands for into "+
+		"the launch")
 	a.lockFlags(command, &options)
 	command.Flags().BoolVar(&remove, "remove", false, "take the lock off, for a server that needs its install scripts")
 	return command
@@ -65,14 +69,20 @@ func (a *app) upgradeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "upgrade NAME [VERSION]",
 		Short: "Open the review of another release, and lock it",
-		Long: "Lock another release of a server: by default the latest. With the present version, its dependencies are resolved anew. " +
-			"The record in force stays approved, served and exported until the new one is approved. `reject` drops the candidate.",
-		Example:           "  mcpadmit upgrade mail\n  mcpadmit upgrade mail --before 7d\n  mcpadmit upgrade mail 1.0.1",
+		Long: "Lock another release of a server: by default the latest. " +
+			"With the present version, its dependencies are resolved anew. " +
+			"The record in force stays approved, served and exported until the new one is approved. " +
+			"`reject` drops the candidate.",
+		Example: "  mcpadmit upgrade mail\n  mcpadmit upgrade mail --before 7d\n" +
+			"  mcpadmit upgrade mail 1.0.1",
 		ValidArgsFunction: a.serverName,
 		Args:              takes(1, 2),
 		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, args []string) error {
 			options.Progress = a.log.step
-			return a.lock(args[0], func() (*review.Case, error) { return w.Upgrade(ctx, args[0], strings.Join(args[1:], ""), options) })
+			return a.lock(
+				args[0],
+				func() (*review.Case, error) { return w.Upgrade(ctx, args[0], strings.Join(args[1:], ""), options) },
+			)
 		}),
 	}
 	a.lockFlags(command, &options)

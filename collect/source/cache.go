@@ -79,7 +79,8 @@ func digestOf(p records.LockedPackage) (digest, error) {
 	for field := range strings.FieldsSeq(p.Integrity) {
 		name, encoded, _ := strings.Cut(field, "-")
 		sum, err := base64.StdEncoding.DecodeString(encoded)
-		if algorithm, known := algorithms[name]; known && err == nil && len(sum) == algorithm.Size() && len(sum) > len(best.sum) {
+		if algorithm, known := algorithms[name]; known && err == nil && len(sum) == algorithm.Size() &&
+			len(sum) > len(best.sum) {
 			best = digest{name, sum}
 		}
 	}
@@ -105,7 +106,8 @@ func (c cache) get(p records.LockedPackage) ([]byte, error) {
 	}
 	packed, err := os.ReadFile(c.archive(want))
 	if err != nil || !bytes.Equal(hashAs(want.algorithm, packed).sum, want.sum) {
-		return nil, fmt.Errorf("the archive of %s in the cache is missing or has changed; try again, which fetches it", p)
+		return nil, fmt.Errorf("the archive of %s in the cache is missing or has changed; "+
+			"try again, which fetches it", p)
 	}
 	return packed, nil
 }
@@ -140,9 +142,11 @@ func copyChecked(to io.Writer, from io.Reader, p records.LockedPackage, want dig
 	case err != nil:
 		return fmt.Errorf("the download of %s broke off: %w; try again", p, err)
 	case size > maxArchiveBytes:
-		return records.Invalidf("the archive of %s is larger than %d MB, which is the limit; %s", p, maxArchiveBytes>>20, orUnlocked)
+		return records.Invalidf("the archive of %s is larger than %d MB, "+
+			"which is the limit; %s", p, maxArchiveBytes>>20, orUnlocked)
 	case !bytes.Equal(got.sum, want.sum):
-		return records.Refusedf("the archive of %s has the wrong digest: its integrity should be %s, and the registry sent %s; "+
+		return records.Refusedf("the archive of %s has the wrong digest: "+
+			"its integrity should be %s, and the registry sent %s; "+
 			"nothing was run, ask who keeps the registry", p, want, got)
 	}
 	return nil

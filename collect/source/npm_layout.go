@@ -42,7 +42,8 @@ func admits(list []string, value string) bool {
 	if len(list) == 0 || slices.Equal(list, []string{"any"}) || slices.Contains(list, value) {
 		return true
 	}
-	return value != "" && !slices.ContainsFunc(list, func(entry string) bool { return entry == "!"+value || !strings.HasPrefix(entry, "!") })
+	excludes := func(entry string) bool { return entry == "!"+value || !strings.HasPrefix(entry, "!") }
+	return value != "" && !slices.ContainsFunc(list, excludes)
 }
 
 func (*npm) installed(lock records.Lock) []records.LockedPackage {
@@ -69,13 +70,17 @@ func (m platform) installs(lock records.Lock) []records.LockedPackage {
 	for changed := true; changed; {
 		changed = false
 		for _, p := range lock.Packages {
-			dependedOn := p.Bundled && wanted[parentOf(p.Path)] || slices.ContainsFunc(slices.Concat(p.RequiredBy, p.OptionalFor), isWanted)
+			dependedOn := p.Bundled && wanted[parentOf(p.Path)] ||
+				slices.ContainsFunc(slices.Concat(p.RequiredBy, p.OptionalFor), isWanted)
 			if !wanted[p.Path] && (!p.Optional || dependedOn && !unusable[p.Path]) {
 				wanted[p.Path], changed = true, true
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(lock.Packages), func(p records.LockedPackage) bool { return p.Bundled || !wanted[p.Path] })
+	return slices.DeleteFunc(
+		slices.Clone(lock.Packages),
+		func(p records.LockedPackage) bool { return p.Bundled || !wanted[p.Path] },
+	)
 }
 
 func (*npm) unpack(packed *io.SectionReader) ([]File, error) { return archive.ReadTarball(packed) }
@@ -105,7 +110,8 @@ func (*npm) place(lock records.Lock, p records.LockedPackage, files []File) (pla
 		}
 		if programs[file.Path] {
 			file.Executable = true
-			if line, _, _ := bytes.Cut(file.Data, []byte("\n")); bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")) {
+			line, _, _ := bytes.Cut(file.Data, []byte("\n"))
+			if bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")) {
 				file.Data = bytes.Replace(file.Data, []byte("\r\n"), []byte("\n"), 1)
 			}
 		}
@@ -162,7 +168,8 @@ func describeTarball(packed []byte) (records.LockedPackage, error) {
 	}
 	m := manifestOf(files)
 	if !packageName.MatchString(m.Name) || !packageVersion.MatchString(m.Version) {
-		return records.LockedPackage{}, records.Invalidf("an archive has no package.json with a name and a version; make it with npm pack")
+		return records.LockedPackage{}, records.Invalidf("an archive has no package.json with a name and a version; " +
+			"make it with npm pack")
 	}
 	integrity := hashAs("sha512", packed).String()
 	return records.LockedPackage{Name: m.Name, Version: m.Version, Path: modules + m.Name, Integrity: integrity}, nil

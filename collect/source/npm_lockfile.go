@@ -81,13 +81,15 @@ func (f lockfile) packages() ([]records.LockedPackage, error) {
 		entry := f.Packages[path]
 		folders := strings.Split("/"+path, "/"+modules)
 		p := records.LockedPackage{
-			Name: cmp.Or(entry.Name, folders[len(folders)-1]), Version: entry.Version, Integrity: entry.Integrity, Path: path,
-			Bundled: entry.InBundle, InstallScript: entry.InstallScript, Optional: entry.Optional,
-			OS: entry.OS, CPU: entry.CPU, Libc: entry.Libc,
+			Name: cmp.Or(entry.Name, folders[len(folders)-1]), Version: entry.Version, Path: path,
+			Integrity: entry.Integrity, Bundled: entry.InBundle, InstallScript: entry.InstallScript,
+			Optional: entry.Optional, OS: entry.OS, CPU: entry.CPU, Libc: entry.Libc,
 		}
-		misplaced := folders[0] != "" || slices.ContainsFunc(folders[1:], func(name string) bool { return !packageName.MatchString(name) })
+		misplaced := folders[0] != "" ||
+			slices.ContainsFunc(folders[1:], func(name string) bool { return !packageName.MatchString(name) })
 		elsewhere := entry.Link || entry.Resolved != "" && !strings.HasPrefix(entry.Resolved, "http")
-		if misplaced || !p.Bundled && (elsewhere || !packageName.MatchString(p.Name) || !packageVersion.MatchString(p.Version)) {
+		if misplaced ||
+			!p.Bundled && (elsewhere || !packageName.MatchString(p.Name) || !packageVersion.MatchString(p.Version)) {
 			return nil, notFromRegistry(p.Name, cmp.Or(entry.Resolved, path))
 		}
 		byPath[path] = &p
@@ -105,7 +107,8 @@ func (f lockfile) packages() ([]records.LockedPackage, error) {
 }
 
 func notFromRegistry(name, source string) error {
-	return records.Invalidf("the dependency %s comes from git, a URL or a folder (%s), which no digest can lock; %s", name, source, orUnlocked)
+	return records.Invalidf("the dependency %s comes from git, a URL or a folder (%s), "+
+		"which no digest can lock; %s", name, source, orUnlocked)
 }
 
 // link notes what one package is to those that it depends on.
@@ -140,7 +143,8 @@ func (f lockfile) link(from string, byPath map[string]*records.LockedPackage) er
 func (f lockfile) dropped() (names []string) {
 	for from, entry := range f.Packages {
 		for name, spec := range entry.OptionalDependencies {
-			if _, found := f.find(from, name); !found && !strings.HasPrefix(spec, "npm:") && packageName.MatchString(name) {
+			_, found := f.find(from, name)
+			if !found && !strings.HasPrefix(spec, "npm:") && packageName.MatchString(name) {
 				names = append(names, name)
 			}
 		}

@@ -116,7 +116,8 @@ func (n *npm) packument(ctx context.Context, name string, withTimes bool) (docum
 		err = json.UnmarshalRead(io.LimitReader(body, maxPackumentBytes), &document, lenient)
 	}
 	if err != nil {
-		return document, fmt.Errorf("cannot read %s from the registry %s: %w; check the name and the registry, then try again", name, r.base, err)
+		return document, fmt.Errorf("cannot read %s from the registry %s: %w; "+
+			"check the name and the registry, then try again", name, r.base, err)
 	}
 	return document, nil
 }
@@ -146,7 +147,8 @@ func (n *npm) version(ctx context.Context, wanted records.Package, before time.T
 	}
 	switch {
 	case len(admitted) == 0:
-		return "", records.Invalidf("the registry has no release of %s that is %s; `npm view %[1]s time` lists them", wanted.Name, asked)
+		return "", records.Invalidf("the registry has no release of %s that is %s; "+
+			"`npm view %[1]s time` lists them", wanted.Name, asked)
 	case slices.Contains(admitted, preferred):
 		return preferred, nil
 	}

@@ -35,7 +35,8 @@ var resolveFlags = strings.Fields(`--package-lock-only --lockfile-version=3 --ig
 
 func checkNPM(ctx context.Context) error {
 	if _, err := exec.LookPath("npm"); err != nil {
-		return fmt.Errorf("locking needs npm %s or later, and there is no npm on your PATH; install Node.js, then run `npm install -g npm@11`", oldestNPM)
+		return fmt.Errorf("locking needs npm %s or later, and there is no npm on your PATH; "+
+			"install Node.js, then run `npm install -g npm@11`", oldestNPM)
 	}
 	command := exec.CommandContext(ctx, "npm", "--version")
 	command.Dir, command.WaitDelay = os.TempDir(), time.Second
@@ -44,7 +45,8 @@ func checkNPM(ctx context.Context) error {
 		return cmp.Or(ctx.Err(), fmt.Errorf("`npm --version` failed: %w; install npm again", err))
 	}
 	if version := strings.TrimSpace(string(output)); semver.NPM.Compare(version, oldestNPM) < 0 {
-		return fmt.Errorf("npm %s is too old: locking needs %s or later, which can refuse git dependencies; run `npm install -g npm@11`", version, oldestNPM)
+		return fmt.Errorf("npm %s is too old: locking needs %s or later, which can refuse git dependencies; "+
+			"run `npm install -g npm@11`", version, oldestNPM)
 	}
 	return nil
 }
@@ -105,8 +107,16 @@ func (n *npm) resolve(ctx context.Context, installation records.Installation, be
 // Credentials travel in its environment, so that none is written to a file.
 func (n *npm) resolver(ctx context.Context, dir string, general *registry) (records.Launch, error) {
 	launch := records.Launch{
-		Command: append([]string{"npm", "install", "--userconfig=" + filepath.Join(dir, "user"), "--cache=" + filepath.Join(dir, "cache")}, resolveFlags...),
-		Dir:     dir, Env: map[string]records.Template{},
+		Command: append(
+			[]string{
+				"npm",
+				"install",
+				"--userconfig=" + filepath.Join(dir, "user"),
+				"--cache=" + filepath.Join(dir, "cache"),
+			},
+			resolveFlags...),
+		Dir:     dir,
+		Env:     map[string]records.Template{},
 		Sandbox: records.Sandbox{Network: true, Write: []string{dir}},
 	}
 	var settings bytes.Buffer
@@ -205,7 +215,8 @@ func (n *npm) run(ctx context.Context, resolver records.Launch, installation rec
 func (n *npm) checkDropped(ctx context.Context, file lockfile) error {
 	for _, name := range file.dropped() {
 		_, err := n.packument(ctx, name, false)
-		if status, answered := errors.AsType[statusError](err); err != nil && (!answered || status >= 500 || status == 429) {
+		status, answered := errors.AsType[statusError](err)
+		if err != nil && (!answered || status >= 500 || status == 429) {
 			return err
 		}
 	}

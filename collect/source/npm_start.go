@@ -38,7 +38,9 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 	if real, err := filepath.EvalSymlinks(tree); err != nil || hasModulesAbove(real) {
 		// In the environment, the guard also holds for the Node processes that the server starts.
 		script := strings.Replace(guard, "TREE", base64.StdEncoding.EncodeToString([]byte(real)), 1)
-		launch.Env["NODE_OPTIONS"] = records.Template("--import=data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(script)))
+		launch.Env["NODE_OPTIONS"] = records.Template(
+			"--import=data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(script)),
+		)
 	}
 	return launch, nil
 }
@@ -47,7 +49,8 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 // last kind is for npm alone, and can hold a registry's token.
 func loadsOtherCode(name string) bool {
 	name = strings.ToUpper(name)
-	return name == "NODE_OPTIONS" || name == "NODE_PATH" || name == "NODE_COMPILE_CACHE" || strings.HasPrefix(name, "NPM_CONFIG_")
+	return name == "NODE_OPTIONS" || name == "NODE_PATH" || name == "NODE_COMPILE_CACHE" ||
+		strings.HasPrefix(name, "NPM_CONFIG_")
 }
 
 func hasModulesAbove(dir string) bool {
@@ -87,7 +90,8 @@ func findProgram(tree string, lock records.Lock, named string) (string, error) {
 	}
 	asked := strings.Join(lock.Requested, ", ")
 	if len(offered) == 0 {
-		return "", records.Invalidf("%s has no command to start, as its package.json has no bin; check the package's name", asked)
+		return "", records.Invalidf("%s has no command to start, as its package.json has no bin; "+
+			"check the package's name", asked)
 	}
 	slices.Sort(offered)
 	return "", records.Invalidf("cannot tell which command of %s to start; name one of %s, as in npx -p %s COMMAND",
@@ -98,7 +102,8 @@ func findProgram(tree string, lock records.Lock, named string) (string, error) {
 func commandFor(program string) ([]string, error) {
 	file, err := os.Open(program)
 	if err != nil {
-		return nil, records.Invalidf("the package's command %s is not in its archive, so its install script may make it, "+
+		return nil, records.Invalidf("the package's command %s is not in its archive, "+
+			"so its install script may make it, "+
 			"and a locked server runs none; %s", filepath.Base(program), orUnlocked)
 	}
 	defer file.Close() //nolint:errcheck // Nothing was written.

@@ -99,14 +99,17 @@ func (c Client) open(launch records.Launch, lockedAt string) (*job, error) {
 	case records.EcosystemNPM:
 		j.ecosystem = newNPM(launch, installation, base, lockedAt)
 	default:
-		return nil, records.Invalidf("packages from %s cannot be locked; admit the server unlocked", installation.Ecosystem)
+		return nil, records.Invalidf("packages from %s cannot be locked; "+
+			"admit the server unlocked", installation.Ecosystem)
 	}
 	return j, nil
 }
 
 // Version is the release that a package's tag or range stands for; with neither, the latest. Only
 // releases published by the given time count, unless it is zero. It needs no package manager.
-func (c Client) Version(ctx context.Context, launch records.Launch, wanted records.Package, before time.Time) (string, error) {
+func (c Client) Version(
+	ctx context.Context, launch records.Launch, wanted records.Package, before time.Time,
+) (string, error) {
 	j, err := c.open(launch, "")
 	if err != nil {
 		return "", err
@@ -130,7 +133,8 @@ func (j *job) resolveLock(ctx context.Context, before time.Time) (records.Lock, 
 		return records.Lock{}, err
 	}
 	if len(lock.Packages) > maxPackages {
-		return records.Lock{}, records.Invalidf("the tree has more than %d packages, which is the limit; %s", maxPackages, orUnlocked)
+		return records.Lock{}, records.Invalidf("the tree has more than %d packages, "+
+			"which is the limit; %s", maxPackages, orUnlocked)
 	}
 	return j.named(lock), nil
 }
@@ -157,7 +161,9 @@ func (c Client) Lock(ctx context.Context, launch records.Launch, before time.Tim
 
 // LockArchives locks an npm launch to archives that are at hand, side by side in node_modules. The
 // first is the server's own, and the launch that is returned has its version. It needs no npm and no network.
-func (c Client) LockArchives(ctx context.Context, launch records.Launch, archives ...[]byte) (records.Launch, records.Lock, error) {
+func (c Client) LockArchives(
+	ctx context.Context, launch records.Launch, archives ...[]byte,
+) (records.Launch, records.Lock, error) {
 	lock := records.Lock{Runtime: nodeRuntime}
 	cached, err := openCache(c.Cache)
 	for i := 0; i < len(archives) && err == nil; i++ {
@@ -235,7 +241,8 @@ func (c Client) Archives(ctx context.Context, launch records.Launch, lock record
 // manager. A tree that the cache lacks is laid out first, from archives fetched by digest.
 func (c Client) Prepare(ctx context.Context, launch records.Launch, lock records.Lock) (records.Launch, error) {
 	if launch.Tree != lock.TreeSHA256 || lock.ComputeTreeSHA256() != lock.TreeSHA256 || !lock.Fits(launch) {
-		return records.Launch{}, records.Refusedf("the lock is not that of the launch, and nothing was started; lock the server again")
+		return records.Launch{}, records.Refusedf("the lock is not that of the launch, and nothing was started; " +
+			"lock the server again")
 	}
 	j, err := c.open(launch, lock.Registry)
 	if err != nil {

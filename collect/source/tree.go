@@ -76,7 +76,8 @@ func (j *job) eachFile(ctx context.Context, lock records.Lock, visit func(File) 
 			expected[file.Path] = records.HashOf(file.Data)
 			size += int64(len(file.Data))
 			if size > maxTreeBytes || len(expected) > maxTreeFiles {
-				return nil, records.Invalidf("the tree is past the limit of %d GB or %d files; %s", maxTreeBytes>>30, maxTreeFiles, orUnlocked)
+				return nil, records.Invalidf("the tree is past the limit of %d GB or %d "+
+					"files; %s", maxTreeBytes>>30, maxTreeFiles, orUnlocked)
 			}
 			if err := visit(file); err != nil {
 				return nil, fmt.Errorf("cannot lay out %s: %w; see that the cache has room, or %s", p, err, orUnlocked)
@@ -145,7 +146,8 @@ func (j *job) verify(ctx context.Context, lock records.Lock) error {
 	tree := j.cache.tree(lock)
 	found, err := hashTree(ctx, tree)
 	if err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("cannot verify the locked files: %w; delete %s, and it is laid out again", err, tree))
+		return cmp.Or(ctx.Err(), fmt.Errorf("cannot verify the locked files: %w; "+
+			"delete %s, and it is laid out again", err, tree))
 	}
 	if found.hash() == lock.FilesSHA256 {
 		return nil

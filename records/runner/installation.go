@@ -24,7 +24,8 @@ type Installation struct {
 
 // Install reads a command as an Installation, or says why it is none.
 func Install(command []string) (Installation, error) {
-	if commands, unresolved := shell.Commands(command, isRunner); unresolved == "" && len(commands) == 1 && isPlainCmd(command) {
+	commands, unresolved := shell.Commands(command, isRunner)
+	if unresolved == "" && len(commands) == 1 && isPlainCmd(command) {
 		command = commands[0]
 	}
 	for _, r := range runners {
@@ -90,7 +91,10 @@ func WithVersion(command []string, name, version string) ([]string, error) {
 		return nil, fmt.Errorf("it does not install %s", name)
 	}
 	spec := in.Specs[which]
-	at := 1 + slices.IndexFunc(command[1:], func(word string) bool { return word == spec || strings.HasSuffix(word, "="+spec) })
+	at := 1 + slices.IndexFunc(
+		command[1:],
+		func(word string) bool { return word == spec || strings.HasSuffix(word, "="+spec) },
+	)
 	if at == 0 {
 		return nil, fmt.Errorf("%s is not a word of its own", spec)
 	}

@@ -31,6 +31,13 @@ var children = map[string]func(path string) error{
 		}
 		return err
 	},
+	"read": func(path string) error {
+		s, err := Open(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.Read(func(tx *Tx) error { tx.Verify(""); return nil }), s.Close())
+	},
 	"outgrow": func(path string) error {
 		must(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: 1 << 20}))
 		return capture(got(Open(path)), "docs", strings.Repeat("Long. ", 1<<18))
@@ -113,5 +120,18 @@ func TestAReadOnlyFileIsNotDamaged(t *testing.T) {
 		if err := runChild("write", path); err != nil {
 			t.Errorf("once it may be written again: %v", err)
 		}
+	}
+}
+
+func TestAReadOnlyFileOfVersion1IsReadAsItIs(t *testing.T) {
+	folder := got(os.MkdirTemp("", "mcpadmit-test-"))
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	path := filepath.Join(folder, "mcpadmit.db")
+	must(os.WriteFile(path, got(os.ReadFile("../../testdata/v1/mcpadmit.db")), 0o400))
+	if os.Getuid() == 0 {
+		must(errors.Join(os.Chown(folder, nobody, nobody), os.Chown(path, nobody, nobody)))
+	}
+	if err := runChild("read", path); err != nil {
+		t.Error(err)
 	}
 }

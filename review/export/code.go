@@ -17,17 +17,24 @@ func codeRead(terms records.Terms) []string {
 	reading := terms.Code.String()
 	sentences := []string{sentence(strings.ToUpper(reading[:1]) + reading[1:])}
 	if terms.Enforcement.Point == records.PointGate {
-		return append(sentences, fmt.Sprintf("Only the locked files run. The runtime (%s) is the machine's own, and is not locked.", terms.Lock.Runtime))
+		return append(sentences, fmt.Sprintf("Only the locked files run. "+
+			"The runtime (%s) is the machine's own, and is not locked.", terms.Lock.Runtime))
 	}
-	return append(sentences, "Only the gate runs the locked files. A client installs the dependencies afresh, and the check reports when they move.")
+	return append(sentences, "Only the gate runs the locked files. "+
+		"A client installs the dependencies afresh, and the check reports when they move.")
 }
 
 // codeUnknowns are the sentences on code among what is still unknown.
 func codeUnknowns(terms records.Terms) (sentences []string) {
-	reviewed := slices.ContainsFunc(terms.Evidence, func(e records.Evidence) bool { return e.Type == records.EvidenceSourceReview })
+	reviewed := slices.ContainsFunc(
+		terms.Evidence,
+		func(e records.Evidence) bool { return e.Type == records.EvidenceSourceReview },
+	)
 	switch gaps := terms.Gaps; {
 	case terms.Code != nil && gaps.CodeUnread != "":
-		return []string{sentence(fmt.Sprintf("Security passed over %s of its code: %s", terms.Code.Unread(), gaps.CodeUnread))}
+		return []string{
+			sentence(fmt.Sprintf("Security passed over %s of its code: %s", terms.Code.Unread(), gaps.CodeUnread)),
+		}
 	case terms.Code != nil:
 		return nil
 	case gaps.SourceReview != "":
@@ -36,7 +43,8 @@ func codeUnknowns(terms records.Terms) (sentences []string) {
 		sentences = []string{"Nobody reviewed its code."}
 	}
 	if installed, packaged := terms.Launch.Package(); packaged && installed.Ecosystem != records.EcosystemOCI {
-		sentences = append(sentences, "It is not locked: its dependencies float, and their install scripts run, with no new review.")
+		sentences = append(sentences, "It is not locked: "+
+			"its dependencies float, and their install scripts run, with no new review.")
 	}
 	return sentences
 }
@@ -60,7 +68,10 @@ func (r *report) code(terms records.Terms) {
 	r.heading(3, "What its own code does")
 	r.table(row{"Kind", "Value", "New"}, abilities)
 	for _, note := range reading.Notes {
-		notes = append(notes, row{note.Package + "@" + note.Version, note.File + ":" + strconv.Itoa(note.Line), note.Text, note.By})
+		notes = append(
+			notes,
+			row{note.Package + "@" + note.Version, note.File + ":" + strconv.Itoa(note.Line), note.Text, note.By},
+		)
 	}
 	if len(notes) > 0 {
 		r.heading(3, "Notes on the code")
@@ -76,7 +87,8 @@ func (r *report) code(terms records.Terms) {
 // onlyEdited reports whether all that sent a record back is an edit of the launch under review.
 // The approved launch is then as it was.
 func onlyEdited(record records.Record) bool {
-	return len(record.Triggers) > 0 && !slices.ContainsFunc(record.Triggers, func(t records.Trigger) bool { return !t.Kind.EditsLaunch() })
+	return len(record.Triggers) > 0 &&
+		!slices.ContainsFunc(record.Triggers, func(t records.Trigger) bool { return !t.Kind.EditsLaunch() })
 }
 
 // rejectedMatchers are the rules that deny rejected candidates. One that would also deny an
@@ -86,7 +98,10 @@ func (j *job) rejectedMatchers() (list []matcher) {
 	for _, subject := range j.subjects {
 		for _, launch := range subject.Rejected {
 			m := matcherOf(launch)
-			approved := slices.ContainsFunc(j.subjects, func(s Subject) bool { return j.allows(s) && m.equal(matcherOf(s.Record.Launch)) })
+			approved := slices.ContainsFunc(
+				j.subjects,
+				func(s Subject) bool { return j.allows(s) && m.equal(matcherOf(s.Record.Launch)) },
+			)
 			if !approved && !m.equal(matcher{}) && !slices.ContainsFunc(list, m.equal) {
 				list = append(list, m)
 			}

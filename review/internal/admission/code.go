@@ -162,7 +162,8 @@ func (c *Case) codeBlockers(found *blockers) {
 	unseen := c.Code.Unseen()
 	switch {
 	case !c.Code.surveyed:
-		found.add(Blocker{Code: BlockerNotLocked}, "lock it again: its code has not been compared here with what is approved now")
+		found.add(Blocker{Code: BlockerNotLocked}, "lock it again: its code has not been compared here with what is "+
+			"approved now")
 	case len(unseen) > 0 && phrase.Blank(c.Code.PassedOver):
 		found.add(Blocker{Code: BlockerCodeUnread}, "read its code: %s", describeParts(unseen))
 	}
@@ -184,7 +185,10 @@ func describeParts(parts []records.CodePart) string {
 		words = append(words, "install scripts or native files ("+strconv.Itoa(items)+") in "+phrase.Some(places))
 	}
 	if hunks := counts[records.PartHunk]; hunks > 0 {
-		words = append(words, records.Count(hunks, "hunk")+" of "+records.Count(lines, "line")+" in "+phrase.Some(places))
+		words = append(
+			words,
+			records.Count(hunks, "hunk")+" of "+records.Count(lines, "line")+" in "+phrase.Some(places),
+		)
 	}
 	return phrase.Some(words)
 }
@@ -199,7 +203,8 @@ func MustLock(policy records.Policy, launch records.Launch) bool {
 
 func (c *Case) lockBlockers(found *blockers) {
 	if MustLock(c.Policy, c.Server.Launch) {
-		found.add(Blocker{Code: BlockerNotLocked}, "lock it: the policy require-lock is set, and its dependencies float")
+		found.add(Blocker{Code: BlockerNotLocked}, "lock it: the policy require-lock is set, "+
+			"and its dependencies float")
 	}
 }
 
@@ -242,7 +247,8 @@ func SameCode(a, b records.Launch) bool {
 	}
 	one, oneErr := a.Installation()
 	other, otherErr := b.Installation()
-	samePackages := cmp.Or(oneErr, otherErr) == nil && slices.Equal(one.Packages, other.Packages) && one.Program == other.Program
+	samePackages := cmp.Or(oneErr, otherErr) == nil && slices.Equal(one.Packages, other.Packages) &&
+		one.Program == other.Program
 	return samePackages || slices.Equal(a.Command, b.Command)
 }
 
@@ -259,7 +265,10 @@ func ForgetCode(decisions *records.Decisions) {
 func (c *Case) LockFact() Fact {
 	switch {
 	case c.Code != nil:
-		return Fact{Label: "lock", Text: records.Count(len(c.Code.Lock.Packages), "package") + ", tree " + c.Code.Lock.TreeSHA256.Short()}
+		return Fact{
+			Label: "lock",
+			Text:  records.Count(len(c.Code.Lock.Releases()), "package") + ", tree " + c.Code.Lock.TreeSHA256.Short(),
+		}
 	case c.Lockable():
 		return Fact{Label: "lock", Text: "none: its dependencies can change under the approval", Alarm: true}
 	}

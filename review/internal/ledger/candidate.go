@@ -31,7 +31,7 @@ func (a *Action) SetLock(launch records.Launch, lock records.Lock, survey *recor
 	}
 	launch.Tree = lock.TreeSHA256
 	a.Relaunch(launch)
-	a.Note("tree %s of %s", lock.TreeSHA256, records.Count(len(lock.Packages), "package"))
+	a.Note("tree %s of %s", lock.TreeSHA256, records.Count(len(lock.Releases()), "package"))
 }
 
 // treeAfterEdit keeps the lock if the edited launch installs the same packages, and returns to the
@@ -39,7 +39,8 @@ func (a *Action) SetLock(launch records.Launch, lock records.Lock, survey *recor
 func (a *Action) treeAfterEdit() records.Hash {
 	launch, before := a.Server.Launch, a.Before
 	switch {
-	case slices.Equal(launch.Command, before.Server.Launch.Command), before.Code != nil && before.Code.Lock.Fits(launch):
+	case slices.Equal(launch.Command, before.Server.Launch.Command),
+		before.Code != nil && before.Code.Lock.Fits(launch):
 		return before.Server.Launch.Tree
 	case before.Record != nil && before.Record.Lock != nil && before.Record.Lock.Fits(launch):
 		return before.Record.Launch.Tree
@@ -80,7 +81,10 @@ func followCode(review *records.Review, after *admission.Case) bool {
 // dropCandidate rejects the launch under review in favour of the approved one.
 func (a *Action) dropCandidate(statement *records.Statement) {
 	if a.Server.Launch.String() != a.Before.Record.Launch.String() {
-		a.Review.Rejected = append(a.Review.Rejected, records.RejectedLaunch{Launch: a.Server.Launch, Statement: *statement})
+		a.Review.Rejected = append(
+			a.Review.Rejected,
+			records.RejectedLaunch{Launch: a.Server.Launch, Statement: *statement},
+		)
 	}
 	a.returnToApproved()
 }
@@ -91,7 +95,10 @@ func (a *Action) returnToApproved() {
 	record := a.Before.Record
 	a.Server.Launch = record.Launch
 	a.followLaunch()
-	a.Standing.Triggers = slices.DeleteFunc(a.Standing.Triggers, func(t records.Trigger) bool { return t.Kind.EditsLaunch() })
+	a.Standing.Triggers = slices.DeleteFunc(
+		a.Standing.Triggers,
+		func(t records.Trigger) bool { return t.Kind.EditsLaunch() },
+	)
 	history := a.Tx.SnapshotHistory(a.Name)
 	for _, approved := range record.Snapshots {
 		for _, earlier := range slices.Backward(history) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpadmit/collect/evidence"
 	"mcpadmit/collect/process"
@@ -21,11 +22,17 @@ import (
 // Packages locks and starts packages. It needs no Ledger. Progress may be nil.
 func (c Client) Packages(progress func(string)) (source.Client, error) {
 	config, err := c.Services()
-	return source.Client{Cache: c.Cache, Progress: progress, BaseURLs: map[records.Ecosystem]string{records.EcosystemNPM: config.NPM}}, err
+	return source.Client{
+		Cache:    c.Cache,
+		Progress: progress,
+		BaseURLs: map[records.Ecosystem]string{records.EcosystemNPM: config.NPM},
+	}, err
 }
 
 // Prepare verifies a locked tree, and gives the launch that runs it.
-func (c Client) Prepare(ctx context.Context, launch records.Launch, lock records.Lock, progress func(string)) (records.Launch, error) {
+func (c Client) Prepare(
+	ctx context.Context, launch records.Launch, lock records.Lock, progress func(string),
+) (records.Launch, error) {
 	packages, err := c.Packages(progress)
 	if err != nil {
 		return launch, err
@@ -69,8 +76,15 @@ func (c Client) explainLocked(ctx context.Context, name string, launch records.L
 			return err
 		}
 		runs := fmt.Sprintf("%s, tree %s; they run in place of %s, with no download and no install script",
-			records.Count(len(lock.Packages), "package"), lock.TreeSHA256.Short(), launch.Program())
-		delete(runnable.Env, "NODE_OPTIONS") // Only the guard can be there.
+			records.Count(len(lock.Releases()), "package"), lock.TreeSHA256.Short(), launch.Program())
+		// The grant of the tree says all that the guard and the program's own path would.
+		tree := runnable.Sandbox.Read[len(runnable.Sandbox.Read)-1]
+		arguments := slices.DeleteFunc(
+			runnable.Command[1:],
+			func(word string) bool { return strings.HasPrefix(word, tree) },
+		)
+		runnable.Command = runnable.Command[:1+len(arguments)]
+		delete(runnable.Env, "NODE_OPTIONS")
 		asked.Facts = append([]admission.Fact{{Label: "locked", Text: runs}}, describeLaunch(runnable)...)
 		return asked
 	}
@@ -92,7 +106,14 @@ var ErrUnconfined = errors.New("there is no sandbox to list it in")
 
 // ListMoved lists an approved launch with other dependencies than its lock's. Nobody agreed to
 // those, so they run only in the sandbox. The snapshot counts as one of the approved launch.
-func (c Client) ListMoved(ctx context.Context, name string, launch records.Launch, moved records.Lock, as records.Context, options wire.Options) (records.Snapshot, error) {
+func (c Client) ListMoved(
+	ctx context.Context,
+	name string,
+	launch records.Launch,
+	moved records.Lock,
+	as records.Context,
+	options wire.Options,
+) (records.Snapshot, error) {
 	if err := c.RequireConsent(name, launch.For(as)); err != nil {
 		return records.Snapshot{}, c.explainLocked(ctx, name, launch.For(as), err)
 	}
@@ -111,8 +132,13 @@ func (c Client) ListMoved(ctx context.Context, name string, launch records.Launc
 
 // addDependencies asks about the advisories of every locked dependency, if the collection asked
 // about the server's own. Without an answer the collector counts as failed, so nothing known is lost.
-func (c Client) addDependencies(ctx context.Context, server records.Server, config evidence.Config, collection *records.Collection) error {
-	at := slices.IndexFunc(collection.Runs, func(run records.CollectorRun) bool { return run.Collector == records.CollectorAdvisories })
+func (c Client) addDependencies(
+	ctx context.Context, server records.Server, config evidence.Config, collection *records.Collection,
+) error {
+	at := slices.IndexFunc(
+		collection.Runs,
+		func(run records.CollectorRun) bool { return run.Collector == records.CollectorAdvisories },
+	)
 	lock, err := c.lockOf(server.Name, server.Launch)
 	if at < 0 || err != nil {
 		return err
@@ -121,7 +147,10 @@ func (c Client) addDependencies(ctx context.Context, server records.Server, conf
 	var dependencies []records.Package
 	for _, p := range lock.Releases() {
 		if !p.Own || p.Name != own.Name {
-			dependencies = append(dependencies, records.Package{Ecosystem: lock.Ecosystem, Name: p.Name, Version: p.Version, Exact: true})
+			dependencies = append(
+				dependencies,
+				records.Package{Ecosystem: lock.Ecosystem, Name: p.Name, Version: p.Version, Exact: true},
+			)
 		}
 	}
 	affecting, err := evidence.AdvisoriesOf(ctx, config, dependencies)
@@ -130,8 +159,14 @@ func (c Client) addDependencies(ctx context.Context, server records.Server, conf
 	}
 	for i, advisories := range affecting {
 		for _, advisory := range advisories {
-			collection.Dependencies = append(collection.Dependencies,
-				records.DependencyAdvisory{Package: dependencies[i].Name, Version: dependencies[i].Version, Advisory: advisory})
+			collection.Dependencies = append(
+				collection.Dependencies,
+				records.DependencyAdvisory{
+					Package:  dependencies[i].Name,
+					Version:  dependencies[i].Version,
+					Advisory: advisory,
+				},
+			)
 		}
 	}
 	return nil

@@ -66,7 +66,8 @@ func (m Monitor) checkPackages(ctx context.Context, c *admission.Case, progress 
 	if latest != "" && system.Compare(latest, own.Version) > 0 {
 		found.notices = append(found.notices, Notice{
 			Kind: NoticeNewerRelease, Package: own.Name, Version: latest,
-			Detail: fmt.Sprintf("%s %s is out; `mcpadmit upgrade %s` opens its review", own.Name, latest, record.Server),
+			Detail: fmt.Sprintf("%s %s is out; `mcpadmit upgrade %s` opens its review",
+				own.Name, latest, record.Server),
 		})
 	}
 	if record.Lock == nil || resolvers.Acquire(ctx, 1) != nil {
@@ -95,7 +96,8 @@ func (m Monitor) checkPackages(ctx context.Context, c *admission.Case, progress 
 func movedNotice(record *records.Record, fresh records.Lock, floats bool) Notice {
 	var moved []string
 	for _, p := range fresh.Releases() {
-		if !slices.ContainsFunc(record.Lock.Packages, func(old records.LockedPackage) bool { return old.Integrity == p.Integrity }) {
+		isSame := func(old records.LockedPackage) bool { return old.Integrity == p.Integrity }
+		if !slices.ContainsFunc(record.Lock.Packages, isSame) {
 			moved = append(moved, p.String())
 		}
 	}
@@ -114,7 +116,9 @@ func movedNotice(record *records.Record, fresh records.Lock, floats bool) Notice
 }
 
 // newItems gives one change for each release that does something which the approved tree did not.
-func (m Monitor) newItems(ctx context.Context, record *records.Record, fresh records.Lock, progress func(string)) (changes []records.Change, err error) {
+func (m Monitor) newItems(
+	ctx context.Context, record *records.Record, fresh records.Lock, progress func(string),
+) (changes []records.Change, err error) {
 	packages, err := m.Live.Packages(progress)
 	if err != nil {
 		return nil, err
@@ -127,7 +131,8 @@ func (m Monitor) newItems(ctx context.Context, record *records.Record, fresh rec
 	for _, p := range inventory.Packages {
 		var brought []string
 		for _, item := range inventory.Items {
-			if words := string(item.Kind) + " " + item.Value; item.New && item.Package == p.Name && item.Version == p.Version && !slices.Contains(brought, words) {
+			words := string(item.Kind) + " " + item.Value
+			if item.New && item.Package == p.Name && item.Version == p.Version && !slices.Contains(brought, words) {
 				brought = append(brought, words)
 			}
 		}
@@ -149,7 +154,11 @@ func advisoryNotices(collection *records.Collection) (notices []Notice) {
 	for _, found := range collection.Dependencies {
 		if !found.Malware {
 			notices = append(notices, Notice{
-				Kind: NoticeDependencyAdvisory, Package: found.Package, Version: found.Version, Advisory: found.ID, Detail: found.String(),
+				Kind:     NoticeDependencyAdvisory,
+				Package:  found.Package,
+				Version:  found.Version,
+				Advisory: found.ID,
+				Detail:   found.String(),
 			})
 		}
 	}

@@ -23,7 +23,9 @@ type Code struct {
 }
 
 // Open reads a launch's lock beside that of a record, which may be nil. It fetches the archives that the cache lacks.
-func Open(ctx context.Context, packages source.Client, launch records.Launch, lock records.Lock, record *records.Record) (c Code, err error) {
+func Open(
+	ctx context.Context, packages source.Client, launch records.Launch, lock records.Lock, record *records.Record,
+) (c Code, err error) {
 	c.review, c.progress = admission.CodeReview{Lock: lock, Approved: admission.ApprovedLock(record)}, packages.Progress
 	if c.review.Approved != nil {
 		if c.Approved, err = treeOf(ctx, packages, record.Launch, *record.Lock); err != nil {
@@ -38,7 +40,12 @@ func treeOf(ctx context.Context, packages source.Client, launch records.Launch, 
 	archives, err := packages.Archives(ctx, launch, lock)
 	tree := make(code.Tree, len(archives))
 	for i, archive := range archives {
-		tree[i] = code.Package{Name: archive.Name, Version: archive.Version, Digest: archive.Integrity, Own: archive.Own}
+		tree[i] = code.Package{
+			Name:    archive.Name,
+			Version: archive.Version,
+			Digest:  archive.Integrity,
+			Own:     archive.Own,
+		}
 		if archive.Files == nil {
 			continue
 		}
@@ -140,7 +147,8 @@ func (c Code) addPackage(survey *records.CodeSurvey, p code.Package) error {
 func abilities(inventory code.Inventory) (found []records.Ability) {
 	listed := map[records.Ability]bool{}
 	for _, item := range inventory.Items {
-		if ability := (records.Ability{Kind: string(item.Kind), Value: item.Value, New: item.New}); item.Own && !listed[ability] {
+		ability := records.Ability{Kind: string(item.Kind), Value: item.Value, New: item.New}
+		if item.Own && !listed[ability] {
 			found, listed[ability] = append(found, ability), true
 		}
 	}
