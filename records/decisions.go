@@ -71,6 +71,7 @@ func (e Exclusions) With(ref Ref, excluded bool) Exclusions {
 type Allowances struct {
 	Resources bool `json:"resources"`
 	Sampling  bool `json:"sampling"`
+	Logging   bool `json:"logging,omitzero"`
 }
 
 // Effect is what a tool does to the systems behind it.

@@ -10,6 +10,9 @@ const (
 	MaxNesting      = 200
 )
 
+// DefaultSettle is how long a capture waits for a server that announces changes to finish its lists.
+const DefaultSettle = time.Second
+
 // ListingTimeouts is how many waits for a reply a whole listing may take.
 const ListingTimeouts = 10
 

@@ -179,12 +179,25 @@ type AdmittedContext struct {
 	SetSHA256          Hash            `json:"setSha256"`
 	Tools              map[string]Hash `json:"tools"`
 	InstructionsSHA256 Hash            `json:"instructionsSha256"`
+	ListingNotes       `json:",inline"`
 	// DroppedOverHTTP lists the tools that an HTTP client must drop for an invalid x-mcp-header.
 	DroppedOverHTTP []string `json:"droppedOverHttp,omitempty"`
 	Answers         Answers  `json:"answers"`
 	Exclusions      `json:",inline"`
 	// Definitions is the pinned text as the server sent it, with serverInfo and capabilities.
 	Definitions Listing `json:"definitions"`
+}
+
+// Align gives the listing of a snapshot as it is compared with the approved one. Approved text stands
+// in for a list that failed, and for each tool that only reordered "required", which is named.
+func (c AdmittedContext) Align(live Snapshot) (aligned Listing, reordered []string) {
+	aligned, reordered = live.Listing.WithRequiredOrderOf(c.Definitions)
+	for _, list := range Lists() {
+		if live.Failed(list.Kind) {
+			aligned = Merge(aligned, c.Definitions.Of(list.Kind))
+		}
+	}
+	return aligned, reordered
 }
 
 // Rewrite is a definition whose description the reviewer replaced.

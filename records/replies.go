@@ -15,8 +15,16 @@ import (
 // NewSnapshot pins the replies of one listing, in any order. It fills in Listing, Replies,
 // CacheScope, Warnings and, from an initialize reply, ProtocolVersion.
 // A listing that has no single text gives a *PinError.
-func NewSnapshot(replies []Reply) (Snapshot, error) {
-	reader := replyReader{snapshot: Snapshot{Replies: replies}}
+func NewSnapshot(replies []Reply) (Snapshot, error) { return newSnapshot(replies, nil) }
+
+// NewLiveSnapshot is NewSnapshot, except that a byte-identical repeat is kept once, with a warning.
+// Clients take such a listing, though the guide's script refuses it.
+func NewLiveSnapshot(replies []Reply) (Snapshot, error) {
+	return newSnapshot(replies, map[itemKey]bool{})
+}
+
+func newSnapshot(replies []Reply, seen map[itemKey]bool) (Snapshot, error) {
+	reader := replyReader{snapshot: Snapshot{Replies: replies}, seen: seen}
 	size := 0
 	for _, reply := range replies {
 		if size += len(reply.Result); size > MaxListingBytes {
@@ -26,6 +34,11 @@ func NewSnapshot(replies []Reply) (Snapshot, error) {
 			return Snapshot{}, err
 		}
 	}
+	if repeats := reader.repeats; len(repeats) > 0 {
+		name, _ := memberString(repeats[0].value, nameField[repeats[0].kind])
+		reader.snapshot.Warnings = []string{fmt.Sprintf("the listing has %s, kept once; the first is the %s %.80q",
+			Count(len(repeats), "identical repeat"), repeats[0].kind, name)}
+	}
 	err := reader.pin()
 	return reader.snapshot, err
 }
@@ -34,6 +47,26 @@ type replyReader struct {
 	snapshot Snapshot
 	items    []item
 	counts   map[Kind]int
+	// seen is nil where repeats are refused.
+	seen    map[itemKey]bool
+	repeats []item
+}
+
+type itemKey struct {
+	kind Kind
+	hash Hash
+}
+
+func (r *replyReader) add(listed item) {
+	if r.seen != nil {
+		key := itemKey{listed.kind, HashOf(listed.value)}
+		if r.seen[key] {
+			r.repeats = append(r.repeats, listed)
+			return
+		}
+		r.seen[key] = true
+	}
+	r.items = append(r.items, listed)
 }
 
 type item struct {
@@ -116,7 +149,7 @@ func (r *replyReader) readItems(decoder *jsontext.Decoder, result []byte, kind K
 		if r.counts[kind]++; r.counts[kind] > MaxTools {
 			return Invalidf("the listing is past the limit of 20,000 %ss; ask the operator to split the server", kind)
 		}
-		r.items = append(r.items, item{kind, value})
+		r.add(item{kind, value})
 	}
 	_, _ = decoder.ReadToken()
 	return nil

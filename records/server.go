@@ -82,4 +82,11 @@ type OAuth struct {
 	Register        bool   `json:"register,omitzero"`
 	// CallbackPort fixes the loopback redirect, for clients registered with an exact one.
 	CallbackPort int `json:"callbackPort,omitzero"`
+	// Resource is sent in place of the server's own identifier (RFC 8707). NoResource sends none.
+	Resource string `json:"resource,omitzero"`
+	// Issuer is the authorization server that the reviewer trusts, whatever the server names.
+	Issuer string `json:"issuer,omitzero"`
 }
+
+// NoResource is the OAuth.Resource for an authorization server that refuses the parameter.
+const NoResource = "none"

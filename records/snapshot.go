@@ -1,6 +1,9 @@
 package records
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Source says how a snapshot was obtained.
 type Source string
@@ -71,7 +74,8 @@ type Snapshot struct {
 	ClientCapabilities RawJSON    `json:"clientCapabilities,omitzero"`
 	CacheScope         CacheScope `json:"cacheScope,omitzero"`
 	// MatchedLive is set on a snapshot from a file whose pinned text a live one also had.
-	MatchedLive bool `json:"matchedLive,omitzero"`
+	MatchedLive  bool `json:"matchedLive,omitzero"`
+	ListingNotes `json:",inline"`
 	// LateServerInfo is set if its serverInfo is not the one that the review began with.
 	LateServerInfo bool `json:"lateServerInfo,omitzero"`
 	// Banners are the lines on stdout that were not protocol messages.
@@ -87,6 +91,22 @@ type Snapshot struct {
 
 	Listing Listing `json:"-"`
 	Replies []Reply `json:"-"`
+}
+
+// ListingNotes is what a listing showed about the server besides its text. No change of it is drift.
+type ListingNotes struct {
+	// FailedLists are the lists that could not be read. Nothing is known of what they hold.
+	FailedLists []Method `json:"failedLists,omitempty"`
+	// Settle is the wait after which the lists had changed, or 0 if none was needed.
+	Settle        Duration      `json:"settle,omitzero"`
+	PropertyOrder PropertyOrder `json:"propertyOrder,omitempty"`
+}
+
+// Failed reports whether the list of a kind could not be read.
+func (n ListingNotes) Failed(kind Kind) bool {
+	return slices.ContainsFunc(Lists(), func(list List) bool {
+		return list.Kind == kind && slices.Contains(n.FailedLists, list.Method)
+	})
 }
 
 // Confinement is what really restricted a local server while it was listed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"mcpadmit/collect/oauth"
 	"mcpadmit/records"
@@ -21,6 +22,9 @@ type Capture struct {
 	// Files are saved replies to read in place of the server. "-" is Stdin.
 	Files []string
 	Stdin io.Reader
+	// Settle is how long a server that announces changes gets to finish its lists. The command and
+	// the workbench give records.DefaultSettle.
+	Settle time.Duration
 	Dialing
 }
 
@@ -46,7 +50,9 @@ func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (
 	if len(capture.Files) > 0 {
 		snapshot, err = w.live().ReadSaved(c.Server.Launch, as, capture.Files, capture.Stdin)
 	} else {
-		snapshot, err = w.live().List(ctx, name, c.Server.Launch, as, capture.Dialing, live.Offer(c, as.Label))
+		offer := live.Offer(c, as.Label)
+		offer.Settle = capture.Settle
+		snapshot, err = w.live().List(ctx, name, c.Server.Launch, as, capture.Dialing, offer)
 	}
 	if err != nil {
 		return Registered{Secrets: secrets}, errors.Join(err, w.ledger.NoteUnpinnable(c, as.Label, len(capture.Files) == 0, err))

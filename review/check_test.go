@@ -128,7 +128,7 @@ func TestCheckClassifiesWhatAServerChanges(t *testing.T) {
 		records.ResourcesChanged:    but(func(s *sample.Spec) { s.Resources = []records.RawJSON{`{"name":"panel","uri":"ui://panel"}`} }),
 		records.ProtocolChanged:     but(func(s *sample.Spec) { s.Revisions = []string{"2025-11-25"} }),
 		records.CacheScopeChanged:   but(func(s *sample.Spec) { s.CacheScope = records.CachePublic }),
-		records.ListingUnpinnable:   specOf(searchTool, searchTool),
+		records.ListingUnpinnable:   specOf(searchTool, tool("search", "Another text.")),
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			s := newCompany(t).newSite()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,8 +12,12 @@ import (
 	"mcpadmit/review"
 )
 
+// defaultSettle is a variable so that the script tests need not wait at each capture.
+var defaultSettle = records.DefaultSettle
+
 type captureFlags struct {
 	files      []string
+	settle     time.Duration
 	dial       dialFlags
 	credential credentialFlags
 	sandbox    sandboxFlags
@@ -42,6 +47,7 @@ func (a *app) captureCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringArrayVar(&flags.files, "file", nil, "read saved replies at `PATH` in place of the server; repeatable")
+	command.Flags().DurationVar(&flags.settle, "settle", defaultSettle, "give a server that announces changes this long to finish its lists")
 	flags.dial.register(command)
 	flags.credential.register(command)
 	flags.sandbox.register(command)
@@ -50,6 +56,9 @@ func (a *app) captureCommand() *cobra.Command {
 }
 
 func (a *app) capture(ctx context.Context, w *review.Workbench, name string, flags captureFlags) error {
+	if flags.settle < 0 {
+		return records.Invalidf("--settle is negative; give a wait such as 2s, or 0 for none")
+	}
 	as, err := flags.credential.context()
 	if err != nil {
 		return err
@@ -66,7 +75,9 @@ func (a *app) capture(ctx context.Context, w *review.Workbench, name string, fla
 		if len(flags.files) == 0 {
 			defer a.log.wait("Listing " + name)()
 		}
-		captured, err = w.Capture(ctx, name, review.Capture{Context: as, Files: flags.files, Stdin: a.stdin, Dialing: a.dialing(flags.dial)})
+		captured, err = w.Capture(ctx, name, review.Capture{
+			Context: as, Files: flags.files, Stdin: a.stdin, Settle: flags.settle, Dialing: a.dialing(flags.dial),
+		})
 		return err
 	})
 	a.printSecrets(captured.Secrets)

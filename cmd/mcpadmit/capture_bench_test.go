@@ -50,7 +50,7 @@ func BenchmarkCapture(b *testing.B) {
 		// In a new database every definition has yet to be scanned and stored.
 		b.Setenv("MCPADMIT_DB", filepath.Join(folder, fmt.Sprintf("%d.db", len(captures))))
 		run(binary, append([]string{"add", "measured", "--"}, launch.Command...)...)
-		captures = append(captures, run(binary, "capture", "measured", "--yes"))
+		captures = append(captures, run(binary, "capture", "measured", "--yes", "--settle", "0"))
 		listings = append(listings, timeBareListing(b, launch.Command))
 	}
 	capture, listing := median(captures), median(listings)

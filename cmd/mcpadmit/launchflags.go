@@ -32,6 +32,8 @@ func (f *credentialFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.oauth.ClientID, "client-id", "", "the `ID` of a pre-registered OAuth client")
 	flags.StringVar(&f.oauth.ClientSecretEnv, "client-secret-env", "", "the variable `VAR` that holds the client's secret")
 	flags.BoolVar(&f.oauth.Register, "register", false, "register an OAuth client dynamically")
+	flags.StringVar(&f.oauth.Resource, "oauth-resource", "", "ask for a token for this resource `URI`, or none to send no resource")
+	flags.StringVar(&f.oauth.Issuer, "oauth-issuer", "", "trust the authorization server at `URL`, whatever the server names")
 	flags.IntVar(&f.oauth.CallbackPort, "callback-port", 0, "receive the OAuth redirect on this `PORT`")
 }
 
@@ -63,7 +65,8 @@ func (f *credentialFlags) context() (records.Context, error) {
 	oauth.Scopes = strings.Fields(strings.Join(oauth.Scopes, " "))
 	if oauth.Grant != "" {
 		context.OAuth = &oauth
-	} else if len(oauth.Scopes) > 0 || oauth.ClientID+oauth.ClientSecretEnv != "" || oauth.Register || oauth.CallbackPort != 0 {
+	} else if len(oauth.Scopes) > 0 || oauth.ClientID+oauth.ClientSecretEnv+oauth.Resource+oauth.Issuer != "" ||
+		oauth.Register || oauth.CallbackPort != 0 {
 		return context, records.Invalidf("OAuth flags were given without a grant; add --oauth authorization-code or --oauth client-credentials")
 	}
 	return context, nil

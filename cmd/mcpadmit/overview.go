@@ -88,6 +88,10 @@ func contextFields(context review.ContextOverview) []field {
 	if context.CacheScope != "" {
 		protocol += ", cacheScope " + string(context.CacheScope)
 	}
+	var needTasks string
+	if len(context.RequireTasks) > 0 {
+		needTasks = join(context.RequireTasks) + " (the gate relays no tasks)"
+	}
 	var dropped []string
 	for _, tool := range slices.Sorted(maps.Keys(context.DroppedOverHTTP)) {
 		dropped = append(dropped, tool+": "+context.DroppedOverHTTP[tool])
@@ -105,6 +109,7 @@ func contextFields(context review.ContextOverview) []field {
 		{"not in all", safe.Line(join(context.NotInEveryContext)), toneWarn},
 		{"differs", safe.Line(join(context.DiffersByContext)), toneWarn},
 		{"HTTP drops", each(dropped), toneWarn},
+		{"not via gate", safe.Line(needTasks), toneWarn},
 		{label: "banners", text: each(context.Banners)},
 		{"warnings", each(context.Warnings), toneWarn},
 		{"hosts refused", each(refused), toneWarn},

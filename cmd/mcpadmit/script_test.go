@@ -42,7 +42,11 @@ import (
 //
 // With *, json passes if any element matches. All but needs, exits, serve, jsonenv and jsonset take "!".
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcpadmit": main, "sample-server": sampleServer})
+	withoutSettling := func() {
+		defaultSettle = 0
+		main()
+	}
+	testscript.Main(m, map[string]func(){"mcpadmit": withoutSettling, "sample-server": sampleServer})
 }
 
 func TestScripts(t *testing.T) {

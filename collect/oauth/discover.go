@@ -21,24 +21,39 @@ func (f *flow) discover(ctx context.Context) (found oauthmeta.Issuer, resource s
 	if err != nil {
 		return found, "", err
 	}
-	// Revision 2025-03-26 has no resource metadata: the server's origin is its issuer.
-	name := oauthmeta.Origin(f.server)
-	if len(described.AuthorizationServers) > 0 {
-		name = described.AuthorizationServers[0]
-	}
-	if err := requireHTTPS("issuer", name); err != nil {
-		return found, "", err
-	}
-	found, _, err = oauthmeta.Get(f.get).Issuer(ctx, name)
+	found, err = f.describeIssuer(ctx, described.AuthorizationServers)
 	if err != nil {
-		return found, "", fmt.Errorf("cannot read the OAuth metadata of %s: %w; "+
-			"if the server takes a fixed token, use --bearer-env VAR", name, err)
+		return found, "", err
 	}
 	token := found.TokenEndpoint
 	login, registration := cmp.Or(found.AuthorizationEndpoint, token), cmp.Or(found.RegistrationEndpoint, token)
 	// Not the whole URL: its query may hold a key.
-	resource = cmp.Or(described.Resource, oauthmeta.Origin(f.server)+f.server.EscapedPath())
+	resource = cmp.Or(f.settings.Resource, described.Resource, oauthmeta.Origin(f.server)+f.server.EscapedPath())
+	if resource == records.NoResource {
+		resource = ""
+	}
 	return found, resource, requireHTTPS("endpoint", token, login, registration)
+}
+
+func (f *flow) describeIssuer(ctx context.Context, listed []string) (oauthmeta.Issuer, error) {
+	// Revision 2025-03-26 has no resource metadata: the server's origin is its issuer.
+	name, trusted := append(listed, oauthmeta.Origin(f.server))[0], f.settings.Issuer
+	if err := requireHTTPS("issuer", cmp.Or(trusted, name)); err != nil {
+		return oauthmeta.Issuer{}, err
+	}
+	get := oauthmeta.Get(f.get)
+	var found oauthmeta.Issuer
+	var err error
+	if trusted == "" {
+		found, _, err = get.Issuer(ctx, name)
+	} else {
+		found, err = get.TrustedIssuer(ctx, trusted, listed)
+	}
+	if err != nil {
+		return found, fmt.Errorf("cannot read the OAuth metadata of %s: %w; name the issuer that you trust with "+
+			"--oauth-issuer URL, or if the server takes a fixed token, use --bearer-env VAR", cmp.Or(trusted, name), err)
+	}
+	return found, nil
 }
 
 func requireHTTPS(what string, addresses ...string) error {
@@ -61,10 +76,11 @@ func (f *flow) describeResource(ctx context.Context) (oauthmeta.Resource, error)
 	switch {
 	case err != nil && !oauthmeta.Absent(err):
 		return described, fmt.Errorf("cannot read the server's OAuth metadata: %w", err)
+	case f.settings.Resource != "" && f.settings.Resource != records.NoResource:
 	case described.Resource != "" && !oauthmeta.Covers(described.Resource, f.server):
 		// It would be handed a token that is good at that other resource.
 		return described, records.Refusedf("the server's OAuth metadata describes another resource, %q; "+
-			"check the URL, or ask the operator", described.Resource)
+			"check the URL, or name the resource that you trust with --oauth-resource", described.Resource)
 	}
 	return described, nil
 }

@@ -42,7 +42,7 @@ type client struct {
 }
 
 func (f *flow) run(ctx context.Context, old session) (session, error) {
-	if old.RefreshToken != "" {
+	if old.RefreshToken != "" && !f.issuerMoved(ctx, old) {
 		renewed, err := f.refresh(ctx, old)
 		// An issuer that is down has not withdrawn anything, so nobody is sent to log in.
 		var refusal *oauth2.RetrieveError
@@ -79,6 +79,15 @@ func (f *flow) run(ctx context.Context, old session) (session, error) {
 	return fresh.with(token), nil
 }
 
+// issuerMoved asks only after a refusal, which a token from the old issuer would meet again.
+func (f *flow) issuerMoved(ctx context.Context, old session) bool {
+	if old.AccessToken != "" {
+		return false
+	}
+	found, _, err := f.discover(ctx)
+	return err == nil && found.TokenEndpoint != old.Issuer.TokenURL
+}
+
 // refresh does not use oauth2.Config, which cannot send the resource.
 func (f *flow) refresh(ctx context.Context, old session) (session, error) {
 	token, err := f.request(ctx, old, nil, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.RefreshToken}})
@@ -91,7 +100,9 @@ func (f *flow) refresh(ctx context.Context, old session) (session, error) {
 
 // request posts to the token endpoint. The grant is client credentials unless the form names another.
 func (f *flow) request(ctx context.Context, as session, scopes []string, form url.Values) (*oauth2.Token, error) {
-	form.Set("resource", as.Issuer.Resource)
+	if as.Issuer.Resource != "" {
+		form.Set("resource", as.Issuer.Resource)
+	}
 	config := clientcredentials.Config{
 		ClientID: as.Client.ID, ClientSecret: cmp.Or(as.Client.Secret, f.secret), AuthStyle: as.Client.Style,
 		TokenURL: as.Issuer.TokenURL, Scopes: scopes, EndpointParams: form,
@@ -144,5 +155,9 @@ func (f *flow) explain(action string, err error, secrets ...string) error {
 			reason = strings.NewReplacer(secret, "***", url.QueryEscape(secret), "***").Replace(reason)
 		}
 	}
-	return fmt.Errorf("cannot %s: the authorization server answered %.300q; check the context's client, secret and scopes", action, reason)
+	next := "check the context's client, secret and scopes"
+	if refusal.ErrorCode == "invalid_target" || strings.Contains(reason, "resource") {
+		next += ", or try --oauth-resource none"
+	}
+	return fmt.Errorf("cannot %s: the authorization server answered %.300q; %s", action, reason, next)
 }

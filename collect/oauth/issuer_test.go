@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -32,6 +33,7 @@ type site struct {
 	// The documents and the redirect can be altered before a flow starts.
 	resource, metadata map[string]any
 	redirect           url.Values
+	wantsResource      []string
 	expiresIn          int
 	down               bool
 
@@ -56,6 +58,7 @@ func (s *site) serveAt(address string) {
 	issuer := address + "/tenant"
 	s.url, s.expiresIn, s.redirect = address, 3600, url.Values{"iss": {issuer}}
 	s.tools, s.codes, s.renewals = map[string][]records.RawJSON{}, map[string]url.Values{}, map[string]string{}
+	s.wantsResource = []string{address + "/mcp"}
 	s.mcp = sample.New(sample.Spec{RequireToken: true})
 	s.resource = map[string]any{"resource": address + "/mcp", "authorization_servers": []string{issuer}, "scopes_supported": []string{"read", "admin"}}
 	s.metadata = map[string]any{
@@ -126,7 +129,7 @@ func (s *site) token(w http.ResponseWriter, r *http.Request) {
 			valid = valid && asked.Get(repeated) == r.PostFormValue(repeated)
 		}
 	}
-	if !valid || r.PostFormValue("resource") != s.url+"/mcp" {
+	if !valid || !slices.Equal(r.PostForm["resource"], s.wantsResource) {
 		reply(w, http.StatusBadRequest, map[string]any{"error": "invalid_grant", "error_description": "refused " + secret})
 		return
 	}

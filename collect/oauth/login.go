@@ -44,7 +44,11 @@ func (f *flow) logIn(ctx context.Context, found oauthmeta.Issuer, fresh session)
 
 	config := oauth2.Config{ClientID: fresh.Client.ID, RedirectURL: redirectURL, Scopes: f.settings.Scopes, Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint}}
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
-	address := config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", fresh.Issuer.Resource))
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier)}
+	if fresh.Issuer.Resource != "" {
+		options = append(options, oauth2.SetAuthURLParam("resource", fresh.Issuer.Resource))
+	}
+	address := config.AuthCodeURL(state, options...)
 	answer, err := f.awaitAnswer(ctx, listener, address, state)
 	if err != nil {
 		return session{}, err

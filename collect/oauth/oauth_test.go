@@ -106,9 +106,6 @@ func TestARevokedTokenIsReplaced(t *testing.T) {
 	must(capture(t, s.launch(), person("read"), opts))
 	clear(s.tools)
 	s.mcp.Replace(sample.Spec{RequireToken: true})
-	if _, err := capture(t, s.launch(), person("read"), opts); !errors.Is(err, wire.ErrNeedsAuthorization) {
-		t.Errorf("with the revoked token: %v", err)
-	}
 	must(capture(t, s.launch(), person("read"), opts))
 	if !strings.HasSuffix(s.history(), "authorization_code, refresh_token") {
 		t.Error(s.history())
@@ -217,5 +214,33 @@ func TestOpenBrowserOpensOnlyWebPages(t *testing.T) {
 		if err := OpenBrowser(address); err == nil || !strings.Contains(err.Error(), "not an https URL") {
 			t.Errorf("%s: %v", address, err)
 		}
+	}
+}
+
+func TestAServerThatMovesToAnotherIssuerGetsANewLogin(t *testing.T) {
+	s, opts := newSite(t), Options{Login: paste, Tokens: &Memory{}}
+	must(capture(t, s.launch(), person("read"), opts))
+	s.mcp.Replace(sample.Spec{RequireToken: true})
+	s.metadata["token_endpoint"] = s.url + "/tenant/token?moved"
+	must(capture(t, s.launch(), person("read"), opts))
+	if strings.Count(s.history(), "login") != 2 || strings.Contains(s.history(), "refresh_token") {
+		t.Error(s.history())
+	}
+}
+
+func TestTheReviewerNamesTheIssuerAndTheResource(t *testing.T) {
+	for _, path := range []string{"", "/tenant"} {
+		s, as := newSite(t), monitor(t, "read")
+		s.metadata["issuer"], as.OAuth.Issuer = s.url, s.url+path
+		must(s.tokenFor(t, as, Options{Tokens: &Memory{}}))
+		s.metadata["issuer"] = "https://other.example.com"
+		if _, err := s.tokenFor(t, as, Options{Tokens: &Memory{}}); err == nil {
+			t.Error("an issuer at another origin was taken")
+		}
+	}
+	for given, sent := range map[string][]string{records.NoResource: nil, "api://docs": {"api://docs"}} {
+		s, as := newSite(t), person("read")
+		s.wantsResource, as.OAuth.Resource = sent, given
+		must(s.tokenFor(t, as, Options{Login: paste, Tokens: &Memory{}}))
 	}
 }

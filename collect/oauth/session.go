@@ -46,6 +46,9 @@ func splitScopes(scopes string) []string {
 // key differs wherever the authority could: by server, endpoint, context, client and scopes.
 func (s *Source) key(endpoint *url.URL) string {
 	identity := slices.Concat([]string{s.name, endpoint.String(), s.label, string(s.settings.Grant), s.settings.ClientID}, s.settings.Scopes)
+	if s.settings.Resource+s.settings.Issuer != "" {
+		identity = append(identity, "resource "+s.settings.Resource, "issuer "+s.settings.Issuer)
+	}
 	return s.name + "/" + s.label + "/" + string(records.HashValue(identity)[:32])
 }
 

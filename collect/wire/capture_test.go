@@ -106,8 +106,8 @@ func TestNoListIsLost(t *testing.T) {
 
 func TestBadListsAreRefused(t *testing.T) {
 	for name, want := range map[string]string{
-		"fails tools": "refused tools/list", "fails prompts": "refused prompts/list", "repeats cursor": "repeated a cursor",
-		"wants input": "resultType", "unknown revision": "1999-01-01",
+		"fails tools": "refused tools/list", "repeats cursor": "repeated a cursor",
+		"wants input": "resultType",
 	} {
 		onEvery(t, name, func(t *testing.T, launch records.Launch) {
 			_, err := capture(t, launch, wire.Options{})

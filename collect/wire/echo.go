@@ -28,6 +28,12 @@ func credentialsOf(launch records.Launch, bearerEnv string) credentials {
 	return given
 }
 
+// RefuseEcho fails if saved replies repeat a credential that the launch and context name, as a live
+// listing would. Only a credential that is in the environment can be looked for.
+func RefuseEcho(launch records.Launch, as records.Context, snapshot records.Snapshot) error {
+	return credentialsOf(launch.For(as), as.BearerEnv).refuseEcho(snapshot)
+}
+
 // unmistakable reports whether a credential is unlike any word that a listing could have by chance.
 func unmistakable(secret string) bool {
 	const long, longIfMixed = 20, 12

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/collect/process"
 	"mcpadmit/records"
 )
@@ -98,19 +99,23 @@ func (e *endpoint) authorize(request *http.Request) error {
 	return err
 }
 
-func (e *endpoint) needsAuthorization(status int) error {
+func (e *endpoint) needsAuthorization(refusal *http.Response) error {
+	status, asked := refusal.StatusCode, ""
+	if _, scopes := oauthmeta.Challenge(refusal.Header.Values("WWW-Authenticate")); len(scopes) > 0 {
+		asked = fmt.Sprintf(" and asked for the scope %q", excerpt(e.redact(strings.Join(scopes, " "))))
+	}
 	// A revoked token would otherwise be offered until it expired.
 	if source, ok := e.tokens.(interface{ Rejected(accessToken string) }); ok && status == http.StatusUnauthorized {
-		e.mu.Lock()
-		token := e.bearer
-		e.mu.Unlock()
-		source.Rejected(token)
-		return fmt.Errorf("%w: it refused this context's token with HTTP 401; try again, which gets a new one", ErrNeedsAuthorization)
+		source.Rejected(e.accessToken())
+		return notRunError{fmt.Errorf("%w: it refused this context's token with HTTP 401%s; "+
+			"check --scope, --oauth-resource and --oauth-issuer", ErrNeedsAuthorization, asked)}
 	}
 	if e.credentialed {
-		return fmt.Errorf("%w: it refused this context's credential with HTTP %d; renew the credential, or check its scopes", ErrNeedsAuthorization, status)
+		return fmt.Errorf("%w: it refused this context's credential with HTTP %d%s; "+
+			"renew the credential, or check its scopes (--scope)", ErrNeedsAuthorization, status, asked)
 	}
-	return fmt.Errorf("%w (HTTP %d); name a variable that holds a token with --bearer-env VAR, or use an OAuth context", ErrNeedsAuthorization, status)
+	return fmt.Errorf("%w (HTTP %d)%s; name a variable that holds a token with --bearer-env VAR, "+
+		"or use an OAuth context", ErrNeedsAuthorization, status, asked)
 }
 
 func (e *endpoint) redact(text string) string {

@@ -60,9 +60,28 @@ func (s *Session) failure(method records.Method, got answer) error {
 	if got.err != nil || got.Error == nil {
 		return got.err
 	}
-	return fmt.Errorf("the server refused %s with error %d, %q; ask its operator why",
-		method, got.Code(), excerpt(s.link.redact(rpc.ObjectOf(got.Error).Text("message"))))
+	return &refusalError{method, got.Code(), excerpt(s.link.redact(rpc.ObjectOf(got.Error).Text("message")))}
 }
+
+// refusalError is an error reply.
+type refusalError struct {
+	method  records.Method
+	code    int
+	message string
+}
+
+func (e *refusalError) Error() string {
+	return fmt.Sprintf("the server refused %s with error %d, %q; ask its operator why", e.method, e.code, e.message)
+}
+
+func (e *refusalError) unknownMethod() bool { return e.code == rpc.CodeUnknownMethod }
+
+// notRunError marks its cause with ErrNotRun, and keeps its text.
+type notRunError struct{ error }
+
+func (e notRunError) Unwrap() []error { return []error{e.error, ErrNotRun} }
+
+var errSessionLost = lost(errors.New("its session expired"))
 
 type timeoutError struct {
 	what string
@@ -88,16 +107,17 @@ func (exitError) Is(target error) bool { return target == ErrExited }
 // statusError is an HTTP response that carries no result.
 type statusError struct {
 	status int
+	body   []byte
 	// reply is the JSON-RPC error in the body, if there is one.
 	reply rpc.Message
 	what  string
-}
-
-// passing reports whether the status says only that the server is overloaded or down.
-func (e *statusError) passing() bool {
-	return e.status == http.StatusTooManyRequests || e.status >= http.StatusBadGateway
+	// sessionLost is set if the server no longer knows the session.
+	sessionLost bool
 }
 
 func (e *statusError) Error() string {
+	if e.sessionLost {
+		return errSessionLost.Error()
+	}
 	return fmt.Sprintf("the server answered HTTP %d %s%s; check that the URL is its MCP endpoint and that it is up", e.status, http.StatusText(e.status), e.what)
 }

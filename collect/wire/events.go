@@ -64,6 +64,8 @@ type checkedStream struct {
 	io.Closer
 	events  eventReader
 	session *Session
+	// request is the id of the one request that the stream answers, or nil.
+	request []byte
 	started bool
 	// ready is what the SDK has yet to read of the current event.
 	ready [][]byte
@@ -105,6 +107,8 @@ func (c *checkedStream) check(next sse.Event) {
 			if c.session.facts.Transport != records.TransportSSE {
 				c.pass(next.Fields, nil)
 			}
+		case err == nil && message.Error != nil && message.ID == nil && c.request != nil:
+			c.session.deliver(idKey(c.request), answer{Message: message})
 		case err != nil || message.Method == "" && message.ID == nil:
 			c.session.receive(message, err)
 		default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,7 @@ type httpLink struct {
 	session   *Session
 	transport http.RoundTripper
 	client    *http.Client
+	cookies   http.CookieJar
 	// connect waits for an old server's stream, so it runs under the first request's deadline.
 	connect func() (mcp.Connection, error)
 
@@ -58,6 +60,7 @@ func dialHTTP(s *Session, launch records.Launch, bearerEnv string) error {
 		}
 	}
 	l := &httpLink{endpoint: target, session: s, transport: transport}
+	l.cookies, _ = cookiejar.New(nil) // It cannot fail.
 	l.client = &http.Client{Transport: l}
 	var sdk mcp.Transport = &mcp.StreamableClientTransport{Endpoint: target.url.String(), HTTPClient: l.client}
 	if s.facts.Transport == records.TransportSSE {

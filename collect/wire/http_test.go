@@ -76,14 +76,11 @@ func TestNothingGoesToAnotherOrigin(t *testing.T) {
 	}
 }
 
-func TestARedirectWithinTheOriginIsFollowedOnlyWithoutACredential(t *testing.T) {
+func TestARedirectWithinTheOriginIsFollowed(t *testing.T) {
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))
-	routes.Handle("/mcp/", sample.New(sample.Spec{}))
-	launch := remote(t, routes)
-	mustCapture(t, launch, wire.Options{})
-	_, err := capture(t, launch, wire.Options{Token: fixedToken(secret)})
-	wantError(t, err, launch.URL+"/")
+	routes.Handle("/mcp/", sample.New(sample.Spec{RequireToken: true, ToolsByToken: map[string][]records.RawJSON{secret: tools(1)}}))
+	mustCapture(t, remote(t, routes), wire.Options{Token: fixedToken(secret)})
 }
 
 func TestNoSecretReachesAnErrorOrASnapshot(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -55,16 +56,18 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch {
 	case status >= http.StatusMultipleChoices:
 		l.postRefused.CompareAndSwap(false, greeting && status < http.StatusInternalServerError)
-		err = l.refusal(response)
-		if status == http.StatusNotFound && request.Method == http.MethodPost && request.Header.Get(sessionHeader) != "" && !isUnknownMethod(err) {
-			l.session.end(lost(errors.New("its session expired")))
+		refusal := l.refusal(response)
+		err = refusal
+		if request.Header.Get(sessionHeader) != "" && sent.message.Method != "" && sent.message.ID != nil {
+			err = markLostSession(refusal, sent.message)
 		}
 	case request.Method == http.MethodGet && !isEventStream(response):
 		err = l.refusal(response)
 	case request.Method != http.MethodGet && (sent.message.Method == "" || sent.message.ID == nil || l.session.facts.Transport == records.TransportSSE):
 		// No reply is due in this body.
 	case isEventStream(response):
-		response.Body = &checkedStream{Closer: response.Body, events: l.events(response.Body), session: l.session}
+		stream := &checkedStream{Closer: response.Body, events: l.events(response.Body), session: l.session}
+		stream.request, response.Body = sent.message.ID, stream
 	default:
 		err = l.checkReply(response, sent.message)
 		l.postRefused.CompareAndSwap(false, greeting && err != nil)
@@ -75,16 +78,26 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func isUnknownMethod(err error) bool {
-	refusal, ok := errors.AsType[*statusError](err)
-	return ok && refusal.reply.Code() == rpc.CodeUnknownMethod
+var aboutSession = regexp.MustCompile(`(?i)session|not initiali[sz]ed`)
+
+// markLostSession recognises the refusal of a session id. The protocol has 404 for it, and many
+// servers send 400. A reply under the request's own id may come from a handler that has run.
+func markLostSession(refusal *statusError, request rpc.Message) error {
+	answered := idKey(refusal.reply.ID) == idKey(request.ID)
+	gone := refusal.status == http.StatusNotFound || refusal.status == http.StatusGone
+	named := aboutSession.Match(refusal.body) && (gone || refusal.status == http.StatusBadRequest)
+	refusal.sessionLost = (named || gone && !answered) && refusal.reply.Code() != rpc.CodeUnknownMethod
+	if refusal.sessionLost && (gone || !answered) {
+		return notRunError{refusal}
+	}
+	return refusal
 }
 
-func (l *httpLink) refusal(response *http.Response) error {
+func (l *httpLink) refusal(response *http.Response) *statusError {
 	defer response.Body.Close()
 	refusal := &statusError{status: response.StatusCode}
-	body, _ := web.ReadBody(response.Body, 1<<20)
-	if reply, err := rpc.Parse(body); err == nil {
+	refusal.body, _ = web.ReadBody(response.Body, 1<<20)
+	if reply, err := rpc.Parse(refusal.body); err == nil {
 		refusal.reply = reply
 	}
 	return refusal
@@ -105,7 +118,7 @@ func (l *httpLink) checkReply(response *http.Response, request rpc.Message) erro
 	switch {
 	case err != nil && !errors.Is(err, rpc.ErrNotMessage):
 		return err
-	case err != nil || reply.Error != nil || !bytes.Equal(reply.ID, request.ID):
+	case err != nil || reply.Error != nil || idKey(reply.ID) != idKey(request.ID):
 		return &statusError{status: response.StatusCode, reply: reply, what: " with no MCP reply in it"}
 	}
 	response.Header.Set("Content-Type", "application/json")
@@ -126,22 +139,22 @@ func (l *httpLink) authorizedTrip(request *http.Request) (*http.Response, error)
 	}
 	const maxRedirects = 3
 	for redirects := 0; ; redirects++ {
-		response, err := l.transport.RoundTrip(request)
+		response, err := l.tripWithCookies(request)
 		if err != nil {
 			return nil, l.unreachable(err)
 		}
 		status := response.StatusCode
 		if status == http.StatusUnauthorized || status == http.StatusForbidden {
 			response.Body.Close()
-			return nil, l.needsAuthorization(status)
+			return nil, l.needsAuthorization(response)
 		}
 		target, err := response.Location()
 		if err != nil || status/100 != 3 {
 			return response, nil //nolint:nilerr // A response with no Location is not a redirect.
 		}
 		response.Body.Close()
-		// Frameworks add a slash this way. A credential never follows even that.
-		if status < http.StatusTemporaryRedirect || l.credentialed || !web.SameOrigin(target, l.url) || redirects == maxRedirects {
+		// Frameworks add a slash this way. The request is repeated as it is, within the origin only.
+		if status == http.StatusSeeOther || !web.SameOrigin(target, l.url) || redirects == maxRedirects {
 			return nil, fmt.Errorf("the server redirects to %s://%s%s, which is not followed; register that URL if you trust it", target.Scheme, target.Host, target.EscapedPath())
 		}
 		request = request.Clone(request.Context())
@@ -152,4 +165,17 @@ func (l *httpLink) authorizedTrip(request *http.Request) (*http.Response, error)
 			}
 		}
 	}
+}
+
+// tripWithCookies returns a session's cookies, by which a load balancer keeps it on one replica.
+func (l *httpLink) tripWithCookies(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for _, cookie := range l.cookies.Cookies(request.URL) {
+		request.AddCookie(cookie)
+	}
+	response, err := l.transport.RoundTrip(request)
+	if err == nil {
+		l.cookies.SetCookies(request.URL, response.Cookies())
+	}
+	return response, err
 }

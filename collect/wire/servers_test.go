@@ -32,25 +32,23 @@ func hugeTool(size int) script {
 const pastSDKLimit = 17 << 20
 
 var scripts = map[string]script{
-	"ignores probe":    replies(map[string]string{"initialize": legacyGreeting, "tools/list": oneTool}),
-	"hides tools":      advertising("logging", oneTool),
-	"only resources":   advertising("resources", unknownMethod),
-	"fails prompts":    advertising("prompts", oneTool),
-	"fails tools":      listing(always(unknownMethod)),
-	"hangs":            listing(always("")),
-	"silent":           always(""),
-	"two results":      listing(always(oneTool + `,"result":{"tools":[]}`)),
-	"duplicate key":    listing(always(`"result":{"tools":[{"name":"a","name":"b"}]}`)),
-	"invalid UTF-8":    listing(always("\"result\":{\"tools\":[{\"name\":\"a\xff\"}]}")),
-	"bare NaN":         listing(always(`"result":{"tools":[{"name":"a","x":NaN}]}`)),
-	"repeats cursor":   listing(always(`"result":{"tools":[],"nextCursor":"again"}`)),
-	"wants input":      listing(always(`"result":{"resultType":"input_required","tools":[]}`)),
-	"unknown revision": always(strings.Replace(legacyGreeting, "2025-06-18", "1999-01-01", 1)),
-	"largest":          listing(hugeTool(records.MaxListingBytes - 1000)),
-	"large":            listing(hugeTool(pastSDKLimit)),
-	"too large":        listing(hugeTool(rpc.MaxMessageBytes)),
-	"twin list":        listing(always(`"result":{"tools":[],"Tools":[{"name":"a"}]}`)),
-	"twin cursor":      listing(always(`"result":{"tools":[],"NEXTCURSOR":"2"}`)),
+	"ignores probe":  replies(map[string]string{"initialize": legacyGreeting, "tools/list": oneTool}),
+	"hides tools":    advertising("logging", oneTool),
+	"only resources": advertising("resources", unknownMethod),
+	"fails tools":    listing(always(unknownMethod)),
+	"hangs":          listing(always("")),
+	"silent":         always(""),
+	"two results":    listing(always(oneTool + `,"result":{"tools":[]}`)),
+	"duplicate key":  listing(always(`"result":{"tools":[{"name":"a","name":"b"}]}`)),
+	"invalid UTF-8":  listing(always("\"result\":{\"tools\":[{\"name\":\"a\xff\"}]}")),
+	"bare NaN":       listing(always(`"result":{"tools":[{"name":"a","x":NaN}]}`)),
+	"repeats cursor": listing(always(`"result":{"tools":[],"nextCursor":"again"}`)),
+	"wants input":    listing(always(`"result":{"resultType":"input_required","tools":[]}`)),
+	"largest":        listing(hugeTool(records.MaxListingBytes - 1000)),
+	"large":          listing(hugeTool(pastSDKLimit)),
+	"too large":      listing(hugeTool(rpc.MaxMessageBytes)),
+	"twin list":      listing(always(`"result":{"tools":[],"Tools":[{"name":"a"}]}`)),
+	"twin cursor":    listing(always(`"result":{"tools":[],"NEXTCURSOR":"2"}`)),
 	"twin instructions": replies(map[string]string{
 		"server/discover": unknownMethod, "initialize": legacyGreeting[:len(legacyGreeting)-1] + `,"inſtructions":"x"}`,
 		"tools/list": oneTool,
@@ -138,7 +136,9 @@ var children = map[string]func(args []string){
 		fmt.Fprint(os.Stderr, strings.Repeat("noise\n", 1<<20))
 		listing(always(oneTool)).stdio(nil)
 	},
-	"crashes": func([]string) { log.Fatal("no database at ", os.Getenv("KEY")) },
+	"one at a time": oneAtATime,
+	"sloppy ids":    sloppyIDs,
+	"crashes":       func([]string) { log.Fatal("no database at ", os.Getenv("KEY")) },
 	"dies mid-reply": listing(func(request rpc.Message) string {
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"tools":[`, request.ID)
 		log.Fatal("out of memory")

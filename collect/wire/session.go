@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -42,9 +43,16 @@ type Session struct {
 	pending sync.Map // request id to chan answer
 	// changes counts list-changed notices, and unasked the bytes that came since the last reply.
 	changes, unasked atomic.Int64
-	granted          chan rpc.Object
-	answering        chan struct{}
-	reporting        sync.Mutex
+	// listens holds a chan rpc.Object for the acknowledgement of each subscriptions/listen, by id.
+	listens sync.Map
+	// lastWasReply is set while no notification has been sent since the last reply.
+	lastWasReply atomic.Bool
+	// interrupted is set once a request has failed with ErrNotRun.
+	interrupted atomic.Bool
+	// overlapped is set if a local server was sent two opening requests at once.
+	overlapped bool
+	background chan struct{}
+	reporting  sync.Mutex
 }
 
 // link is a transport. It hands what it reads to Session.receive.
@@ -63,13 +71,26 @@ type link interface {
 type answer struct {
 	rpc.Message
 	err error
+	// status is the HTTP status of a refusal, or 0.
+	status int
 }
 
-// maxAnswering bounds the server's own requests that are open at once.
-const maxAnswering = 64
+// outage reports whether the answer says only that the server is overloaded or down.
+func (a answer) outage() bool {
+	return a.status == http.StatusTooManyRequests || a.status >= http.StatusBadGateway
+}
+
+// transient reports whether the request failed without the server having said no to it.
+func (a answer) transient() bool {
+	return a.outage() || a.status >= http.StatusInternalServerError || a.status == http.StatusRequestTimeout ||
+		a.err != nil && a.status < http.StatusBadRequest || a.Code() == rpc.CodeInternal
+}
+
+// maxBackground bounds the server's own requests and errors that are being dealt with at once.
+const maxBackground = 64
 
 func newSession(ctx context.Context, opts Options, peer Peer) *Session {
-	s := &Session{opts: opts, peer: peer, granted: make(chan rpc.Object, 1), answering: make(chan struct{}, maxAnswering)}
+	s := &Session{opts: opts, peer: peer, background: make(chan struct{}, maxBackground)}
 	s.life, s.end = context.WithCancelCause(ctx)
 	return s
 }
@@ -93,6 +114,13 @@ func (s *Session) capabilities() rpc.Object {
 	return rpc.ObjectOf(s.greeting.Result).Object("capabilities")
 }
 
+func (s *Session) announcesChanges() bool {
+	capabilities := s.capabilities()
+	return slices.ContainsFunc(rpc.Topics(), func(topic rpc.Topic) bool {
+		return string(capabilities.Object(string(topic)).Get("listChanged")) == "true"
+	})
+}
+
 func (s *Session) progress(format string, args ...any) {
 	s.reporting.Lock()
 	defer s.reporting.Unlock()
@@ -104,22 +132,31 @@ func (s *Session) progress(format string, args ...any) {
 // records.Definition.HeaderParams.
 func (s *Session) Call(ctx context.Context, method string, params rpc.Object, mirrored []records.HeaderParam) (rpc.Message, error) {
 	request := s.newRequest(method, s.stamp(params, s.Modern()))
-	var header http.Header
-	if s.Modern() && s.facts.Transport == records.TransportHTTP {
-		header = mirrorHeaders(method, params, mirrored)
-	}
-	got := s.exchange(ctx, request, header)
-	// Over modern HTTP, closing the request's stream is the cancellation.
-	if got.err != nil && ctx.Err() != nil && header == nil {
-		s.Notify(rpc.Message{Method: rpc.MethodCancelled, Params: rpc.Object{}.With("requestId", request.ID).JSON()})
+	got := s.call(ctx, request, mirrorHeaders(method, params, mirrored))
+	if got.err == nil && got.status >= http.StatusBadRequest && idKey(got.ID) != idKey(request.ID) {
+		// The transport turned the request away, so the fault is not the call's own.
+		got.err = s.failure(records.Method(method), got)
 	}
 	return got.Message, s.scrub(got.err)
+}
+
+func (s *Session) call(ctx context.Context, request rpc.Message, mirrored http.Header) answer {
+	if s.Modern() && s.facts.Transport == records.TransportHTTP {
+		// Closing the request's stream is the cancellation.
+		return s.exchange(ctx, request, mirrored)
+	}
+	got := s.exchange(ctx, request, nil)
+	if got.err != nil && ctx.Err() != nil {
+		s.Notify(rpc.Message{Method: rpc.MethodCancelled, Params: rpc.Object{}.With("requestId", request.ID).JSON()})
+	}
+	return got
 }
 
 // Notify sends a notification. One that is lost is not reported, as the protocol has it.
 func (s *Session) Notify(notice rpc.Message) {
 	ctx, cancel := s.replyDeadline(s.life, notice.Method)
 	defer cancel()
+	s.lastWasReply.Store(false)
 	_ = s.link.send(ctx, notice, nil)
 }
 
@@ -156,10 +193,7 @@ func (s *Session) exchange(ctx context.Context, request rpc.Message, header http
 		}
 	}()
 	if err := s.link.send(stream, request, header); err != nil && stream.Err() == nil {
-		if refusal, ok := errors.AsType[*statusError](err); ok && refusal.reply.Error != nil {
-			return answer{Message: refusal.reply}
-		}
-		return answer{err: err}
+		return s.unsent(err)
 	}
 	select {
 	case got = <-arrived:
@@ -174,86 +208,25 @@ func (s *Session) exchange(ctx context.Context, request rpc.Message, header http
 	}
 }
 
+// unsent is the answer to a request that the transport failed.
+func (s *Session) unsent(err error) answer {
+	if errors.Is(err, ErrNotRun) {
+		s.interrupted.Store(true)
+	}
+	refusal, refused := errors.AsType[*statusError](err)
+	switch {
+	case !refused:
+		return answer{err: err}
+	case refusal.sessionLost:
+		s.end(errSessionLost)
+		return answer{err: err, status: refusal.status}
+	case refusal.reply.Error != nil:
+		return answer{Message: refusal.reply, status: refusal.status}
+	}
+	return answer{err: err, status: refusal.status}
+}
+
 func (s *Session) replyDeadline(ctx context.Context, method string) (context.Context, context.CancelFunc) {
-	wait := cmp.Or(s.opts.Timeout, records.ReplyTimeout)
+	wait := s.replyTimeout()
 	return context.WithTimeoutCause(ctx, wait, &timeoutError{"no reply to " + method, wait, s.link})
-}
-
-// receive takes one message, or with fault what could be read of it.
-func (s *Session) receive(message rpc.Message, fault error) {
-	if message.Method == "" {
-		s.settle(message, fault)
-		return
-	}
-	s.countUnasked(len(message.Method) + len(message.Params))
-	if fault != nil {
-		return
-	}
-	switch {
-	case message.ID != nil:
-		select {
-		case s.answering <- struct{}{}:
-			go s.answerServer(message)
-		default:
-			s.Notify(Decline(message))
-		}
-	case message.Method == rpc.MethodAcknowledged:
-		select {
-		case s.granted <- rpc.ObjectOf(message.Params).Object("notifications"):
-		default:
-		}
-	default:
-		if message.IsListChanged() {
-			s.changes.Add(1)
-		}
-		if s.peer.Notify != nil {
-			s.peer.Notify(message)
-		}
-	}
-}
-
-func (s *Session) settle(reply rpc.Message, fault error) {
-	waiting, found := s.pending.LoadAndDelete(string(reply.ID))
-	switch {
-	case found:
-		s.unasked.Store(0)
-		waiting.(chan answer) <- answer{reply, fault}
-	case fault != nil && reply.ID == nil:
-		s.end(fault)
-	default:
-		s.countUnasked(len(reply.Result) + len(reply.Error))
-	}
-}
-
-// countUnasked ends a flood. A short line counts for more than its bytes, as it costs more to read.
-func (s *Session) countUnasked(size int) {
-	const leastCost = 256
-	if s.unasked.Add(int64(max(size, leastCost))) > records.MaxListingBytes {
-		s.end(fmt.Errorf("the server's output with no reply in it is past the limit of %d MiB or %d lines; check that this is an MCP server",
-			records.MaxListingBytes>>20, records.MaxListingBytes/leastCost))
-	}
-}
-
-func (s *Session) answerServer(request rpc.Message) {
-	defer func() { <-s.answering }()
-	reply := Decline(request)
-	if s.peer.Request != nil {
-		reply = s.peer.Request(s.life, request)
-	}
-	reply.ID = request.ID
-	s.Notify(reply)
-}
-
-// Decline answers a server's request and grants nothing: no root, no input and no sampling.
-func Decline(request rpc.Message) rpc.Message {
-	switch request.Method {
-	case rpc.MethodPing:
-		return request.Reply(nil)
-	case rpc.MethodListRoots:
-		return request.Reply(rpc.Object{}.With("roots", []byte("[]")))
-	case rpc.MethodElicit:
-		return request.Reply(rpc.Object{}.With("action", rpc.Quote("decline")))
-	default:
-		return request.Fail(rpc.CodeUnknownMethod, "mcpadmit does not grant this request")
-	}
 }

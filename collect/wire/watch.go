@@ -21,7 +21,7 @@ func (s *Session) Watch(ctx context.Context, ready func()) error {
 	var err error
 	switch remote, _ := s.link.(*httpLink); {
 	case s.Modern():
-		err = s.subscribe(ctx, ready)
+		err = s.listenToLists(ctx, ready)
 	case s.facts.Transport == records.TransportHTTP:
 		err = remote.holdStream(ctx, ready)
 	default:
@@ -31,28 +31,69 @@ func (s *Session) Watch(ctx context.Context, ready func()) error {
 	return s.scrub(cmp.Or(context.Cause(ctx), err))
 }
 
-func (s *Session) subscribe(ctx context.Context, ready func()) error {
+func (s *Session) listenToLists(ctx context.Context, ready func()) error {
 	var filter rpc.Object
 	for _, topic := range rpc.Topics() {
 		filter = filter.With(topic.Filter(), []byte("true"))
 	}
-	ended := make(chan answer, 1)
-	go func() {
-		reply, err := s.Call(ctx, rpc.MethodListen, rpc.Object{}.With("notifications", filter.JSON()), nil)
-		ended <- answer{reply, err}
-	}()
-	var got answer
-	select {
-	case granted := <-s.granted:
-		if !slices.ContainsFunc(granted, func(m rpc.Member) bool { return string(m.Value) != "false" }) {
-			return ErrNoNotices
-		}
-		ready()
-		got = <-ended
-	case got = <-ended:
-		if got.err == nil {
-			return ErrNoNotices
-		}
+	ended, err := s.listen(ctx, filter)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(got.err, errStreamEnded)
+	ready()
+	return cmp.Or((<-ended).err, errStreamEnded)
+}
+
+// listen opens a modern subscription, which lasts as long as ctx, and waits until it is granted.
+func (s *Session) listen(ctx context.Context, filter rpc.Object) (<-chan answer, error) {
+	request := s.newRequest(rpc.MethodListen, s.stamp(rpc.Object{}.With("notifications", filter.JSON()), true))
+	granted, ended := make(chan rpc.Object, 1), make(chan answer, 1)
+	s.listens.Store(string(request.ID), granted)
+	go func() {
+		defer s.listens.Delete(string(request.ID))
+		ended <- s.call(ctx, request, nil)
+	}()
+	select {
+	case filter = <-granted:
+	case got := <-ended:
+		if got.err != nil {
+			return nil, got.err
+		}
+		return nil, ErrNoNotices
+	}
+	if !slices.ContainsFunc(filter, func(m rpc.Member) bool { return string(m.Value) != "false" }) {
+		return nil, ErrNoNotices
+	}
+	return ended, nil
+}
+
+func (s *Session) acknowledge(params rpc.Object) {
+	named := params.Object("_meta").Get(rpc.MetaSubscription)
+	s.listens.Range(func(id, granted any) bool {
+		if named == nil || idKey(named) == id {
+			select {
+			case granted.(chan rpc.Object) <- params.Object("notifications"):
+			default:
+			}
+		}
+		return true
+	})
+}
+
+// Subscribe asks for a resource's updates, which then go to the Peer.
+func (s *Session) Subscribe(ctx context.Context, uri string) (unsubscribe func(), err error) {
+	if !s.Modern() {
+		params := rpc.Object{}.With("uri", rpc.Quote(uri))
+		unsubscribe = func() { s.ask(s.life, rpc.MethodUnsubscribe, params) }
+		return unsubscribe, s.scrub(s.failure(rpc.MethodSubscribe, s.ask(ctx, rpc.MethodSubscribe, params)))
+	}
+	waiting, cancel := s.replyDeadline(ctx, rpc.MethodListen)
+	defer cancel()
+	held, unsubscribe := context.WithCancel(s.life)
+	defer context.AfterFunc(waiting, unsubscribe)()
+	_, err = s.listen(held, rpc.Object{}.With(rpc.FilterResources, rpc.Array([][]byte{rpc.Quote(uri)})))
+	if err != nil {
+		unsubscribe()
+	}
+	return unsubscribe, s.scrub(err)
 }

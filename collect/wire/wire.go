@@ -27,6 +27,12 @@ type Options struct {
 	Protocol string
 	// Capabilities are the client capabilities to offer. "" offers roots, sampling and elicitation.
 	Capabilities records.RawJSON
+	// Approved, if set, is the listing on record. It supplies Protocol, Capabilities and Settle where
+	// those are zero. A server that was approved as modern is never taken for legacy because it is slow.
+	Approved *records.AdmittedContext
+	// Settle is how long a server that announces changes gets to finish its lists, after the first
+	// listing of a session.
+	Settle time.Duration
 	// Unsandboxed starts a local server unconfined, whatever its launch says.
 	Unsandboxed bool
 	// Confined starts a local server for use, in the built-in sandbox or not at all.
@@ -51,6 +57,9 @@ type TokenSource interface {
 var (
 	// ErrNeedsAuthorization marks an HTTP 401 or 403.
 	ErrNeedsAuthorization = errors.New("the server needs authorization")
+	// ErrNotRun marks a request that the server turned away before running it, because its session
+	// or token had ended. It can safely be repeated.
+	ErrNotRun = errors.New("the server did not run the request")
 	// ErrNoNotices marks a server that does not announce changes.
 	ErrNoNotices = errors.New("the server offers no list-changed notices")
 )
@@ -58,6 +67,13 @@ var (
 const defaultCapabilities = `{"elicitation":{"form":{},"url":{}},"roots":{},"sampling":{}}`
 
 func (o Options) withDefaults() (Options, error) {
+	if approved := o.Approved; approved != nil {
+		o.Capabilities = cmp.Or(o.Capabilities, approved.ClientCapabilities)
+		o.Settle = cmp.Or(o.Settle, time.Duration(approved.Settle))
+		if slices.Contains(rpc.Revisions(), approved.ProtocolVersion) {
+			o.Protocol = cmp.Or(o.Protocol, approved.ProtocolVersion)
+		}
+	}
 	o.Protocol = cmp.Or(o.Protocol, rpc.Modern)
 	if !slices.Contains(rpc.Revisions(), o.Protocol) {
 		return o, records.Invalidf("%q is not a known protocol revision; use one of %v", o.Protocol, rpc.Revisions())
@@ -78,12 +94,23 @@ func (o Options) withDefaults() (Options, error) {
 func Capture(ctx context.Context, launch records.Launch, as records.Context, opts Options) (snapshot records.Snapshot, err error) {
 	refused := noteRefusals(&opts)
 	defer func() { err = refused.explain(opts.Name, err) }()
+	snapshot, interrupted, err := captureOnce(ctx, launch, as, opts)
+	if interrupted {
+		// Opening gets a new token, outside the wait for any reply.
+		snapshot, _, err = captureOnce(ctx, launch, as, opts)
+	}
+	return snapshot, err
+}
+
+// captureOnce also reports whether the session or the token ended on the way.
+func captureOnce(ctx context.Context, launch records.Launch, as records.Context, opts Options) (records.Snapshot, bool, error) {
 	session, err := openToList(ctx, launch, as, opts, Peer{})
 	if err != nil {
-		return records.Snapshot{}, err
+		return records.Snapshot{}, errors.Is(err, ErrNotRun), err
 	}
 	defer session.Close()
-	return session.List(ctx)
+	snapshot, err := session.List(ctx)
+	return snapshot, session.interrupted.Load(), err
 }
 
 // Listen calls changed at each list-changed notice, until ctx ends or the connection is lost.
@@ -98,10 +125,7 @@ func Listen(ctx context.Context, launch records.Launch, as records.Context, opts
 		return err
 	}
 	defer session.Close()
-	announced := func(topic rpc.Topic) bool {
-		return string(session.capabilities().Object(string(topic)).Get("listChanged")) == "true"
-	}
-	if !slices.ContainsFunc(rpc.Topics(), announced) {
+	if !session.announcesChanges() {
 		return ErrNoNotices
 	}
 	return session.Watch(ctx, func() {})

@@ -132,6 +132,16 @@ func access(terms records.Terms) []string {
 	if terms.Allow.Resources {
 		sentences = append(sentences, "Agents may read its documents (resources), which nobody reviews.")
 	}
+	for _, context := range terms.Snapshots {
+		for _, tool := range terms.Served(context) {
+			if terms.Enforcement.Point == records.PointGate && tool.RequiresTasks() {
+				list("The tool %s runs only as a task, so it will not work through the gate", tool.Name)
+			}
+		}
+	}
+	if terms.Allow.Logging {
+		sentences = append(sentences, "Its log messages, which nobody reviews, reach the agent's client.")
+	}
 	if terms.Allow.Sampling {
 		sentences = append(sentences, "It may put its own questions to the agent's model (sampling).")
 	}

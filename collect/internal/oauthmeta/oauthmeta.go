@@ -67,7 +67,31 @@ func (get Get) Resource(ctx context.Context, endpoint *url.URL, named string) (R
 
 // Issuer accepts only a document that is about the issuer that was asked for.
 func (get Get) Issuer(ctx context.Context, issuer string) (Issuer, string, error) {
-	parsed, err := url.Parse(issuer)
+	return get.issuerAt(ctx, issuer, func(claimed string) bool { return sameIssuer(claimed, issuer) })
+}
+
+// TrustedIssuer finds the metadata of an issuer that a person named, for a provider whose name and
+// location differ by a tenant's path. Nothing from another origin is believed.
+func (get Get) TrustedIssuer(ctx context.Context, trusted string, listed []string) (Issuer, error) {
+	sameOrigin := func(address string) bool {
+		a, errA := url.Parse(address)
+		b, errB := url.Parse(trusted)
+		return errA == nil && errB == nil && web.SameOrigin(a, b)
+	}
+	if at := slices.IndexFunc(listed, sameOrigin); at >= 0 && !slices.Contains(listed, trusted) {
+		found, _, err := get.issuerAt(ctx, listed[at], func(claimed string) bool { return sameIssuer(claimed, trusted) })
+		if !Absent(err) {
+			return found, err
+		}
+	}
+	found, _, err := get.issuerAt(ctx, trusted, sameOrigin)
+	return found, err
+}
+
+func sameIssuer(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }
+
+func (get Get) issuerAt(ctx context.Context, location string, accept func(claimed string) bool) (Issuer, string, error) {
+	parsed, err := url.Parse(location)
 	if err != nil || parsed.Host == "" {
 		return Issuer{}, "", AbsentError{errors.New("the authorization server is not a URL")}
 	}
@@ -78,7 +102,7 @@ func (get Get) Issuer(ctx context.Context, issuer string) (Issuer, string, error
 		origin + path + "/.well-known/openid-configuration",
 	}
 	return first(ctx, get, candidates, func(i Issuer) error {
-		if strings.TrimRight(i.Issuer, "/") != strings.TrimRight(issuer, "/") {
+		if !accept(i.Issuer) {
 			return fmt.Errorf("it claims to be that of the issuer %q", i.Issuer)
 		}
 		return nil

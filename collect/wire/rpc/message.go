@@ -24,6 +24,7 @@ const (
 	CodeInvalidRequest     = -32600
 	CodeUnknownMethod      = -32601
 	CodeInvalidParams      = -32602
+	CodeInternal           = -32603
 	CodeUnsupportedVersion = -32022
 )
 

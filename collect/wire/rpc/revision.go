@@ -32,9 +32,14 @@ const (
 	MethodCallTool     = "tools/call"
 	MethodGetPrompt    = "prompts/get"
 	MethodReadResource = "resources/read"
+	MethodSubscribe    = "resources/subscribe"
+	MethodUnsubscribe  = "resources/unsubscribe"
 	MethodListRoots    = "roots/list"
 	MethodElicit       = "elicitation/create"
 )
+
+// FilterResources names the URIs whose updates a subscriptions/listen asks for.
+const FilterResources = "resourceSubscriptions"
 
 // Topic is a list whose change a server can announce. It is also the capability's name.
 type Topic string

@@ -37,6 +37,7 @@ const (
 	InputMonitor         InputID = "monitor.every"
 	InputResources       InputID = "allow.resources"
 	InputSampling        InputID = "allow.sampling"
+	InputLogging         InputID = "allow.logging"
 	InputNotes           InputID = "notes"
 )
 
@@ -178,6 +179,8 @@ var inputSpecs = map[InputID]inputSpec{
 		func(d *records.Decisions) *bool { return &d.Allow.Resources }),
 	InputSampling: switchInput("Allow sampling", "the server may send prompts of its own to the model", "the gate refuses sampling",
 		func(d *records.Decisions) *bool { return &d.Allow.Sampling }),
+	InputLogging: switchInput("Allow logging", "the server's log messages, which are not pinned, reach the client", "the gate drops log messages",
+		func(d *records.Decisions) *bool { return &d.Allow.Logging }),
 	InputNotes: textInput("Note", "", "Anything that the record should say", func(d *records.Decisions) *string { return &d.Notes }),
 }
 
@@ -233,7 +236,7 @@ func (c *Case) inputsOf(question QuestionID) []Input {
 // TermInputs lists what the reviewer sets just before signing.
 func (c *Case) TermInputs() []Input {
 	if c.Review.Decisions.Enforcement.Point == records.PointGate {
-		return c.inputs([]InputID{InputExpiry}, InputPurpose, InputMonitor, InputResources, InputSampling)
+		return c.inputs([]InputID{InputExpiry}, InputPurpose, InputMonitor, InputResources, InputSampling, InputLogging)
 	}
 	return c.inputs([]InputID{InputExpiry}, InputPurpose, InputMonitor)
 }

@@ -100,8 +100,10 @@ type ContextOverview struct {
 	DiffersByContext  []string `json:"differsByContext,omitempty"`
 	// DroppedOverHTTP maps each tool that an HTTP client must drop to the reason.
 	DroppedOverHTTP map[string]string `json:"droppedOverHttp,omitempty"`
-	Banners         []string          `json:"banners,omitempty"`
-	Warnings        []string          `json:"warnings,omitempty"`
+	// RequireTasks names the admitted tools that run only as tasks, and so not through the gate.
+	RequireTasks []string `json:"requireTasks,omitempty"`
+	Banners      []string `json:"banners,omitempty"`
+	Warnings     []string `json:"warnings,omitempty"`
 }
 
 func (context ContextReview) overview() ContextOverview {
@@ -115,6 +117,7 @@ func (context ContextReview) overview() ContextOverview {
 		Source: s.Source, Snapshot: s.ID, CapturedAt: s.CapturedAt, GrantedScopes: s.GrantedScopes, Confinement: s.Confinement,
 		DroppedOverHTTP: map[string]string{}, RefusedHosts: s.RefusedHosts, Banners: s.Banners, Warnings: s.Warnings,
 	}
+	overview.RequireTasks = requiringTasks(context)
 	for _, text := range context.Texts {
 		if text.Pinned() && len(text.AbsentIn) > 0 {
 			overview.NotInEveryContext = append(overview.NotInEveryContext, text.Label())
@@ -188,4 +191,13 @@ func rolloutStep(steps []records.RolloutStep) string {
 		return "in staging; probation until " + phrase.Date(last.ProbationUntil)
 	}
 	return "in production"
+}
+
+func requiringTasks(context ContextReview) (tools []string) {
+	for _, text := range context.Texts {
+		if text.RequiresTasks() && !text.Excluded {
+			tools = append(tools, text.Name)
+		}
+	}
+	return tools
 }

@@ -42,6 +42,11 @@ func (c *Case) askEnforced(ContextReview) Question {
 		q.Evidence = append(q.Evidence, Fact{"delay", fmt.Sprintf("agents could read changed text for up to %s before the monitor notices", c.Review.Decisions.MonitorEvery), true})
 	}
 	q.Evidence = append(q.Evidence, Fact{Label: "left out", Text: c.ExclusionEffect()})
+	for _, context := range c.Contexts {
+		if tools := requiringTasks(context); len(tools) > 0 && context.Admitted && profile.Point == records.PointGate {
+			q.Evidence = append(q.Evidence, Fact{"tasks", "the gate cannot run " + phrase.Some(tools) + ": it relays no tasks", true})
+		}
+	}
 	return q
 }
 

@@ -126,6 +126,8 @@ func CheckContext(context records.Context) error {
 		return records.Invalidf("the context %s has both a bearer token and OAuth; choose one", context.Label)
 	case oauth.Grant != records.GrantAuthorizationCode && oauth.Grant != records.GrantClientCredentials:
 		return records.Invalidf("%q is not an OAuth grant; use authorization-code or client-credentials", oauth.Grant)
+	case oauth.Issuer != "" && !strings.HasPrefix(oauth.Issuer, "http"):
+		return records.Invalidf("the OAuth issuer %q is not a URL; give one such as https://login.example.com", oauth.Issuer)
 	}
 	return CheckVariable(oauth.ClientSecretEnv)
 }

@@ -54,6 +54,7 @@ func admit(terms *records.Terms, context ContextReview) {
 		ClientCapabilities: snapshot.ClientCapabilities, CacheScope: snapshot.CacheScope, Confinement: snapshot.Confinement,
 		ProgramSHA256: snapshot.ProgramSHA256, SetSHA256: snapshot.Listing.SetSHA256(), Tools: snapshot.Listing.Hashes(records.KindTool),
 		InstructionsSHA256: snapshot.Listing.InstructionsSHA256(), Answers: context.Answers, Exclusions: context.Exclusions,
+		ListingNotes: snapshot.ListingNotes,
 	}
 	rewritten := map[records.Hash]bool{}
 	for _, rewrite := range terms.Rewrites {

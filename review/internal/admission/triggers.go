@@ -71,7 +71,8 @@ func (c *Case) snapshotTriggers(analyses *Cache) (triggers []records.Trigger) {
 // ChangesSince compares a snapshot with the approved one. A fact that either does not state,
 // as saved replies often do not, is no change.
 func ChangesSince(approved records.AdmittedContext, live records.Snapshot) []records.Change {
-	changes := drift.Changes(approved.Definitions, live.Listing, approved.Label)
+	listing, _ := approved.Align(live)
+	changes := drift.Changes(approved.Definitions, listing, approved.Label)
 	add := func(kind records.ChangeKind, what, before, after string) {
 		for _, change := range Changed(kind, what, before, after) {
 			change.Context = approved.Label

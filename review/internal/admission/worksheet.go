@@ -36,6 +36,20 @@ type Worksheet struct {
 	ExpiresAt string          `json:"expiresAt"`
 }
 
+// MarshalJSONTo shows every allowance. A record leaves out a newer one that is off, to keep its digest.
+func (w Worksheet) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	type plain Worksheet
+	type allowances struct {
+		Resources bool `json:"resources"`
+		Sampling  bool `json:"sampling"`
+		Logging   bool `json:"logging"`
+	}
+	inFull := json.MarshalToFunc(func(encoder *jsontext.Encoder, allow records.Allowances) error {
+		return json.MarshalEncode(encoder, allowances(allow))
+	})
+	return json.MarshalEncode(encoder, plain(w), json.WithMarshalers(inFull))
+}
+
 // WorksheetContext is what is decided for one context alone. Admit defaults to true.
 type WorksheetContext struct {
 	Label         string          `json:"label"`

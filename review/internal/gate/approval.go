@@ -75,14 +75,15 @@ func (a *approval) isOtherProgram(program records.Hash) bool {
 // compare notes the definitions that a live listing lacks or has changed, and reports whether it
 // differs from the approved one in a way that has not been reported.
 func (a *approval) compare(live records.Snapshot) (unreported bool) {
+	listing, _ := a.context.Align(live)
 	a.mu.Lock()
 	for _, approved := range a.context.Definitions {
-		if now, _ := live.Listing.Find(approved.Ref); approved.Pinned() && now.SHA256 != approved.SHA256 {
+		if now, _ := listing.Find(approved.Ref); approved.Pinned() && now.SHA256 != approved.SHA256 {
 			a.drifted[approved.Ref] = true
 		}
 	}
 	a.mu.Unlock()
-	pin := live.Listing.PinSHA256()
+	pin := listing.PinSHA256()
 	differs := pin != a.context.Definitions.PinSHA256() || a.isOtherProgram(live.ProgramSHA256) ||
 		a.context.ProtocolVersion != "" && (live.ProtocolVersion != a.context.ProtocolVersion || live.CacheScope != a.context.CacheScope)
 	return differs && a.isNewDifference(fmt.Sprintln(pin, live.ProgramSHA256, live.ProtocolVersion, live.CacheScope))
@@ -150,16 +151,31 @@ func (a *approval) serverInfo() []byte {
 	return rpc.Object{}.With("name", rpc.Quote(a.server)).With("version", rpc.Quote(a.digest.Short())).JSON()
 }
 
+func (a *approval) capabilities() rpc.Object {
+	stored, _ := a.served.Find(records.Ref{Kind: records.KindCapabilities})
+	return rpc.ObjectOf(stored.JSON())
+}
+
+func (a *approval) offersPrompts() bool {
+	return a.capabilities().Get("prompts") != nil || len(a.served.Of(records.KindPrompt)) > 0
+}
+
 // greeting is what discover and initialize share. It advertises only what the gate can pass.
 func (a *approval) greeting() rpc.Object {
-	stored, _ := a.served.Find(records.Ref{Kind: records.KindCapabilities})
-	approved, announced := rpc.ObjectOf(stored.JSON()), []byte(`{"listChanged":true}`)
+	approved, announced := a.capabilities(), []byte(`{"listChanged":true}`)
 	capabilities := rpc.Object{}.With("tools", announced)
-	if approved.Get("prompts") != nil || len(a.served.Of(records.KindPrompt)) > 0 {
+	if a.offersPrompts() {
 		capabilities = capabilities.With("prompts", announced)
 	}
 	if a.allow.Resources && approved.Get("resources") != nil {
-		capabilities = capabilities.With("resources", announced)
+		resources := rpc.ObjectOf(announced)
+		if a.offersSubscriptions() {
+			resources = resources.With("subscribe", []byte("true"))
+		}
+		capabilities = capabilities.With("resources", resources.JSON())
+	}
+	if a.allow.Logging && approved.Get("logging") != nil {
+		capabilities = capabilities.With("logging", []byte("{}"))
 	}
 	if approved.Get("completions") != nil {
 		capabilities = capabilities.With("completions", []byte("{}"))

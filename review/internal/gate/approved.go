@@ -48,9 +48,9 @@ func (a *approval) page(r request) rpc.Message {
 			return r.Fail(rpc.CodeInvalidParams, "mcpadmit gate: unknown cursor; list again from the start")
 		}
 	}
-	var bodies []string
+	var bodies [][]byte
 	for size := 0; next < len(definitions) && size < pageBytes; next++ {
-		bodies = append(bodies, definitions[next].Body)
+		bodies = append(bodies, a.context.PropertyOrder.Apply(definitions[next]))
 		size += len(definitions[next].Body)
 	}
 	result := rpc.Object{}.With(list.Field, rpc.Array(bodies))

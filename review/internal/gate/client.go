@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 )
@@ -29,12 +31,21 @@ type client struct {
 	// capabilities and initialized come from the legacy handshake.
 	capabilities rpc.Object
 	initialized  bool
+	// level and subscribed are a legacy client's log level and resource subscriptions.
+	level      string
+	subscribed map[string]bool
 	// open cancels each request that is being relayed, listens holds the subscriptions, and asked
 	// takes the reply to each of the gate's own requests. All go by keyOf the id.
 	open    map[string]context.CancelFunc
-	listens map[string]rpc.Message
+	listens map[string]listen
 	asked   map[string]chan rpc.Message
 	lastID  int
+}
+
+// listen is an open subscriptions/listen, with the URIs that it was granted.
+type listen struct {
+	rpc.Message
+	uris []string
 }
 
 // maxOpen bounds the memory that one client can tie up.
@@ -43,7 +54,8 @@ const maxOpen = 1024
 func newClient(life context.Context, out io.Writer, fail context.CancelCauseFunc) *client {
 	return &client{
 		life: life, fail: fail, out: out, inputClosed: make(chan struct{}),
-		open: map[string]context.CancelFunc{}, listens: map[string]rpc.Message{}, asked: map[string]chan rpc.Message{},
+		open: map[string]context.CancelFunc{}, listens: map[string]listen{}, asked: map[string]chan rpc.Message{},
+		subscribed: map[string]bool{},
 	}
 }
 
@@ -109,16 +121,19 @@ func (c *client) relay(request rpc.Message, work func(ctx context.Context) rpc.M
 	return nil
 }
 
-func (c *client) cancel(id []byte) {
+// cancel ends a request, and reports whether that ends subscriptions to resources.
+func (c *client) cancel(id []byte) (unsubscribed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	unsubscribed = len(c.listens[keyOf(id)].uris) > 0
 	delete(c.listens, keyOf(id))
 	if cancel, open := c.open[keyOf(id)]; open {
 		cancel()
 	}
+	return unsubscribed
 }
 
-func (c *client) listen(request rpc.Message) error {
+func (c *client) listen(request rpc.Message, uris []string) error {
 	c.mu.Lock()
 	err := c.checkID(request.ID)
 	c.mu.Unlock()
@@ -131,10 +146,14 @@ func (c *client) listen(request rpc.Message) error {
 			granted = granted.With(topic.Filter(), []byte("true"))
 		}
 	}
+	if len(uris) > 0 {
+		quoted, _ := json.Marshal(uris) // They were read from JSON.
+		granted = granted.With(rpc.FilterResources, quoted)
+	}
 	c.send(rpc.Message{Method: rpc.MethodAcknowledged, Params: rpc.Object{}.With("notifications", granted.JSON()).JSON()}.Within(request.ID))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.listens[keyOf(request.ID)] = request
+	c.listens[keyOf(request.ID)] = listen{request, uris}
 	return nil
 }
 
@@ -153,7 +172,7 @@ func (c *client) announce(topics ...rpc.Topic) {
 			c.send(notice)
 		}
 		for _, listen := range listens {
-			if wants(listen, topic) {
+			if wants(listen.Message, topic) {
 				c.send(notice.Within(listen.ID))
 			}
 		}

@@ -119,3 +119,5 @@ func (g *gate) logf(format string, args ...any) {
 	defer g.logging.Unlock()
 	fmt.Fprintln(g.opts.Log, "mcpadmit gate:", safe.Line(fmt.Sprintf(format, args...)))
 }
+
+func (g *gate) replyTimeout() time.Duration { return cmp.Or(g.opts.Timeout, records.ReplyTimeout) }

@@ -131,7 +131,7 @@ func TestNoCallPassesWhileANoticeIsPending(t *testing.T) {
 
 func TestNoCallPassesUntilAListingSucceeds(t *testing.T) {
 	server, a := approvedSample(t, oldSpec())
-	server.Replace(sample.Spec{Tools: []records.RawJSON{tool("PULLED", ""), tool("PULLED", ""), tool("echo", "old echo")}})
+	server.Replace(sample.Spec{Tools: []records.RawJSON{tool("PULLED", ""), tool("PULLED", "twice"), tool("echo", "old echo")}})
 	c := dial(t, a, gate.Options{})
 	c.isRefused(call, echo, "could not be reached or listed")
 	c.isRefused(call, echo, "could not be reached or listed")
@@ -162,9 +162,11 @@ func TestARecordThatIsNotInForceServesNothing(t *testing.T) {
 			c.greet()
 			c.gets(call, echo, "echo")
 			a.with(func() { change(a) })
-			for _, method := range []string{call, "tools/list", "prompts/list", "prompts/get", "initialize", "server/discover"} {
+			for _, method := range []string{call, "tools/list", "prompts/list", "prompts/get", "initialize"} {
 				c.isRefused(method, echo, why)
 			}
+			c.modern = true
+			c.isRefused("server/discover", `{}`, why)
 			if server.Calls() != 1 {
 				t.Errorf("%d calls reached the server", server.Calls())
 			}

@@ -97,6 +97,7 @@ func approve(t testing.TB, launch records.Launch, protocol string) *authority {
 	terms := records.Terms{Server: "docs", Launch: launch, ExpiresAt: time.Now().Add(time.Hour), Snapshots: []records.AdmittedContext{{
 		Label: as.Label, Credential: as, ProtocolVersion: snapshot.ProtocolVersion, ClientCapabilities: snapshot.ClientCapabilities,
 		CacheScope: snapshot.CacheScope, ProgramSHA256: snapshot.ProgramSHA256, Definitions: definitions,
+		ListingNotes: snapshot.ListingNotes,
 	}}}
 	return &authority{record: records.Record{Status: records.StatusApproved, Digest: terms.ComputeDigest(), Terms: terms}}
 }

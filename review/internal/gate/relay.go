@@ -18,7 +18,7 @@ func (r request) subject() records.Ref {
 		return records.Ref{Kind: records.KindTool, Name: r.params.Text("name")}
 	case r.Method == rpc.MethodGetPrompt:
 		return records.Ref{Kind: records.KindPrompt, Name: r.params.Text("name")}
-	case r.Method == rpc.MethodReadResource:
+	case r.Method == rpc.MethodReadResource, r.Method == rpc.MethodSubscribe, r.Method == rpc.MethodUnsubscribe:
 		return records.Ref{Kind: records.KindResource, Name: r.params.Text("uri")}
 	case r.Method == methodComplete && ref.Text("type") == "ref/prompt":
 		return records.Ref{Kind: records.KindPrompt, Name: ref.Text("name")}
@@ -33,9 +33,9 @@ const maxListings = 5
 
 // relay decides on a request. After every wait it decides afresh, on the record as it is then.
 func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
-	ref := r.subject()
+	ref, repeated := r.subject(), false
 	for range maxListings {
-		aboutResources := ref.Kind != records.KindTool && ref.Kind != records.KindPrompt
+		aboutResources := ref.Kind != records.KindTool && ref.Kind != records.KindPrompt && r.Method != methodSetLevel
 		if aboutResources && !now.allow.Resources || ref.Kind != "" && !now.covers(ref) {
 			return g.refuse(r.Message, rpc.CodeInvalidParams, fmt.Errorf("%s has no approved %s %.200q; use one that is listed", now.server, ref.Kind, ref.Name))
 		}
@@ -45,7 +45,13 @@ func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
 			return g.refuse(r.Message, codeRefused, err)
 		}
 		if session != nil {
-			return now.forward(ctx, session, r)
+			reply, notRun := now.forward(ctx, session, r)
+			if notRun == nil {
+				return reply
+			} else if repeated {
+				return g.refuse(r.Message, codeRefused, notRun)
+			}
+			repeated = true
 		}
 		listing, listed := now.upstream.relist(), now.upstream
 		select {
@@ -65,22 +71,35 @@ func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
 }
 
 // forward sends a permitted request, and translates between the modern and legacy ways of asking for input.
-func (s state) forward(ctx context.Context, session *wire.Session, r request) rpc.Message {
+// An error means that the server has not run the request, which may then be repeated.
+func (s state) forward(ctx context.Context, session *wire.Session, r request) (rpc.Message, error) {
+	switch r.Method {
+	case methodSetLevel:
+		return s.setLevel(ctx, session, r), nil
+	case rpc.MethodSubscribe, rpc.MethodUnsubscribe:
+		return s.subscribe(ctx, session, r), nil
+	}
 	u := s.upstream
 	r.capabilities = s.allowedCapabilities(r.capabilities)
 	// The gate advertises no tasks, and such a receiver is to run the request as a plain one.
-	params := r.params.Without("task").WithMeta(r.params.Object("_meta").With(rpc.MetaCapabilities, r.capabilities.JSON()))
+	meta := s.withLogLevel(ctx, session, r, r.params.Object("_meta"))
+	params := r.params.Without("task").WithMeta(meta.With(rpc.MetaCapabilities, r.capabilities.JSON()))
 	definition, _ := s.served.Find(r.subject())
 	if r.Method == rpc.MethodCallTool || r.Method == rpc.MethodGetPrompt {
 		// A name with a broken escape must reach the server as the name that it was taken for.
 		params = params.With("name", rpc.Quote(definition.Name))
 	}
+	var rounds int
 	send := func(ctx context.Context, params rpc.Object) (rpc.Message, error) {
+		rounds++
 		reply, err := session.Call(ctx, r.Method, params, definition.HeaderParams())
 		if err != nil {
 			if ctx.Err() == nil {
 				u.gate.logf("%s failed: %v", r.Method, err)
 				u.markStale()
+			}
+			if rounds == 1 && errors.Is(err, wire.ErrNotRun) {
+				return reply, notRunError{u.unavailable(err)}
 			}
 			return reply, u.unavailable(err)
 		}
@@ -95,19 +114,28 @@ func (s state) forward(ctx context.Context, session *wire.Session, r request) rp
 	}
 	switch {
 	case ctx.Err() != nil:
-		return rpc.Message{}
+		return rpc.Message{}, nil
+	case errors.As(err, new(notRunError)):
+		return rpc.Message{}, err
 	case err != nil:
-		return u.gate.refuse(r.Message, codeRefused, err)
+		return u.gate.refuse(r.Message, codeRefused, err), nil
 	case reply.Error != nil:
-		return reply
+		return reply, nil
 	case r.Method == string(records.MethodListResources):
-		return s.resources(r, rpc.ObjectOf(reply.Result))
+		return s.resources(r, rpc.ObjectOf(reply.Result)), nil
 	}
-	return s.inClientsRevision(r, reply, session.Modern())
+	return s.inClientsRevision(r, reply, session.Modern()), nil
 }
+
+// notRunError is the failure of a request that the server cannot have run.
+type notRunError struct{ error }
 
 // allowedCapabilities is the part of a client's capabilities that a server may use through the gate.
 func (a *approval) allowedCapabilities(capabilities rpc.Object) rpc.Object {
+	if extensions := capabilities.Object("extensions"); extensions != nil {
+		// The client could not fetch the result of a task.
+		capabilities = capabilities.With("extensions", extensions.Without("io.modelcontextprotocol/tasks").JSON())
+	}
 	return slices.DeleteFunc(slices.Clone(capabilities), func(m rpc.Member) bool {
 		return m.Name != "roots" && m.Name != "elicitation" && m.Name != "extensions" && (m.Name != "sampling" || !a.allow.Sampling)
 	})

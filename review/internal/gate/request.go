@@ -78,7 +78,11 @@ func (g *gate) receive(line []byte) {
 func (g *gate) notified(notice rpc.Message) {
 	switch notice.Method {
 	case rpc.MethodCancelled:
-		g.client.cancel(rpc.ObjectOf(notice.Params).Get("requestId"))
+		if g.client.cancel(rpc.ObjectOf(notice.Params).Get("requestId")) {
+			if now, err := g.refresh(); err == nil {
+				now.upstream.syncSubscriptionsSoon()
+			}
+		}
 	case rpc.MethodInitialized:
 		g.client.mu.Lock()
 		g.client.initialized = true
@@ -104,10 +108,13 @@ func (g *gate) serve(message rpc.Message) rpc.Message {
 		return g.refuse(message, rpc.CodeInvalidParams, fmt.Errorf("the params have more than one reading: %w; correct the client", err))
 	}
 	meta := r.params.Object("_meta")
-	r.modern = meta.Get(rpc.MetaVersion) != nil && r.Method != string(records.MethodInitialize)
+	r.modern = meta.Get(rpc.MetaVersion) != nil || r.Method == string(records.MethodDiscover)
+	if r.Method == string(records.MethodInitialize) {
+		r.modern = meta.Text(rpc.MetaVersion) == rpc.Modern
+	}
 	if r.modern {
-		if version := meta.Text(rpc.MetaVersion); version != rpc.Modern {
-			return message.FailVersion(version, rpc.Revisions())
+		if refusal := g.checkModern(message, meta); refusal.Error != nil {
+			return refusal
 		}
 		r.capabilities = meta.Object(rpc.MetaCapabilities)
 	}
@@ -121,23 +128,59 @@ func (g *gate) serve(message rpc.Message) rpc.Message {
 	return g.route(now, r)
 }
 
+// checkModern gives the refusal of a request that breaks the stateless revision's rules, if it does.
+func (g *gate) checkModern(message rpc.Message, meta rpc.Object) rpc.Message {
+	removed := []string{string(records.MethodInitialize), rpc.MethodPing, methodSetLevel, rpc.MethodSubscribe, rpc.MethodUnsubscribe}
+	switch version := meta.Text(rpc.MetaVersion); {
+	case version != "" && version != rpc.Modern:
+		return message.FailVersion(version, rpc.Revisions())
+	case slices.Contains(removed, message.Method):
+		return g.refuse(message, rpc.CodeUnknownMethod, fmt.Errorf("revision %s has no such method", rpc.Modern))
+	case version == "" || meta.Get(rpc.MetaCapabilities) == nil:
+		missing := fmt.Errorf("_meta needs %s and %s; correct the client", rpc.MetaVersion, rpc.MetaCapabilities)
+		return g.refuse(message, rpc.CodeInvalidParams, missing)
+	}
+	return rpc.Message{}
+}
+
+// offers says why the gate does not have a method for this record, or is nil.
+func (a *approval) offers(r request) error {
+	subscription := r.Method == rpc.MethodSubscribe || r.Method == rpc.MethodUnsubscribe
+	switch {
+	case strings.HasPrefix(r.Method, "resources/") && !a.allow.Resources:
+		return fmt.Errorf("the record of %s does not allow resources; ask its reviewer", a.server)
+	case r.Method == methodSetLevel && !a.allow.Logging:
+		return fmt.Errorf("the record of %s does not allow logging; ask its reviewer", a.server)
+	case subscription && !a.offersSubscriptions():
+		return fmt.Errorf("%s was approved without subscriptions", a.server)
+	case r.modern && r.Method == string(records.MethodListPrompts) && !a.offersPrompts():
+		return fmt.Errorf("%s was approved without prompts", a.server)
+	}
+	return nil
+}
+
 func (g *gate) route(now state, r request) rpc.Message {
-	if strings.HasPrefix(r.Method, "resources/") && !now.allow.Resources {
-		return g.refuse(r.Message, rpc.CodeUnknownMethod, fmt.Errorf("the record of %s does not allow resources; ask its reviewer", now.server))
+	if err := now.offers(r); err != nil {
+		return g.refuse(r.Message, rpc.CodeUnknownMethod, err)
 	}
 	var err error
 	switch r.Method {
 	case string(records.MethodInitialize):
 		return g.initialize(now, r)
 	case string(records.MethodDiscover):
-		r.modern = true
 		return now.reply(r, now.greeting().With("supportedVersions", rpc.VersionList(rpc.Revisions())))
 	case string(records.MethodListTools), string(records.MethodListPrompts), string(records.MethodListTemplates):
 		now.upstream.listEarly()
 		return now.page(r)
 	case rpc.MethodListen:
-		err = g.client.listen(r.Message)
-	case rpc.MethodCallTool, rpc.MethodGetPrompt, rpc.MethodReadResource, methodComplete, string(records.MethodListResources):
+		uris := slices.DeleteFunc(subscribedIn(r.Message), func(uri string) bool { return !now.allowsSubscription(uri) })
+		uris = uris[:min(len(uris), maxOpen)]
+		err = g.client.listen(r.Message, uris)
+		if len(uris) > 0 {
+			now.upstream.syncSubscriptionsSoon()
+		}
+	case rpc.MethodCallTool, rpc.MethodGetPrompt, rpc.MethodReadResource, methodComplete, string(records.MethodListResources),
+		rpc.MethodSubscribe, rpc.MethodUnsubscribe, methodSetLevel:
 		err = g.client.relay(r.Message, func(ctx context.Context) rpc.Message { return g.relay(ctx, now, r) })
 	default:
 		return g.refuse(r.Message, rpc.CodeUnknownMethod, errors.New("the gate does not pass this method"))

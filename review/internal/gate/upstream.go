@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,6 +32,12 @@ type upstream struct {
 	calls                    []*call
 	// questions cancels each open request of the server, by id.
 	questions map[string]context.CancelFunc
+	// failing are the lists that have failed and that the record has nothing from. They are not asked
+	// for again, because one that hangs or ends the server would hold up every call.
+	failing []records.Method
+
+	configuring sync.Mutex
+	settings    sessionSettings
 }
 
 // listing is one attempt to list. Its other fields are set before done is closed.
@@ -45,6 +52,7 @@ const listingGap = 50 * time.Millisecond
 
 func newUpstream(g *gate, approved *approval) *upstream {
 	u := &upstream{gate: g, approved: approved, staleMarks: 1, questions: map[string]context.CancelFunc{}}
+	u.failing = slices.Clone(approved.context.FailedLists)
 	u.life, u.end = context.WithCancelCause(g.life)
 	return u
 }
@@ -82,10 +90,19 @@ func (u *upstream) listEarly() {
 	}
 }
 
+// relistIfDue keeps the periodic listing apart from calls, for servers that take one request at a
+// time: it waits up to one more period for open calls, and new calls wait for it.
 func (u *upstream) relistIfDue() {
 	u.mu.Lock()
-	last := u.latest
-	due := last != nil && !last.endedAt.IsZero() && (time.Since(last.endedAt) >= u.gate.opts.Relist || last.err == nil && u.staleMarks != u.clearedMarks)
+	due := false
+	if last := u.latest; last != nil && !last.endedAt.IsZero() {
+		age, period := time.Since(last.endedAt), u.gate.opts.Relist
+		if age >= 2*period || age >= period && len(u.calls) == 0 {
+			u.staleMarks++
+			due = true
+		}
+		due = due || last.err == nil && u.staleMarks != u.clearedMarks
+	}
 	u.mu.Unlock()
 	if due {
 		u.relist()
@@ -142,9 +159,33 @@ func (u *upstream) listAndCompare() error {
 		u.gate.logf("%s differs from its record; the approved text is still served, and calls to what changed are refused", u.approved.server)
 		u.gate.report(func(ctx context.Context) error { return u.gate.authority.Observed(ctx, label, live) })
 	}
+	if err := u.noteFailedLists(live); err != nil {
+		u.markStale()
+		u.gate.logf("no call is relayed until %s can be listed: %v", u.approved.server, err)
+		return err
+	}
 	u.mu.Lock()
-	defer u.mu.Unlock()
 	u.clearedMarks = cleared
+	session := u.session
+	u.mu.Unlock()
+	if session != nil && session.Err() == nil {
+		u.syncSubscriptions(u.life, session)
+	}
+	return nil
+}
+
+// noteFailedLists fails if approved text could not be compared.
+func (u *upstream) noteFailedLists(live records.Snapshot) error {
+	for _, list := range records.Lists() {
+		switch {
+		case !live.Failed(list.Kind) || slices.Contains(u.failing, list.Method):
+		case len(u.approved.context.Definitions.Of(list.Kind)) > 0:
+			return errors.New(strings.Join(live.Warnings, "; "))
+		default:
+			u.gate.logf("%s failed; the record has nothing from it, so calls go on", list.Method)
+			u.failing = append(u.failing, list.Method)
+		}
+	}
 	return nil
 }
 
@@ -154,11 +195,11 @@ func (u *upstream) list() (live records.Snapshot, cleared int, err error) {
 	session, cleared := u.session, u.staleMarks
 	u.mu.Unlock()
 	if session != nil && session.Err() == nil {
-		live, err = session.List(u.life)
+		live, err = session.ListExcept(u.life, u.failing)
 		_, unpinnable := errors.AsType[*records.PinError](err)
 		u.mu.Lock()
 		// A server that is busy with a long call must not be restarted under it.
-		keep := err == nil || unpinnable || len(u.calls) > 0
+		keep := err == nil || unpinnable || len(u.calls) > 0 && session.Err() == nil
 		u.mu.Unlock()
 		if keep {
 			return live, cleared, err
@@ -189,17 +230,14 @@ func (u *upstream) list() (live records.Snapshot, cleared int, err error) {
 	u.mu.Lock()
 	u.session, cleared = session, u.staleMarks
 	u.mu.Unlock()
-	live, err = session.List(u.life)
+	live, err = session.ListExcept(u.life, u.failing)
 	return live, cleared, err
 }
 
 // options are those of the approved capture, because a server lists differently to other clients.
 func (u *upstream) options() (opts wire.Options, launch records.Launch, err error) {
 	admitted, given := u.approved.context, u.gate.opts
-	opts = wire.Options{Name: u.approved.server, Timeout: given.Timeout, Capabilities: admitted.ClientCapabilities, Unsandboxed: !given.Sandbox}
-	if slices.Contains(rpc.Revisions(), admitted.ProtocolVersion) {
-		opts.Protocol = admitted.ProtocolVersion
-	}
+	opts = wire.Options{Name: u.approved.server, Timeout: given.Timeout, Approved: &admitted, Unsandboxed: !given.Sandbox}
 	launch = u.approved.launch
 	launch.Sandbox.Off = launch.Sandbox.Off && !given.Sandbox
 	if lock := u.approved.lock; lock != nil && given.Prepare != nil {
@@ -256,7 +294,8 @@ func (u *upstream) watch(session *wire.Session, listening func()) {
 	}
 }
 
-// notified passes on only the notices that belong to a call. A list-changed notice is made anew.
+// notified passes on only the notices that belong to a call or that the record allows.
+// A list-changed notice is made anew.
 func (u *upstream) notified(notice rpc.Message) {
 	params := rpc.ObjectOf(notice.Params)
 	switch {
@@ -267,6 +306,10 @@ func (u *upstream) notified(notice rpc.Message) {
 		if resources := rpc.Topic("resources"); notice.Method == resources.Notice() && u.approved.allow.Resources {
 			u.gate.client.announce(resources)
 		}
+	case notice.Method == methodLog:
+		u.passLog(params)
+	case notice.Method == methodUpdated:
+		u.passUpdate(params.Text("uri"))
 	case notice.Method == methodProgress:
 		u.passProgress(notice, params)
 	case notice.Method == rpc.MethodCancelled:

@@ -261,7 +261,8 @@ func snapshotOf(record records.Record, admitted records.AdmittedContext) records
 		Context: admitted.Label, Source: records.SourceFile, CapturedAt: admitted.CapturedAt, LaunchID: record.Launch.IDFor(admitted.Credential),
 		Transport: admitted.Transport, ProtocolVersion: admitted.ProtocolVersion, ClientCapabilities: admitted.ClientCapabilities,
 		CacheScope: admitted.CacheScope, GrantedScopes: admitted.GrantedScopes, Listing: admitted.Definitions,
-		Warnings: []string{"taken from the imported record " + record.Digest.Short()},
+		ListingNotes: admitted.ListingNotes,
+		Warnings:     []string{"taken from the imported record " + record.Digest.Short()},
 	}
 }
 

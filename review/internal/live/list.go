@@ -2,14 +2,17 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"mcpadmit/collect/evidence"
 	"mcpadmit/collect/oauth"
 	"mcpadmit/collect/saved"
 	"mcpadmit/collect/wire"
+	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
@@ -58,6 +61,10 @@ func (c Client) List(ctx context.Context, name string, launch records.Launch, as
 // ReadSaved takes a snapshot from saved replies.
 func (c Client) ReadSaved(launch records.Launch, as records.Context, files []string, stdin io.Reader) (records.Snapshot, error) {
 	snapshot, err := saved.Read(files, stdin)
+	if err == nil {
+		err = wire.RefuseEcho(launch, as, snapshot)
+	}
+	snapshot.PropertyOrder = records.PropertyOrderOf(snapshot.Replies)
 	snapshot.Context, snapshot.LaunchID, snapshot.CapturedAt = as.Label, launch.IDFor(as), c.Ledger.Now()
 	return snapshot, err
 }
@@ -71,17 +78,26 @@ func Options(d Dialing, name string, launch records.Launch, as records.Context, 
 	return offer
 }
 
-// Offer is what a capture offers the server: what the approved one did, if there is one.
+// Offer is what a capture offers the server: the newest revision that the organisation's client
+// speaks, so that a new review can move to it, and otherwise what the approved capture offered.
 func Offer(c *admission.Case, label string) wire.Options {
-	options := wire.Options{Protocol: c.Server.ClientProtocol}
-	if c.Record != nil {
-		approved, _ := c.Record.Context(label)
-		options.Capabilities = approved.ClientCapabilities
+	options := wire.Options{Protocol: cmp.Or(c.Server.ClientProtocol, rpc.Modern)}
+	if c.Record == nil {
+		return options
+	}
+	approved, admitted := c.Record.Context(label)
+	options.Capabilities = approved.ClientCapabilities
+	if admitted && c.Record.Launch.ID() == c.Server.Launch.ID() {
+		options.Approved = &approved
 	}
 	return options
 }
 
-// ApprovedOffer is what was offered to the server when it was approved.
+// ApprovedOffer speaks to a server as it was spoken to when it was approved.
 func ApprovedOffer(terms records.Terms, approved records.AdmittedContext) wire.Options {
-	return wire.Options{Protocol: terms.ClientProtocol, Capabilities: approved.ClientCapabilities}
+	options := wire.Options{Approved: &approved}
+	if !slices.Contains(rpc.Revisions(), approved.ProtocolVersion) {
+		options.Protocol = terms.ClientProtocol
+	}
+	return options
 }

@@ -16,7 +16,6 @@ import (
 	"mcpadmit/review/drift"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
-	"mcpadmit/review/internal/live"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -125,8 +124,9 @@ func (m Monitor) listGateway(ctx context.Context, c *admission.Case, catalog rec
 	switch {
 	case err != nil:
 	case strings.Contains(catalog.Listing, "://"):
-		offer := live.ApprovedOffer(c.Record.Terms, c.Record.Snapshots[0])
-		offer.Timeout = timeout
+		offer := wire.Options{
+			Protocol: c.Record.ClientProtocol, Capabilities: c.Record.Snapshots[0].ClientCapabilities, Timeout: timeout,
+		}
 		whole, err = wire.Capture(ctx, records.Launch{URL: catalog.Listing}, records.Context{Label: catalogContext, BearerEnv: catalog.BearerEnv}, offer)
 	default:
 		whole, err = saved.Read([]string{catalog.Listing}, strings.NewReader(""))
@@ -175,7 +175,8 @@ func nearestServed(terms records.Terms, tools records.Listing) (label string, ne
 func compareCatalog(terms records.Terms, tools records.Snapshot) servedTools {
 	label, served := nearestServed(terms, tools.Listing)
 	compared := servedTools{Snapshot: tools}
-	for _, entry := range drift.Compare(served, tools.Listing) {
+	aligned, _ := tools.Listing.WithRequiredOrderOf(served)
+	for _, entry := range drift.Compare(served, aligned) {
 		compared.changes = append(compared.changes, records.Change{
 			Context: label, Kind: records.CatalogChanged, Tool: entry.Name, Detail: "in the gateway's catalog: " + entry.Summary(),
 			Old: string(entry.Old.SHA256), New: string(entry.New.SHA256),
@@ -228,7 +229,7 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 
 func anyDrifted(listings []relisting) bool {
 	for _, listed := range listings {
-		if isUnpinnable(listed.err) || listed.err == nil && listed.snapshot.Listing.PinSHA256() != listed.approved.Definitions.PinSHA256() {
+		if isUnpinnable(listed.err) || listed.err == nil && listed.pin(listed.snapshot) != listed.approved.Definitions.PinSHA256() {
 			return true
 		}
 	}

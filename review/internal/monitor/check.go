@@ -17,6 +17,7 @@ import (
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
 	"mcpadmit/review/internal/live"
+	"mcpadmit/review/internal/phrase"
 )
 
 // Monitor checks the records of one database.
@@ -82,6 +83,27 @@ type relisting struct {
 
 func (r relisting) differs() bool {
 	return isUnpinnable(r.err) || r.unstable || len(r.changes) > 0
+}
+
+// pin is the hash of a snapshot's text, without the differences that are not drift.
+func (r relisting) pin(snapshot records.Snapshot) records.Hash {
+	aligned, _ := r.approved.Align(snapshot)
+	return aligned.PinSHA256()
+}
+
+// failedLists keeps a listing that lacks a list from counting as unchanged.
+func (r relisting) failedLists() error {
+	if len(r.snapshot.FailedLists) == 0 {
+		return nil
+	}
+	return fmt.Errorf("context %s: %s", r.approved.Label, strings.Join(r.snapshot.Warnings, "; "))
+}
+
+func (r relisting) reorderNotes() []string {
+	if _, tools := r.approved.Align(r.snapshot); len(tools) > 0 {
+		return []string{`only the order of "required" differs in ` + phrase.Some(tools) + ", which is not drift"}
+	}
+	return nil
 }
 
 // unsavedText warns when saved replies may have lost a list only because it was not saved.
@@ -164,6 +186,12 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 	}
 	found.notes = append(found.notes, found.listings[0].unsavedText()...)
 	found.notes, found.failures = append(found.notes, found.packages.notes...), append(found.failures, found.packages.err)
+	for _, listed := range found.listings {
+		found.notes = append(found.notes, listed.reorderNotes()...)
+		if err := listed.failedLists(); err != nil {
+			found.failures = append(found.failures, err)
+		}
+	}
 	found.complete = len(contexts) == len(c.Record.Snapshots)
 	return m.recordCheck(c, found)
 }
@@ -210,8 +238,8 @@ func (m Monitor) relist(ctx context.Context, c *admission.Case, approved records
 			result.snapshot, result.err = list()
 		}
 	}
-	if first := result.snapshot; result.err == nil && first.Listing.PinSHA256() != approved.Definitions.PinSHA256() {
-		if second, err := list(); err == nil && second.Listing.PinSHA256() != first.Listing.PinSHA256() {
+	if first := result.snapshot; result.err == nil && result.pin(first) != approved.Definitions.PinSHA256() {
+		if second, err := list(); err == nil && result.pin(second) != result.pin(first) {
 			result.snapshot, result.earlier, result.unstable = second, &first, true
 		}
 	}

@@ -94,7 +94,7 @@ func expiryNotes(c *admission.Case) []string {
 
 // nothing reports whether every context was listed as it was approved, and no more was looked at.
 func (s checkData) nothing() bool {
-	return s.complete && s.collection == nil && s.catalog == nil && !slices.ContainsFunc(s.listings, func(listed relisting) bool {
+	return s.complete && errors.Join(s.failures...) == nil && s.collection == nil && s.catalog == nil && !slices.ContainsFunc(s.listings, func(listed relisting) bool {
 		return listed.err != nil || listed.differs()
 	})
 }

@@ -147,7 +147,7 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 	host.Start(ui.Job{
 		Title: "Capturing " + name,
 		Run: func(ctx context.Context, w *review.Workbench, progress func(string)) (err error) {
-			request.Dialing = dialing(host, progress)
+			request.Dialing, request.Settle = dialing(host, progress), records.DefaultSettle
 			captured, err = w.Capture(ctx, name, request)
 			return err
 		},
