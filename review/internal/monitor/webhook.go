@@ -99,7 +99,7 @@ func (h *webhook) lost(p post, err error) {
 }
 
 func (h *webhook) deliver(ctx context.Context, p post) error {
-	body, err := records.EncodeLine(p)
+	body, err := encodePost(h.address, p)
 	if err != nil {
 		return err
 	}
