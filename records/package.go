@@ -30,6 +30,10 @@ const (
 // exact, or else the first. A path on this machine is not a package.
 func (l Launch) Package() (Package, bool) { return runner.Parse(l.Command).Package() }
 
+// ThroughLauncher reports whether the launch's package only starts the server, as tsx starts a script.
+// Its version and its provenance then say nothing of the server's own code.
+func (l Launch) ThroughLauncher() bool { return runner.Parse(l.Command).Launcher }
+
 // Unresolved says why the programs that a launch starts through a shell are not all known, or is "".
 // Such a launch is not pinned, whatever versions it names.
 func (l Launch) Unresolved() string { return runner.Parse(l.Command).Unresolved }

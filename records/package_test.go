@@ -111,6 +111,35 @@ func TestAShellLineIsPinnedOnlyIfAllThatItStartsIs(t *testing.T) {
 	}
 }
 
+func TestALauncherIsNotTheServer(t *testing.T) {
+	for line, want := range map[string]string{
+		"npx tsx@4.0.0 src/index.ts":                          "launcher",
+		"uvx some-runner==1.0 run server.py:app":              "launcher",
+		"npx supergateway@1.0.0 --stdio 'npx -y a@1.0.0'":     "launcher",
+		"npx supergateway@1.0.0 --stdio 'npx -y a@latest'":    "launcher, not exact",
+		"npx any@1.0.0 -- uvx a":                              "launcher, not exact",
+		"npx -y @smithery/cli@1.2.3 run @example/search":      "launcher, not exact",
+		"op run -- npx a@latest":                              "not exact",
+		"op run -- npx a@1.0.0":                               "",
+		"npx a@1.0.0 --config a.config.js --engine docker /a": "",
+	} {
+		launch := launchOfLine(t, line)
+		var got []string
+		if launch.ThroughLauncher() {
+			got = append(got, "launcher")
+			if _, err := launch.Installation(); err == nil {
+				t.Errorf("%s can be locked", line)
+			}
+		}
+		if found, _ := launch.Package(); !found.Exact {
+			got = append(got, "not exact")
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestLaunchBridgeURL(t *testing.T) {
 	for line, want := range map[string]string{
 		"npx -y mcp-remote@0.1.29 https://mcp.example/sse --debug":              "https://mcp.example/sse",

@@ -197,6 +197,7 @@ func TestProgramSHA256(t *testing.T) {
 		"uv run sqlite --db-path test.db":   "",
 		"server main.js":                    "server",
 		"npx -y server@1.0.0":               "",
+		"npx -y tsx@4.0.0 main.js":          "main.js",
 		"docker run -i image":               "",
 		"python3 -m installed":              "",
 

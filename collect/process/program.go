@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/records/runner"
 	"mcpadmit/records/shell"
 )
 
@@ -46,8 +47,16 @@ func (c *command) programSHA256() (records.Hash, error) {
 // code, whose hash would stay the same whatever became of the server.
 func (c *command) codeFile() string {
 	inner := c.innermost()
-	if inner == nil || c.launch.Tree != "" || inner.runner || inner.container {
+	switch {
+	case inner == nil || c.launch.Tree != "" || inner.container:
 		return ""
+	case inner.runner:
+		// A launcher such as tsx runs a script that is no part of its package.
+		at := slices.IndexFunc(inner.args, func(word string) bool { return isScriptName(word) && isFile(inner.absolute(word)) })
+		if at < 1 || !runner.Parse(inner.args).Launcher {
+			return ""
+		}
+		return inner.absolute(inner.args[at])
 	}
 	tool := toolName(inner.program)
 	interpreted := slices.Contains(interpreters, tool)

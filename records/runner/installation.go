@@ -28,6 +28,9 @@ func Install(command []string) (Installation, error) {
 	if unresolved == "" && len(commands) == 1 && isPlainCmd(command) {
 		command = commands[0]
 	}
+	if Parse(command).Launcher {
+		return Installation{}, errors.New("its package only starts the server, whose own code lies elsewhere")
+	}
 	for _, r := range runners {
 		if len(command) == 0 || !listed(r.programs, shell.Program(command[0])) {
 			continue

@@ -69,6 +69,8 @@ type Invocation struct {
 	Packages []Package
 	// Unresolved says why the programs that it starts are not all known, or is "".
 	Unresolved string
+	// Launcher is set if a package only starts the server, whose own code lies elsewhere.
+	Launcher bool
 	// These are of the last command.
 	program   string
 	arguments []string
@@ -101,12 +103,25 @@ func (call *Invocation) read(command []string) {
 		}
 		if flags, words, found := r.read(command[1:]); found {
 			packages, inner := r.packages(flags, words)
+			call.Packages, call.arguments = append(call.Packages, packages...), words[min(1, len(words)):]
 			behind := Parse(inner)
-			call.Packages = slices.Concat(call.Packages, packages, behind.Packages)
-			call.Unresolved = cmp.Or(call.Unresolved, behind.Unresolved)
-			call.arguments = words[min(1, len(words)):]
+			call.include(behind)
+			if len(packages) > 0 && len(behind.Packages) == 0 {
+				call.readLauncher(packages[0], words)
+			}
+			return
 		}
 	}
+	// A secrets manager or a version manager takes the real command after "--".
+	if at := slices.Index(command, "--") + 1; at > 0 && at < len(command) && isRunner(shell.Program(command[at])) {
+		call.include(Parse(command[at:]))
+	}
+}
+
+func (call *Invocation) include(inner Invocation) {
+	call.Packages = append(call.Packages, inner.Packages...)
+	call.Unresolved = cmp.Or(call.Unresolved, inner.Unresolved)
+	call.Launcher = call.Launcher || inner.Launcher
 }
 
 // Package is the first package that is not exact, or else the first. None is exact if the command is unresolved.

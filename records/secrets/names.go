@@ -19,12 +19,17 @@ var (
 		`format|type|method|provider|lang|language|locale|all|tz|timezone|encoding|toolsets?|tools|features|scopes?|model|` +
 		`transport|profile|version|options|opts|args|flags|debug|timeout|limit|size|accept|agent|browser|term|shell|` +
 		`project|org|organization|owner|repo|branch|team|workspace|namespace|database|db|schema|bucket|` +
+		`use|enabled|disabled|style|theme|engine|backend|driver|runtime|device|channel|stage|country|currency|units?|voice|` +
+		`count|retries|ttl|interval|prefix|title|label|index|collection|table|cluster|context|server|address|` +
 		`dirs?|directory|directories|folder|root|home|file|\w*paths?|pythonioencoding)$`)
 
 	// These are no secret under any name.
 	choice     = pattern.New(`(?i)^(0|1|true|false|yes|no|on|off|none|null|auto|oauth2?|basic|bearer)$`)
 	plainValue = pattern.New(`(?i)^(all|debug|info|warn|warning|error|trace|verbose|production|development|staging|test|local|` +
-		`localhost|default|stdio|http|sse|json|text|utf-?8|readonly|read-only)$`)
+		`localhost|default|stdio|http|sse|json|text|utf-?8|readonly|read-only|enabled?|disabled?|prod|dev|sandbox|` +
+		`stable|latest|strict|silent|quiet|yaml|markdown|[a-z]{2,3}|[a-z]{2}[_-][a-z]{2}(\.utf-?8)?|` +
+		`(africa|america|asia|australia|europe|pacific)/[a-z_]+|[a-z]{2}-[a-z]+-\d|localhost:\d+|` +
+		`[a-z0-9.-]+\.(com|org|net|io|dev|internal|local)(:\d+)?)$`)
 	quantity = pattern.New(`^(-?\d{1,6}(ms|[smhdkKMG]B?)?|v?\d{1,4}(\.\d{1,4}){1,3}(:\d{1,5})?|\d{4}-\d\d-\d\d)$`)
 	// A base64 secret can start with a slash, so a bare one proves nothing.
 	filePath = pattern.New(`^(\.{1,2}([/\\]|$)|~[/\\]|\x00+[/\\]|[A-Za-z]:[/\\]|\\\\\w|/[a-z]+(/|$)|/(Users|Library|Applications|Volumes)/)|` +

@@ -67,7 +67,8 @@ func inValue(name, value string) []span {
 	switch {
 	case namesSecret(name):
 		return inOption(name, value)
-	case choice.MatchString(value), plainValue.MatchString(value), quantity.MatchString(value), packageSpec.MatchString(value):
+	case choice.MatchString(value), plainValue.MatchString(value) && !looksLikeKey(strings.Split(value, ".")[0]),
+		quantity.MatchString(value), packageSpec.MatchString(value):
 		return nil
 	case wholeAddress.MatchString(value), filePath.MatchString(value), namesHarmless(name) && !looksLikeKey(value),
 		strings.HasPrefix(value, "-") && strings.Contains(value, " ") && !mentionsSecret(name) && !strings.HasPrefix(value, "---"):

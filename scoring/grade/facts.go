@@ -133,6 +133,8 @@ func (s subject) state(check Check) State {
 		return Fired
 	case check.Basis == BasisHistory && s.ChangedSinceApproval:
 		return Fired
+	case (check.Basis == BasisLaunch || check.Basis == BasisRelease) && check.Modifier > 0 && s.Launch.ThroughLauncher():
+		return NotApplicable
 	case check.Basis == BasisLaunch && s.packaged:
 		if isBonus := check.Modifier > 0; isBonus == s.release.Exact {
 			return Fired

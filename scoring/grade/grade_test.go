@@ -142,6 +142,8 @@ func TestInputStates(t *testing.T) {
 			map[records.CheckID]State{noTLS: NotApplicable, authNone: NotApplicable, privateAS: NotApplicable, "no-pkce-s256": NotAssessed}},
 		"exact package": {Facts{Launch: exact, Listed: true},
 			map[records.CheckID]State{"pinned-versioned-release": Fired, "unpinned-package": Clear, "signed-package": NotAssessed, authNone: NotApplicable, changed: Clear}},
+		"launcher": {Facts{Launch: records.Launch{Command: []string{"npx", "tsx@4.0.0", "a.ts"}}},
+			map[records.CheckID]State{"pinned-versioned-release": NotApplicable, "signed-package": NotApplicable}},
 		"loose package":      {Facts{Launch: loose}, map[records.CheckID]State{"pinned-versioned-release": Clear, "unpinned-package": Fired}},
 		"changed":            {Facts{Launch: remote, Listed: true, ChangedSinceApproval: true}, map[records.CheckID]State{changed: Fired}},
 		"penalty verified":   {Facts{Launch: remote, Observations: observed(authNone, records.StateVerified)}, map[records.CheckID]State{authNone: Clear}},

@@ -82,6 +82,9 @@ func (c *Case) askLocal(ContextReview) Question {
 	if lock := c.LockFact(); lock.Text != "" {
 		q.Evidence = append(q.Evidence, lock)
 	}
+	if launch.ThroughLauncher() {
+		q.Evidence = append(q.Evidence, Fact{"launcher", "the package only starts the server, whose own code it does not pin", true})
+	}
 	if names := c.credentialNames(); len(names) > 0 {
 		q.Evidence = append(q.Evidence, Fact{Label: "is given", Text: strings.Join(names, ", ")})
 	}

@@ -176,7 +176,9 @@ func ProvenanceChanges(terms records.Terms, collected *records.Collection) (chan
 			changes = append(changes, records.Change{Kind: records.RegistryDeleted, Detail: "the registry marks version " + entry.Version + " as deleted"})
 		}
 	}
-	if release := collected.Release; release != nil {
+	// A later release of mcpadmit may find another package in the same launch, whose digest is no change.
+	installed, _ := terms.Launch.Package()
+	if release := collected.Release; release != nil && (was.Package == nil || was.Package.Name == installed.Name) {
 		digest := was.PackageDigest
 		if typed := terms.ExecutionContext.PackageDigest; digest == "" && sameDigestKind(typed, release.Digest) {
 			digest = typed
