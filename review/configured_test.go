@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,9 +56,9 @@ func TestImportConfigured(t *testing.T) {
 func TestServersThatDifferOnlyInARemovedValueStayApart(t *testing.T) {
 	const tenant = `{"url": "https://example.com/mcp/3f2b8c1e-9a4d-4e7b-8c2f-1a2b3c4d5e6%d/sse"}`
 	for _, shape := range []string{
-		tenant, `{"command": "node pg.js", "env": {"PGHOST": "db%d.corp"}}`, `{"command": "node pg.js", "env": {"ODD": "site-%d"}}`,
-		`{"command": "node pg.js --token hunter%d"}`, `{"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer hunter%d"}}`,
-		`{"command": "node pg.js", "env": {"DSN": "${input:dsn%d}"}}`,
+		tenant, `{"command": "node /pg.js", "env": {"PGHOST": "db%d.corp"}}`, `{"command": "node /pg.js", "env": {"ODD": "site-%d"}}`,
+		`{"command": "node /pg.js --token hunter%d"}`, `{"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer hunter%d"}}`,
+		`{"command": "node /pg.js", "env": {"DSN": "${input:dsn%d}"}}`,
 	} {
 		home := newCompany(t).newSite()
 		entry := func(label string, value int) string { return fmt.Sprintf("%q: "+shape, label, value) }
@@ -83,12 +84,17 @@ func TestServersThatDifferOnlyInARemovedValueStayApart(t *testing.T) {
 	}
 }
 
+// direct has a server approved for clients that reach it without the gate.
+func direct(sheet *review.Worksheet) {
+	sheet.Enforcement.Point, sheet.Gaps.LiveCapture = records.PointCodex, "It is never contacted."
+}
+
 // audits requires that the audit fails an entry for a reason, or passes it for "". It gives what was not compared.
 func (s site) audits(entry, reason string) string {
 	s.t.Helper()
 	found := got(review.AuditConfigured(review.Options{Path: s.Path()}, []string{s.config(entry)}, ""))
 	server := found.Servers[0]
-	if found.NeedsPerson() != (reason != "") || !strings.Contains(server.Reason, reason) || strings.Contains(string(got(records.Encode(found))), "hunter") {
+	if found.NeedsPerson() != (reason != "" || len(server.Uncompared) > 0) || !strings.Contains(server.Reason, reason) || strings.Contains(string(got(records.Encode(found))), "hunter") {
 		s.t.Errorf("%s gives %q, want %q", entry, server.Reason, reason)
 	}
 	return strings.Join(server.Uncompared, "; ")
@@ -101,7 +107,7 @@ func TestAuditComparesTheValuesThatItCan(t *testing.T) {
 	}
 	home.register("docs", records.Launch{URL: "https://docs.example.com/mcp", Headers: map[string]records.Template{"X-Site": "wiki", "X-Api-Key": "hunter2"}})
 	home.captureSaved("docs", "Searches the wiki.")
-	home.approve("docs")
+	home.approve("docs", direct)
 	if unknown := home.audits(entry("other", "hunter2"), ""); !strings.Contains(unknown, "export MCPADMIT_DOCS_X_SITE") {
 		t.Errorf("not compared: %s", unknown)
 	}
@@ -120,7 +126,7 @@ func TestAuditHoldsADirectEntryToWhatIsLeftOut(t *testing.T) {
 	for _, as := range []records.Context{{Label: "reader", BearerEnv: "READER"}, {Label: "admin", BearerEnv: "ADMIN"}} {
 		got(home.Capture(t.Context(), "docs", review.Capture{Context: as, Files: []string{home.write(toolsSaying("Searches the wiki."))}}))
 	}
-	home.approve("docs", func(sheet *review.Worksheet) {
+	home.approve("docs", direct, func(sheet *review.Worksheet) {
 		for i, context := range sheet.Contexts {
 			sheet.Contexts[i].Admit = new(context.Label == "reader")
 		}
@@ -141,14 +147,23 @@ func TestAuditHoldsADirectEntryToWhatIsLeftOut(t *testing.T) {
 			sheet.ExcludedTools, sheet.Enforcement.Point, sheet.Gaps.LiveCapture = []string{"fetch"}, point, "It is never contacted."
 		})
 	}
-	home.audits(`"a": {"url": "https://gated.example.com/mcp"}`, "leaves out: fetch")
+	home.audits(`"a": {"url": "https://gated.example.com/mcp"}`, "enforced by the gate")
 	home.audits(`"a": {"url": "https://filtered.example.com/mcp"}`, "leaves out: fetch")
 	home.audits(`"a": {"url": "https://filtered.example.com/mcp", "includeTools": ["search", "fetch"]}`, "leaves out: fetch")
 	home.audits(`"a": {"url": "https://filtered.example.com/mcp", "includeTools": ["search"]}`, "")
+	home.audits(`"a": {"url": "https://filtered.example.com/mcp", "includeTools": ["search"], "trust": true}`, "client settings")
+	home.audits(`"a": {"command": "npx mcp-remote https://managed.example.com/mcp"}`, "word for word")
+	folder := t.TempDir()
+	for name, format := range map[string]string{"managed-mcp.json": "claude-code-mcp", "managed-settings.json": "claude-code"} {
+		must(review.WriteFile(filepath.Join(folder, name), home.exported("managed", format)))
+	}
+	if found := got(home.FindConfigured([]string{filepath.Join(folder, "managed-mcp.json")})); found.NeedsPerson() {
+		t.Errorf("with the rules beside it: %+v", found)
+	}
 	if unknown := home.audits(`"a": {"url": "https://managed.example.com/mcp"}`, ""); !strings.Contains(unknown, "fetch") {
 		t.Errorf("not compared: %s", unknown)
 	}
-	for name, format := range map[string]string{"docs": "gate", "gated": "gate", "filtered": "gemini"} {
+	for name, format := range map[string]string{"docs": "gate", "gated": "gemini", "filtered": "gemini"} {
 		if found := got(home.FindConfigured([]string{home.write(home.exported(name, format))})); len(found.Servers) != 1 || found.NeedsPerson() {
 			t.Errorf("the %s export of %s gives %+v", format, name, found)
 		}
@@ -172,6 +187,7 @@ func TestAuditReadsAllOfAGateEntry(t *testing.T) {
 		gate(`, "trust": true`, "--record", file):                              "client settings",
 		gate(`, "env": {"MCPADMIT_DB": "/srv/other.db"}`):                      "another database",
 		gate(`, "env": {"XDG_DATA_HOME": "/srv/other"}`):                       "another database",
+		gate(`, "env": {"LD_PRELOAD": "/tmp/a.so"}`):                           "starts the gate with LD_PRELOAD",
 		gate(`, "env": {"HOME": "/srv/other"}`):                                "another HOME",
 		gate(`, "env": {"MCPADMIT_DB": "/srv/other.db"}`, "--db", home.Path()): "",
 		gate(fmt.Sprintf(`, "env": {"MCPADMIT_DB": %q}`, home.Path())):         "",
@@ -211,12 +227,11 @@ func TestAuditJudgesEachEntry(t *testing.T) {
 		}
 	}
 	for entry, reason := range map[string]string{
-		`"x": {"url": "https://docs.example.com/mcp"}`:                            "",
-		`"docs": {"url": "https://docs.example.com/mcp?admin=1"}`:                 "not in the database",
-		`"x": {"url": "https://docs.example.com/mcp", "autoApprove": ["search"]}`: "client settings",
-		`"x": {"url": "https://mail.example.com/mcp"}`:                            "reaches it directly",
-		`"x": {"command": "mcpadmit", "args": ["gate", "mail"]}`:                  "",
-		`"x": {"command": "mcpadmit", "args": ["gate", "other"]}`:                 "not in the database",
+		`"x": {"url": "https://docs.example.com/mcp"}`:            "enforced by the gate",
+		`"docs": {"url": "https://docs.example.com/mcp?admin=1"}`: "not in the database",
+		`"x": {"url": "https://mail.example.com/mcp"}`:            "reaches it directly",
+		`"x": {"command": "mcpadmit", "args": ["gate", "mail"]}`:  "",
+		`"x": {"command": "mcpadmit", "args": ["gate", "other"]}`: "not in the database",
 		gateOnFile: "",
 	} {
 		judged(home.Path(), "", entry, reason)
@@ -229,5 +244,66 @@ func TestAuditJudgesEachEntry(t *testing.T) {
 	judged(home.Path(), "", `"x": {"url": "https://docs.example.com/mcp"}`, "revoked")
 	if review.Exists(missing) {
 		t.Error("the audit made a database")
+	}
+}
+
+func TestAuditTakesOnlyThisProgramForTheGate(t *testing.T) {
+	home := newCompany(t).newSite()
+	home.draft("docs")
+	home.approve("docs")
+	folder := t.TempDir()
+	other := filepath.Join(folder, "mcpadmit")
+	must(os.WriteFile(other, []byte("#!/bin/sh\n"), 0o700))
+	entry := func(program string) string { return fmt.Sprintf(`"x": {"command": [%q, "gate", "docs"]}`, program) }
+	home.audits(entry(got(os.Executable())), "")
+	home.audits(entry(other), "is not this mcpadmit")
+	home.audits(entry("/nowhere/mcpadmit"), "audit with --program /nowhere/mcpadmit")
+	paths := []string{home.config(entry(other))}
+	if found := got(review.Audit(review.Options{Path: home.Path()}, paths, review.AuditOptions{Program: other})); found.NeedsPerson() {
+		t.Errorf("with --program: %+v", found)
+	}
+	t.Setenv("PATH", folder)
+	home.audits(entry("mcpadmit"), "is not this mcpadmit")
+}
+
+func TestAValueThatWasTakenForASecretStillFindsItsServer(t *testing.T) {
+	home := newCompany(t).newSite()
+	home.register("docs", records.Launch{Command: []string{"serve"}, Env: map[string]records.Template{"ODD": "${MCPADMIT_DOCS_ODD}"}})
+	found := got(home.FindConfigured([]string{home.config(`"docs": {"command": "serve", "env": {"ODD": "en"}}`)}))
+	if added := got(home.ImportConfigured(found.Servers)); len(added) > 0 || len(found.Servers[0].Uncompared) != 1 {
+		t.Errorf("added %q of %+v", added, found.Servers)
+	}
+}
+
+// tenants has one file for each of n servers that differ only in a removed value, and all have one label.
+func tenants(t testing.TB, n int) (paths []string) {
+	folder := t.TempDir()
+	for i := range n {
+		paths = append(paths, filepath.Join(folder, fmt.Sprint(i, ".json")))
+		entry := fmt.Appendf(nil, `{"mcpServers": {"crm": {"url": "https://example.com/3f2b8c1e-9a4d-4e7b-8c2f-%012d/mcp"}}}`, i)
+		must(os.WriteFile(paths[i], entry, 0o600))
+	}
+	return paths
+}
+
+func TestManyServersThatLookAlikeAreImportedOnce(t *testing.T) {
+	home, paths := newCompany(t).newSite(), tenants(t, 40)
+	for _, want := range []int{40, 0} {
+		if added := got(home.ImportConfigured(got(home.FindConfigured(append(paths, paths...))).Servers)); len(added) != want {
+			t.Errorf("added %d, want %d", len(added), want)
+		}
+	}
+}
+
+func BenchmarkImportAgain(b *testing.B) {
+	for _, n := range []int{500, 2000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			w, paths := got(review.Open(review.Options{Path: filepath.Join(b.TempDir(), "db"), Actor: "a@example.com"})), tenants(b, n)
+			b.Cleanup(func() { must(w.Close()) })
+			got(w.ImportConfigured(got(w.FindConfigured(paths)).Servers))
+			for b.Loop() {
+				got(w.ImportConfigured(got(w.FindConfigured(paths)).Servers))
+			}
+		})
 	}
 }

@@ -84,11 +84,24 @@ func (w *Workbench) ImportFiles(paths []string, options Importing) (notes []stri
 // AuditConfigured is FindConfigured for a machine that may have no database. It creates none.
 // The keys in signersFile, which may be "", vouch for the files of `gate --record` entries.
 func AuditConfigured(options Options, paths []string, signersFile string) (Configured, error) {
-	signers, _, err := trust.ReadSigners(signersFile)
+	return Audit(options, paths, AuditOptions{SignersFile: signersFile})
+}
+
+// AuditOptions says what an audit may trust. Each may be left empty.
+type AuditOptions struct {
+	// SignersFile has the keys that vouch for the files of `gate --record` entries.
+	SignersFile string
+	// Program is a gate entry's program, as written there, that counts as mcpadmit without being this very one.
+	Program string
+}
+
+// Audit is AuditConfigured with all its options.
+func Audit(options Options, paths []string, trusted AuditOptions) (Configured, error) {
+	signers, _, err := trust.ReadSigners(trusted.SignersFile)
 	if err != nil {
 		return Configured{}, err
 	}
-	found, err := audit.JudgeAlone(paths, signers)
+	found, err := audit.JudgeAlone(paths, signers, trusted.Program)
 	if err != nil {
 		return found, err
 	}

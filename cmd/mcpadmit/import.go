@@ -22,6 +22,7 @@ type imported struct {
 
 func (a *app) importCommand() *cobra.Command {
 	var audit bool
+	var program string
 	var options review.Importing
 	command := &cobra.Command{
 		Use:   "import [FILE...]",
@@ -32,12 +33,13 @@ func (a *app) importCommand() *cobra.Command {
 		Example: "  mcpadmit import\n  mcpadmit import --audit\n  mcpadmit import docs.reply.json\n  mcpadmit import records/*.json --signers allowed_signers",
 		RunE: func(_ *cobra.Command, paths []string) error {
 			if audit {
-				return a.audit(paths, options.SignersFile)
+				return a.audit(paths, review.AuditOptions{SignersFile: options.SignersFile, Program: program})
 			}
 			return a.importFiles(paths, options)
 		},
 	}
-	command.Flags().BoolVar(&audit, "audit", false, "change nothing; list the configured servers that are not approved as configured, and exit 1 if there are any")
+	command.Flags().BoolVar(&audit, "audit", false, "change nothing; list the configured servers that are not known to be approved as configured, and exit 1 if there are any")
+	command.Flags().StringVar(&program, "program", "", "in an audit, take the program at this `PATH` for the gate, though it is not this very mcpadmit")
 	command.Flags().StringVar(&options.SignersFile, "signers", "", "also trust the keys in this allowed_signers `FILE`, for this import")
 	return command
 }
@@ -129,12 +131,12 @@ func launchOf(server review.ConfiguredServer) string {
 // audited is what an audit found. Its Servers are those that are not approved.
 type audited struct {
 	review.Configured `json:",inline"`
-	// Uncompared are approved in all that could be compared.
+	// Uncompared are approved in all that could be compared, which is no pass.
 	Uncompared []review.ConfiguredServer `json:"uncompared"`
 }
 
-func (a *app) audit(paths []string, signersFile string) error {
-	found, err := review.AuditConfigured(a.options(), paths, signersFile)
+func (a *app) audit(paths []string, trusted review.AuditOptions) error {
+	found, err := review.Audit(a.options(), paths, trusted)
 	if err != nil {
 		return err
 	}
@@ -151,10 +153,10 @@ func (a *app) audit(paths []string, signersFile string) error {
 		for _, problem := range found.Problems {
 			p.hanging(toneBad, "unreadable: ", "  ", problem)
 		}
-		printUncompared(p, "Approved in all else, but this could not be compared:", uncompared)
+		printUncompared(p, "Not passed, as this could not be compared:", uncompared)
 		p.text("Approved as configured: %d of %s, in %s.", total-len(found.Servers)-len(uncompared), records.Count(total, "server"), records.Count(len(found.Files), "file"))
 		if len(uncompared) > 0 {
-			p.text("Approved as far as could be compared: %d.", len(uncompared))
+			p.text("Could not be compared in full: %d.", len(uncompared))
 		}
 	})
 	if err == nil && needsPerson {

@@ -1,5 +1,4 @@
-// Package clientconfig reads the MCP servers out of the configuration files of Claude Desktop,
-// Claude Code, Cursor, VS Code, Windsurf, Gemini CLI, Codex, Zed, Cline and Copilot CLI.
+// Package clientconfig reads the MCP servers out of the configuration files of MCP clients.
 //
 // It starts nothing and expands no variable. No result and no error holds a literal secret.
 package clientconfig
@@ -9,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +27,7 @@ type File struct {
 	Path string
 	// Client is the product's name, such as "Claude Desktop".
 	Client string
-	// Entries and Problems are sorted by project, then by label.
+	// Entries and Problems are sorted by their list, then by label.
 	Entries  []Entry
 	Problems []Problem
 }
@@ -51,6 +51,12 @@ type Entry struct {
 	// fillings has one item for each blank of the launch.
 	fillings []filling
 	filters  map[records.Point]toolFilter
+	// literals are the hashes of the values that were taken out, by variable.
+	literals map[string]records.Hash
+	// written is the command word for word, with cmd /c or a bridge.
+	written []string
+	// unplaced is set if it has a relative path and its file belongs to no project.
+	unplaced bool
 }
 
 // Problem is an entry that could not be imported. Nothing is known about what it runs.
@@ -62,32 +68,69 @@ type Problem struct {
 }
 
 // Parse reads a configuration. Its content decides the client, and path only breaks a tie and
-// locates ${workspaceFolder}. A bad entry becomes a Problem. Every error matches records.ErrInvalid.
-func Parse(path string, document []byte) (File, error) {
-	root, err := parseDocument(path, document)
+// locates the project. A bad entry becomes a Problem. Every error matches records.ErrInvalid.
+func Parse(path string, document []byte) (File, error) { return (&source{path: path}).parse(document) }
+
+// Read is Parse for a file on this machine. It adds the approvals that the client keeps in other files:
+// the project's, and those of the user whose home is given, which may be "".
+func Read(path, home string) (File, error) {
+	document, err := readFile(path)
 	if err != nil {
+		return File{}, records.Invalidf("%w; check the path", err)
+	}
+	info, err := os.Stat(path)
+	onDisk := err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/")
+	return (&source{path: path, home: home, onDisk: onDisk}).parse(document)
+}
+
+// source is the file that entries come from.
+type source struct {
+	path, home string
+	onDisk     bool
+
+	root          object
+	client        client
+	project       string
+	commandInputs map[string]bool
+	// settings are the other files that were read, and approvals what they say for each project.
+	settings  map[string]object
+	approvals map[string]approvals
+	problems  []Problem
+}
+
+func (s *source) projectOf(in section) string { return cmp.Or(in.project, s.project) }
+
+func (s *source) parse(document []byte) (_ File, err error) {
+	if s.root, err = parseDocument(s.path, document); err != nil {
 		return File{}, err
 	}
-	sections, err := sectionsOf(root)
-	if err != nil {
-		return File{}, records.Invalidf("%s: %w", path, err)
+	var sections []section
+	switch sections, s.problems, err = sectionsOf(s.root); {
+	case err != nil:
+		return File{}, records.Invalidf("%s: %w", s.path, err)
+	case len(sections) > 0:
+		s.client = identify(s.path, s.root, sections)
+	case s.root.has("name") && (s.root.has("packages") || s.root.has("remotes")) && !s.root.has("lockfileVersion"):
+		return File{}, records.Invalidf("%s is a registry's entry, and %w; use mcpadmit add NAME --registry ENTRY", s.path, ErrNotConfig)
+	case len(s.problems) == 0:
+		return File{}, notConfig(s.path)
 	}
-	if len(sections) == 0 {
-		return File{}, notConfig(path)
-	}
-	from := source{path: path, root: root, client: identify(path, root, sections)}
-	file := File{Path: path, Client: string(from.client)}
-	named := map[string][]Entry{}
+	s.project, s.settings, s.approvals = projectOf(s.path, s.onDisk), map[string]object{}, map[string]approvals{}
+	s.commandInputs = commandInputs(s.root)
+	file, named := File{Path: s.path, Client: string(s.client)}, map[string][]Entry{}
 	for _, section := range sections {
+		off := section.switchedOff()
 		for _, label := range section.servers.keys() {
-			entry, err := from.entry(section, label)
+			entry, err := s.entry(section, label)
 			if err != nil {
-				file.Problems = append(file.Problems, Problem{label, section.project, err.Error()})
+				s.problems = append(s.problems, Problem{label, section.project, err.Error()})
 				continue
 			}
+			entry.Disabled = entry.Disabled || off[label]
 			file.Entries = append(file.Entries, distinctlyNamed(entry, named))
 		}
 	}
+	file.Problems = s.problems
 	return file, nil
 }
 
@@ -98,7 +141,8 @@ func notConfig(path string) error {
 // distinctlyNamed numbers the different servers whose labels give one name.
 func distinctlyNamed(entry Entry, named map[string][]Entry) Entry {
 	base := entry.Server.Name
-	for _, earlier := range named[base] {
+	const mostCompared = 16 // The cost must not grow with the square of a file's size.
+	for _, earlier := range named[base][:min(len(named[base]), mostCompared)] {
 		if earlier.SameAs(entry) {
 			return entry.Renamed(earlier.Server.Name)
 		}
@@ -129,6 +173,11 @@ func (e Entry) Renamed(name string) Entry {
 			references = append(references, string(records.Variable(secret.Variable)), string(records.Variable(newPrefix+rest)))
 		}
 	}
+	literals := map[string]records.Hash{}
+	for variable, hash := range e.literals {
+		literals[cmp.Or(renamed[variable], variable)] = hash
+	}
+	e.literals = literals
 	e.Server.Launch = rewritten(e.Server.Launch, strings.NewReplacer(references...).Replace)
 	e.Server.Contexts = slices.Clone(e.Server.Contexts)
 	for i, context := range e.Server.Contexts {

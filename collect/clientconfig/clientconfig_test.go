@@ -208,7 +208,7 @@ func TestAConfigThatWasNotReadIsNeverEmpty(t *testing.T) {
 		"[mcp_servers.a]\ncommand = hunter2\n":                           "line 2",
 		"[mcp_servers.a]\n[mcp_servers.a]\n":                             "TOML",
 		`{"mcpServers":{},"a":[` + strings.Repeat("0,", 600_000) + `0]}`: "500,000 values",
-		`{"mcpServers":[]}`:                                              "not an object",
+		`{"mcpServers":["a"]}`:                                           "not an object",
 		`{"mcpServers":{},"mcpServers":{}}`:                              "twice",
 		`{"mcpServers":` + strings.Repeat(`["]",`, 100_000):              "limit of 200",
 		"mcp_servers = " + strings.Repeat(`[`, 1_000_000):                "TOML",

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"mcpadmit/records"
 	"mcpadmit/records/shell"
 )
 
@@ -83,42 +82,4 @@ func withoutShell(command []string) []string {
 		inner[i] = cmdVariable.ReplaceAllString(word, "$${$1}")
 	}
 	return inner
-}
-
-// Gate is an entry that runs "mcpadmit gate". Name or Record is set, or both.
-type Gate struct {
-	Name   string
-	Record string
-	// These are "" where the entry's arguments leave them to the defaults.
-	Digest   string
-	Context  string
-	Database string
-}
-
-func gateOf(launch records.Launch) *Gate {
-	if launch.Program() != "mcpadmit" {
-		return nil
-	}
-	flags := map[string]string{}
-	var positional []string
-	for words := launch.Command[1:]; len(words) > 0; words = words[1:] {
-		name, value, joined := strings.Cut(words[0], "=")
-		switch {
-		case !strings.HasPrefix(name, "-"):
-			positional = append(positional, words[0])
-		case joined || len(words) == 1 || strings.HasPrefix(words[1], "-") || slices.Contains([]string{"--", "--json", "--yes", "-y", "--sandbox"}, name):
-			flags[name] = value
-		default:
-			words = words[1:]
-			flags[name] = words[0]
-		}
-	}
-	gate := Gate{Record: flags["--record"], Context: flags["--context"], Database: flags["--db"], Digest: flags["--digest"]}
-	if len(positional) == 2 {
-		gate.Name = positional[1]
-	}
-	if len(positional) == 0 || positional[0] != "gate" || gate.Name+gate.Record == "" {
-		return nil
-	}
-	return &gate
 }

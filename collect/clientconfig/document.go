@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,7 +26,7 @@ type object map[string]jsontext.Value
 
 // objectOf is nil for anything but an object.
 func objectOf(value jsontext.Value) object {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := lenientDecoder(value)
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil
 	}
@@ -33,16 +37,37 @@ func objectOf(value jsontext.Value) object {
 			return nil
 		}
 		key := token.String()
-		member, err := decoder.ReadValue()
+		member, err := nextValue(decoder, value)
 		if err != nil {
 			return nil
 		}
 		if members.has(key) {
 			member = nil
 		}
-		members[key] = member.Clone()
+		members[key] = member
 	}
 	return members
+}
+
+// nextValue is a part of the decoder's input, so that reading a large file copies none of it.
+func nextValue(decoder *jsontext.Decoder, input jsontext.Value) (jsontext.Value, error) {
+	value, err := decoder.ReadValue()
+	end := int(decoder.InputOffset())
+	return input[end-len(value) : end : end], err
+}
+
+func lenientDecoder(value jsontext.Value) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+func itemsOf(array jsontext.Value) (items []jsontext.Value) {
+	decoder := lenientDecoder(array)
+	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() != ']'; {
+		var item jsontext.Value
+		item, err = nextValue(decoder, array)
+		items = append(items, item)
+	}
+	return items
 }
 
 func (o object) has(key string) bool {
@@ -62,32 +87,55 @@ func optional[T any](value jsontext.Value) T {
 }
 
 var (
-	serversKey    = regexp.MustCompile(`servers"\s*:\s*\{`)
+	serversKey    = regexp.MustCompile(`[Ss]ervers"\s*:\s*\{`)
+	looksLikeYAML = regexp.MustCompile(`(?m)^\s*(---|["']?(mcpServers|mcp_servers|extensions)["']?:(\s|$))`)
 	startsAsJSON  = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
 	codeFence     = regexp.MustCompile("(?s)^\\s*```\\w*(.*)```\\s*$")
 	errorPosition = regexp.MustCompile(`line \d+, column \d+`)
 )
 
-// parseDocument reports a syntax error by its position alone: the parsers' words quote the file.
-func parseDocument(path string, document []byte) (object, error) {
+var errTooLarge = fmt.Errorf("it is past the limit of %d MiB; copy its MCP servers to a smaller file", records.MaxListingBytes>>20)
+
+// readFile stops reading past the limit, which textOf then reports.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	return io.ReadAll(io.LimitReader(file, records.MaxListingBytes+1))
+}
+
+func textOf(document []byte) ([]byte, error) {
 	if len(document) > records.MaxListingBytes {
-		return nil, records.Invalidf("%s is past the limit of %d MiB; copy its MCP servers to a smaller file", path, records.MaxListingBytes>>20)
+		return nil, errTooLarge
 	}
 	text, err := records.DecodeText(document)
-	if err != nil {
-		return nil, records.Invalidf("%s: %w", path, err)
-	}
 	// A stray byte in a comment or another setting harms nothing. An entry that has one is refused later.
-	text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
-	if !bytes.Contains(text, []byte("\n")) {
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	if !bytes.Contains(text, []byte("\n")) && bytes.Contains(text, []byte("\r")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	if fenced := codeFence.FindSubmatch(text); fenced != nil {
 		text = fenced[1]
 	}
+	return text, err
+}
+
+// parseDocument reports a syntax error by its position alone: the parsers' words quote the file.
+func parseDocument(path string, document []byte) (object, error) {
+	text, err := textOf(document)
+	if err != nil {
+		return nil, records.Invalidf("%s: %w", path, err)
+	}
 	parse := parseTOML
-	if startsAsJSON.Match(text) {
+	switch extension := filepath.Ext(path); {
+	case startsAsJSON.Match(text):
 		parse = parseJSONC
+	case extension == ".yaml", extension == ".yml", extension != ".toml" && looksLikeYAML.Match(text):
+		parse = parseYAML
 	}
 	root, err := parse(text)
 	switch {
@@ -95,6 +143,9 @@ func parseDocument(path string, document []byte) (object, error) {
 		return root, nil
 	case !mentionsServers(text):
 		return nil, notConfig(path)
+	}
+	if bytes.Contains(text, []byte("\u00a0")) {
+		err = fmt.Errorf("%w, and the file has a no-break space", err)
 	}
 	return nil, records.Invalidf("%s: %w; correct the file and import it again", path, err)
 }
@@ -117,7 +168,7 @@ func parseJSONC(text []byte) (object, error) {
 
 // mentionsServers tells a broken configuration from a document of another kind.
 func mentionsServers(text []byte) bool {
-	return serversKey.Match(text) || slices.ContainsFunc([]string{commonKey, codexKey, `"command"`}, func(key string) bool {
+	return serversKey.Match(text) || slices.ContainsFunc([]string{commonKey, codexKey, `"command"`, `"mcp"`, "extensions:"}, func(key string) bool {
 		return bytes.Contains(text, []byte(key))
 	})
 }
@@ -160,7 +211,7 @@ func checkSize(text []byte) error {
 	return nil
 }
 
-// parseTOML gives Codex's servers as JSON, so that one reader serves every client.
+// parseTOML gives Codex's settings as JSON, so that one reader serves every client.
 func parseTOML(text []byte) (object, error) {
 	values := 0
 	for _, separator := range []byte(",.\n") {
@@ -177,13 +228,14 @@ func parseTOML(text []byte) (object, error) {
 		}
 		return nil, errors.New("its TOML defines a key or a table twice")
 	}
-	servers, found := tables[codexKey]
-	if !found {
-		return nil, nil
+	root := object{}
+	for key, table := range tables {
+		encoded, err := json.Marshal(table, json.Deterministic(true))
+		if err != nil && (key == codexKey || key == "profiles") {
+			return nil, errors.New("its " + key + " hold a value that no setting takes, such as inf or nan")
+		} else if err == nil {
+			root[key] = encoded
+		}
 	}
-	encoded, err := json.Marshal(servers)
-	if err != nil {
-		return nil, errors.New("its " + codexKey + " hold a value that no setting takes, such as inf or nan")
-	}
-	return object{codexKey: encoded}, nil
+	return root, nil
 }

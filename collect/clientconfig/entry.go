@@ -15,14 +15,7 @@ import (
 // maxEntryBytes bounds the search for secrets.
 const maxEntryBytes = 64 << 10
 
-// source is the file that an entry comes from.
-type source struct {
-	path   string
-	root   object
-	client client
-}
-
-func (s source) entry(in section, label string) (Entry, error) {
+func (s *source) entry(in section, label string) (Entry, error) {
 	value := in.servers[label]
 	fields := objectOf(value)
 	switch {
@@ -44,23 +37,36 @@ func (s source) entry(in section, label string) (Entry, error) {
 	if encoded, _ := records.EncodeLine(launch); bytes.Contains(encoded, []byte("\uFFFD")) {
 		return Entry{}, errNotUnicode
 	}
+	if label == "" { // An extension's manifest has its name at the top.
+		label = optional[string](s.root["name"])
+	}
 	name := serverName(label)
-	variables := translator{source: s, server: name, project: in.project}
-	launch, bridge := withoutBridge(variables.launch(launch), name)
+	variables := translator{source: s, server: name, project: s.projectOf(in)}
+	launch = variables.launch(launch)
+	entry := Entry{
+		Label: label, Project: in.project, written: launch.Command, filters: filtersOf(fields),
+		Disabled: optional[bool](fields["disabled"]) || fields["enabled"].Kind() == 'f',
+	}
+	launch.Command = withoutShell(launch.Command)
+	launch, bridge := withoutBridge(launch, name)
 	launch, secrets, literals := launch.SplitSecrets(name)
+	entry.Gate, entry.literals = gateOf(launch), literals
+	launch, placed := inProject(launch, s.projectOf(in), entry.Gate != nil)
 	context := records.Context{Label: records.DefaultContext}
 	launch, context.BearerEnv = withoutBearer(launch)
 	context.OAuth = oauthOf(fields, &variables)
-	return Entry{
-		Label: label, Project: in.project, Gate: gateOf(launch),
-		Disabled: optional[bool](fields["disabled"]) || fields["enabled"].Kind() == 'f' || slices.Contains(in.off, label),
-		Secrets:  distinct(append(secrets, variables.asked...)),
-		Server: records.Server{
-			Name: name, Launch: withoutEmpty(launch), Contexts: []records.Context{context},
-			ClientSettings: slices.Concat(settingsOf(fields, name), variables.settings, bridge),
-		},
-		fillings: fillingsOf(blanksOf(launch, context.BearerEnv), literals, variables.asked), filters: filtersOf(fields),
-	}, nil
+	approvals := s.approvalsFor(in)
+	settings := slices.Concat(settingsOf(fields, name), approvals.of(label), variables.settings, bridge)
+	if entry.Gate != nil {
+		settings = append(settings, gateSettings(launch)...)
+	}
+	entry.filters[records.PointClaudeCode] = toolFilter{denied: toolsIn(approvals.deny, claudePrefix(label))}
+	entry.Secrets, entry.unplaced = distinct(append(secrets, variables.asked...)), !placed
+	entry.Server = records.Server{
+		Name: name, Launch: withoutEmpty(launch), Contexts: []records.Context{context}, ClientSettings: slices.Compact(settings),
+	}
+	entry.fillings = fillingsOf(entry.blanks(), literals, variables.asked)
+	return entry, nil
 }
 
 func distinct(secrets []records.SecretReference) []records.SecretReference {
@@ -81,17 +87,19 @@ func withoutEmpty(launch records.Launch) records.Launch {
 
 var (
 	notLetter  = regexp.MustCompile(`[^a-z]`)
-	webAddress = regexp.MustCompile(`(?i)^(https?://[^\s/]\S*|\$\S+)$`)
+	webAddress = regexp.MustCompile(`(?i)^(https?://[^\s/]\S*|(\$|\{env:|\{file:).+)$`)
 	bearer     = regexp.MustCompile(`^(?i:bearer) +\$\{(\w+)\}$`)
 )
 
 func (c connection) launch(fields object) (records.Launch, error) {
-	url := strings.TrimSpace(cmp.Or(c.HTTPURL, c.ServerURL, c.URL))
+	url := strings.TrimSpace(cmp.Or(c.HTTPURL, c.ServerURL, c.URL, c.URI))
 	hasCommand := c.Command.Kind() == '[' || c.Command.Kind() == '0' || strings.TrimSpace(optional[string](c.Command)) != ""
 	kind := notLetter.ReplaceAllString(strings.ToLower(cmp.Or(c.Type, c.TransportType)), "")
 	switch {
 	case !hasCommand && url == "" && (fields.has("settings") || optional[string](fields["source"]) == "extension"):
 		return records.Launch{}, errors.New("it belongs to an extension and shows no command; find what the extension runs and add that")
+	case !hasCommand && url == "" && fields.has("uses"):
+		return records.Launch{}, errors.New("it is defined elsewhere (uses); import the block's own file")
 	case !hasCommand && url == "":
 		return records.Launch{}, errors.New("it has neither a command nor a url; give it one")
 	case hasCommand && url != "" && kind == "":
@@ -116,8 +124,8 @@ func (c connection) local() (records.Launch, error) {
 	if err != nil {
 		return records.Launch{}, err
 	}
-	launch := records.Launch{Env: templates(c.Env), Dir: c.Cwd}
-	for _, passed := range c.EnvVars {
+	launch := records.Launch{Env: templates(c.Envs, c.Environment, c.Env), Dir: cmp.Or(c.Cwd, c.WorkingDirectory)}
+	for _, passed := range slices.Concat(c.EnvVars, c.EnvKeys) {
 		name := cmp.Or(optional[string](passed), optional[string](objectOf(passed)["name"]))
 		if _, set := launch.Env[name]; name != "" && !set {
 			launch.Env[name] = records.Variable(name)
@@ -130,7 +138,7 @@ func (c connection) local() (records.Launch, error) {
 	if len(command) == 0 || command[0] == "" {
 		return records.Launch{}, errors.New("its command names no program; give it one")
 	}
-	launch.Command = withoutShell(append(command, arguments...))
+	launch.Command = append(command, arguments...)
 	return launch, nil
 }
 
@@ -138,14 +146,14 @@ func (c connection) remote(url string, transport records.Transport) (records.Lau
 	if !webAddress.MatchString(url) {
 		return records.Launch{}, errors.New("its url is not an http:// or https:// address; only those can be captured")
 	}
-	launch := records.Launch{URL: url, Transport: transport, Headers: templates(c.HTTPHeaders, c.Headers)}
+	launch := records.Launch{URL: url, Transport: transport, Headers: templates(c.Request.Headers, c.HTTPHeaders, c.Headers)}
 	for header, name := range c.EnvHTTPHeaders {
 		launch.Headers[header] = variableOrLiteral(name)
 	}
 	if c.BearerEnv != "" {
 		launch.Headers["Authorization"] = "Bearer " + variableOrLiteral(c.BearerEnv)
-	} else if c.BearerToken != "" {
-		launch.Headers["Authorization"] = records.Template("Bearer " + c.BearerToken)
+	} else if token := cmp.Or(c.BearerToken, c.APIKey); token != "" {
+		launch.Headers["Authorization"] = records.Template("Bearer " + token)
 	}
 	return launch, nil
 }

@@ -18,12 +18,18 @@ type connection struct {
 
 	// Command is a string, a list of words, or in Zed's oldest files an object with Path.
 	Command jsontext.Value `json:"command"`
+	Cmd     jsontext.Value `json:"cmd"`
 	Path    string         `json:"path"`
 	// Args is a list, or one string.
 	Args    jsontext.Value     `json:"args"`
 	Env     map[string]*scalar `json:"env"`
 	EnvVars []jsontext.Value   `json:"env_vars"`
 	Cwd     string             `json:"cwd"`
+	// These are other clients' names for the three above.
+	Environment      map[string]*scalar `json:"environment"`
+	Envs             map[string]*scalar `json:"envs"`
+	EnvKeys          []jsontext.Value   `json:"env_keys"`
+	WorkingDirectory string             `json:"working_directory"`
 
 	URL            string             `json:"url"`
 	HTTPURL        string             `json:"httpUrl"`
@@ -33,6 +39,11 @@ type connection struct {
 	EnvHTTPHeaders map[string]string  `json:"env_http_headers"`
 	BearerEnv      string             `json:"bearer_token_env_var"`
 	BearerToken    string             `json:"bearer_token"`
+	URI            string             `json:"uri"`
+	APIKey         string             `json:"apiKey"`
+	Request        struct {
+		Headers map[string]*scalar `json:"headers"`
+	} `json:"requestOptions"`
 }
 
 // scalar is a string, or a number or truth value as the text that a process would get.
@@ -89,6 +100,9 @@ func connectionOf(value jsontext.Value, entry object) (connection, error) {
 		err = decode(nested, "transport", &c)
 	} else if c.Type == "" {
 		c.Type = optional[string](nested)
+	}
+	if c.Command == nil {
+		c.Command = c.Cmd
 	}
 	if nested := c.Command; err == nil && nested.Kind() == '{' {
 		if err = decode(nested.Clone(), "command", &c); err == nil {

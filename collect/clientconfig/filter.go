@@ -2,6 +2,7 @@ package clientconfig
 
 import (
 	"slices"
+	"strings"
 
 	"mcpadmit/records"
 )
@@ -23,8 +24,18 @@ func filtersOf(entry object) map[records.Point]toolFilter {
 	}
 }
 
-// Hides reports whether the entry itself has an enforcement point keep a tool from the model.
+// Hides reports whether the entry, or the settings beside it, have an enforcement point keep a tool from the model.
 func (e Entry) Hides(tool string, at records.Point) bool {
 	filter := e.filters[at]
+	if at == records.PointClaudeCode {
+		tool = notInRule.ReplaceAllString(tool, "_")
+	}
 	return slices.Contains(filter.denied, tool) || filter.only != nil && !slices.Contains(filter.only, tool)
+}
+
+// Matches reports whether a client's allow rule for a launch matches the entry, which it does word for word.
+func (e Entry) Matches(launch records.Launch) bool {
+	hasVariable := func(word string) bool { return strings.Contains(word, "${") }
+	// No rule is exported for a launch with a variable.
+	return slices.ContainsFunc(launch.Command, hasVariable) || slices.Equal(e.written, launch.Command)
 }

@@ -26,8 +26,10 @@ func Same(a, b records.Launch) bool {
 func Key(launch records.Launch) records.Hash {
 	launch, _ = plain(launch)
 	words := slices.Concat(launch.Command, []string{launch.URL, launch.Dir})
-	for _, name := range sortedKeys(launch.Env) {
-		words = append(words, name, string(launch.Env[name]))
+	for _, values := range []map[string]records.Template{launch.Env, launch.Headers} {
+		for _, name := range sortedKeys(values) {
+			words = append(words, name, string(values[name]))
+		}
 	}
 	return records.HashOf([]byte(reference.ReplaceAllString(strings.Join(words, " "), "")))
 }

@@ -17,11 +17,10 @@ func settingsOf(entry object, serverName string) []string {
 	say := func(format string, args ...any) { settings = append(settings, fmt.Sprintf(format, args...)) }
 	for _, key := range []string{"autoApprove", "alwaysAllow", "trust", "sandboxEnabled"} {
 		tools := optional[[]string](entry[key])
-		if slices.Sort(tools); optional[bool](entry[key]) || slices.Contains(tools, "*") {
-			say("The client auto-approves every tool (%s).", key)
-		} else if len(tools) > 0 {
-			say("The client auto-approves these tools (%s): %s.", key, strings.Join(slices.Compact(tools), ", "))
+		if optional[bool](entry[key]) {
+			tools = []string{"*"}
 		}
+		settings = append(settings, approving(key, tools)...)
 	}
 	if mode := optional[string](entry["default_tools_approval_mode"]); mode != "" && mode != "prompt" {
 		say("The client may auto-approve tools (default_tools_approval_mode is %s).", mode)
@@ -32,8 +31,10 @@ func settingsOf(entry object, serverName string) []string {
 			say("The client may auto-approve the tool %s (approval_mode is %s).", tool, mode)
 		}
 	}
-	if helper := optional[string](entry["headersHelper"]); helper != "" {
-		say("The client runs a shell command each time it connects (headersHelper): %s", secrets.Remove(serverName, helper))
+	for _, key := range []string{"headersHelper", "http_headers_helper"} {
+		if helper := optional[string](entry[key]); helper != "" {
+			say("The client runs a shell command each time it connects (%s): %s", key, secrets.Remove(serverName, helper))
+		}
 	}
 	if file := optional[string](entry["envFile"]); file != "" {
 		say("The client adds the variables in %s to the environment (envFile).", file)

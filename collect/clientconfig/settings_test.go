@@ -77,7 +77,7 @@ func TestTheGateIsRecognised(t *testing.T) {
 		"mcpadmit gate docs": {Name: "docs"},
 		"/usr/bin/mcpadmit --db a.db gate --context=admin docs":      {Name: "docs", Context: "admin", Database: "a.db"},
 		"mcpadmit.exe gate --record docs.json":                       {Record: "docs.json"},
-		"mcpadmit gate --sandbox docs --record all.json --digest 00": {Name: "docs", Record: "all.json", Digest: "00"},
+		"mcpadmit gate --sandbox docs --record all.json --digest 00": {Name: "docs", Record: "all.json", Digest: "00", Sandbox: true},
 		"mcpadmit gate":      nil,
 		"mcpadmit show gate": nil,
 		"other gate docs":    nil,

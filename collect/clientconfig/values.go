@@ -3,8 +3,10 @@ package clientconfig
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"mcpadmit/records"
 )
@@ -111,5 +113,56 @@ func (e Entry) Doubts(launch records.Launch, as records.Context) (doubts []Doubt
 		}
 		doubts = append(doubts, doubt)
 	}
+	if e.unplaced {
+		doubts = append(doubts, Doubt{Text: "a relative path, which means another file in each project; make it absolute"})
+	}
 	return doubts
+}
+
+// ValuesKey is equal for the Same launch and context where Doubts has none about a value.
+func ValuesKey(launch records.Launch, as records.Context) records.Hash {
+	blanks := blanksOf(launch.For(as), as.BearerEnv)
+	return valuesKey(blanks, make([]filling, len(blanks)))
+}
+
+// ValuesKey is that of the entry's launch, with the values that were taken out of it.
+// It must stay in memory: a weak password could be guessed from it.
+func (e Entry) ValuesKey() records.Hash { return valuesKey(e.blanks(), e.fillings) }
+
+func valuesKey(blanks []blank, fillings []filling) records.Hash {
+	values := make([]records.Hash, len(blanks))
+	for i, blank := range blanks {
+		values[i] = cmp.Or(fillings[i].literal, records.HashOf([]byte(cmp.Or(os.Getenv(blank.variable), blank.variable))))
+	}
+	return records.HashValue(values)
+}
+
+// Like takes out the values that were taken out of a stored launch. An earlier release may have taken a
+// harmless one for a secret, and the entry must still be found to be that server.
+func (e Entry) Like(stored records.Launch) Entry {
+	launch, literals := rewritten(e.Server.Launch, strings.Clone), maps.Clone(e.literals)
+	mask := func(text, other string) string {
+		prefix, name, generated := strings.Cut(strings.TrimSuffix(other, "}"), "${"+records.SecretPrefix)
+		value, fits := strings.CutPrefix(text, prefix)
+		if !generated || !fits || strings.Contains(text, "${") || !variableName.MatchString(records.SecretPrefix+name) {
+			return text
+		}
+		literals[records.SecretPrefix+name] = records.HashOf([]byte(value))
+		return other
+	}
+	for i := range min(len(launch.Command), len(stored.Command)) {
+		if strings.ContainsAny(stored.Command[i], "=:") {
+			launch.Command[i] = mask(launch.Command[i], stored.Command[i])
+		}
+	}
+	for _, pair := range [][2]map[string]records.Template{{launch.Env, stored.Env}, {launch.Headers, stored.Headers}} {
+		for name, value := range pair[0] {
+			pair[0][name] = records.Template(mask(string(value), string(pair[1][name])))
+		}
+	}
+	if len(literals) > len(e.literals) && Same(launch, stored) {
+		e.Server.Launch, e.literals = launch, literals
+		e.fillings = fillingsOf(e.blanks(), literals, nil)
+	}
+	return e
 }

@@ -7,14 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"mcpadmit/records"
 )
 
 // translator turns the clients' variables into templates.
 type translator struct {
-	source
+	*source
 	server, project string
 	// asked are the variables that stand for values which only the client knows.
 	asked    []records.SecretReference
@@ -22,9 +20,11 @@ type translator struct {
 }
 
 var (
-	clientVariable = regexp.MustCompile(`\$\{([A-Za-z]+:[^-}][^}]*|/|userHome|workspace\w+|pathSeparator)\}`)
-	bareVariable   = regexp.MustCompile(`\$([A-Za-z_]\w*)`)
-	wholeVariable  = regexp.MustCompile(`^\$\{(\w+)\}$`)
+	clientVariable   = regexp.MustCompile(`\$\{([A-Za-z]+:[^-}][^}]*|/|userHome|workspace\w+|pathSeparator|user_config\.\w+|extensionPath|CLAUDE_PLUGIN_ROOT|__dirname)\}`)
+	openCodeVariable = regexp.MustCompile(`\$?\{((?:env|file):[^}]+)\}`)
+	continueVariable = regexp.MustCompile(`\$\{\{\s*(secrets|inputs)\.([^\s}]+)\s*\}\}`)
+	bareVariable     = regexp.MustCompile(`\$([A-Za-z_]\w*)`)
+	wholeVariable    = regexp.MustCompile(`^\$\{(\w+)\}$`)
 )
 
 func (t *translator) launch(launch records.Launch) records.Launch {
@@ -37,8 +37,13 @@ func (t *translator) launch(launch records.Launch) records.Launch {
 }
 
 func (t *translator) text(text string) string {
-	if t.client == geminiCLI {
+	switch t.client {
+	case geminiCLI, copilotCLI:
 		text = bareVariable.ReplaceAllString(text, "$${$1}")
+	case openCode:
+		text = openCodeVariable.ReplaceAllString(text, "$${$1}")
+	case continueDev:
+		text = continueVariable.ReplaceAllString(text, "$${$1:$2}")
 	}
 	return clientVariable.ReplaceAllStringFunc(text, func(reference string) string {
 		return t.variable(reference[len("${") : len(reference)-len("}")])
@@ -47,7 +52,7 @@ func (t *translator) text(text string) string {
 
 func (t *translator) variable(expression string) string {
 	kind, name, _ := strings.Cut(expression, ":")
-	workspace := t.workspace()
+	workspace := t.project
 	switch {
 	case strings.EqualFold(kind, "env"):
 		return "${" + name + "}"
@@ -57,11 +62,14 @@ func (t *translator) variable(expression string) string {
 		return string(records.Variable("HOME"))
 	case kind == "/", kind == "pathSeparator":
 		return string(filepath.Separator)
-	case (expression == "workspaceFolder" || expression == "workspaceRoot") && workspace != "":
+	case kind == "extensionPath", kind == "CLAUDE_PLUGIN_ROOT", kind == "__dirname":
+		folder, _ := filepath.Abs(filepath.Dir(t.path))
+		return strings.TrimSuffix(folder, string(filepath.Separator)+".claude-plugin")
+	case slices.Contains([]string{"workspaceFolder", "workspaceRoot", "workspacePath"}, expression) && workspace != "":
 		return workspace
 	case expression == "workspaceFolderBasename" && workspace != "":
 		return filepath.Base(workspace)
-	case kind == "command" || kind == "input" && t.inputRunsCommand(name):
+	case kind == "command" || kind == "input" && t.commandInputs[name]:
 		if setting := "The editor runs a command to fill in ${" + expression + "}."; !slices.Contains(t.settings, setting) {
 			t.settings = append(t.settings, setting)
 		}
@@ -75,22 +83,13 @@ func (t *translator) ask(what, place string) string {
 	return name
 }
 
-// workspace is the project that the file belongs to, or "".
-func (t *translator) workspace() string {
-	if t.project != "" {
-		return t.project
+// commandInputs has the ids of VS Code's inputs that run a command.
+func commandInputs(root object) map[string]bool {
+	ids := map[string]bool{}
+	for _, value := range slices.Concat(itemsOf(root["inputs"]), itemsOf(root.at("mcp/inputs"))) {
+		if input := objectOf(value); optional[string](input["type"]) == "command" {
+			ids[optional[string](input["id"])] = true
+		}
 	}
-	path, err := filepath.Abs(t.path)
-	if folder := filepath.Dir(path); err == nil && slices.Contains([]string{".vscode", ".cursor"}, filepath.Base(folder)) {
-		return filepath.Dir(folder)
-	}
-	return ""
-}
-
-func (t *translator) inputRunsCommand(id string) bool {
-	inputs := slices.Concat(optional[[]jsontext.Value](t.root["inputs"]), optional[[]jsontext.Value](objectOf(t.root["mcp"])["inputs"]))
-	return slices.ContainsFunc(inputs, func(value jsontext.Value) bool {
-		input := objectOf(value)
-		return optional[string](input["id"]) == id && optional[string](input["type"]) == "command"
-	})
+	return ids
 }

@@ -11,7 +11,6 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
-	"mcpadmit/review/internal/files"
 	"mcpadmit/review/internal/ledger"
 )
 
@@ -47,49 +46,56 @@ type Server struct {
 
 	// entries all configure this server. The first is the one to import.
 	entries []clientconfig.Entry
-	// others are the servers with a like launch that the database had, and that are not this one.
+	// key is the clientconfig.Key of their launch.
+	key records.Hash
+	// others are the servers with an equal launch that the database had, and that are not this one.
 	others []string
+	// registered has all the servers that the database had.
+	registered map[string]records.Launch
+	// notGate says why the program of a gate entry is not known to be mcpadmit.
+	notGate string
 }
 
 func (s Server) entry() clientconfig.Entry { return s.entries[0] }
 
+func (s Server) compared() []clientconfig.Entry { return s.entries[:min(len(s.entries), mostCompared)] }
+
 func (s Server) clientSettings() (settings []string) {
 	for _, entry := range s.entries {
-		settings = union(settings, entry.Server.ClientSettings...)
+		settings = append(settings, entry.Server.ClientSettings...)
 	}
-	return settings
+	return union(settings)
 }
 
-// NeedsPerson reports whether a server is not approved as configured, or an entry is unreadable.
+// NeedsPerson reports whether a server is not approved as configured, or something could not be read or compared.
 func (c Report) NeedsPerson() bool {
-	return len(c.Problems) > 0 || slices.ContainsFunc(c.Servers, func(server Server) bool { return !server.Approved })
+	return len(c.Problems) > 0 || slices.ContainsFunc(c.Servers, func(server Server) bool {
+		return !server.Approved || len(server.Uncompared) > 0
+	})
 }
 
 // FindConfigured reads client configurations and judges their servers.
 func FindConfigured(l *ledger.Ledger, paths []string) (Report, error) {
-	found, err := readConfigured(paths)
+	found, err := readConfigured(paths, "")
 	if err != nil {
 		return found, err
 	}
 	return found, l.Read(func(tx *store.Tx) error { return JudgeConfigured(l, tx, found.Servers, nil) })
 }
 
-func readConfigured(paths []string) (Report, error) {
+func readConfigured(paths []string, program string) (Report, error) {
+	var home string
 	named := len(paths) > 0
 	if !named {
-		home, _ := os.UserHomeDir()
+		home, _ = os.UserHomeDir()
 		folder, _ := os.Getwd()
 		paths = clientconfig.Find(home, folder)
 	}
 	var found Report
 	var failures []error
-	alike := map[records.Hash][]int{}
+	alike := map[searchKey][]int{}
 	for _, path := range paths {
-		data, err := files.Read(path)
-		var file clientconfig.File
-		if err == nil {
-			file, err = clientconfig.Parse(path, data)
-		}
+		file, err := clientconfig.Read(path, home)
 		if err == nil {
 			found.addFile(file, alike)
 		} else if named || !errors.Is(err, clientconfig.ErrNotConfig) {
@@ -99,12 +105,20 @@ func readConfigured(paths []string) (Report, error) {
 	if named && len(found.Files) == 0 {
 		return Report{}, errors.Join(failures...)
 	}
+	gates := programs{vouched: program, isSelf: map[string]bool{}}
+	for i := range found.Servers {
+		server := &found.Servers[i]
+		server.Sources = union(server.Sources)
+		if server.Gated {
+			server.notGate = gates.whyNotGate(server.entry().Server.Launch)
+		}
+	}
 	nameConfigured(found.Servers, newRegister())
 	return found, nil
 }
 
 // addFile takes a file's entries. Alike holds the positions in Servers of those with each key.
-func (c *Report) addFile(file clientconfig.File, alike map[records.Hash][]int) {
+func (c *Report) addFile(file clientconfig.File, alike map[searchKey][]int) {
 	c.Files = append(c.Files, file.Path)
 	problem := func(label, reason string) {
 		c.Problems = append(c.Problems, fmt.Sprintf("%s, entry %q: %s", file.Path, label, reason))
@@ -117,19 +131,30 @@ func (c *Report) addFile(file clientconfig.File, alike map[records.Hash][]int) {
 			problem(entry.Label, err.Error())
 			continue
 		}
-		key := clientconfig.Key(entry.Server.Launch)
-		twin := slices.IndexFunc(alike[key], func(at int) bool {
-			return !slices.ContainsFunc(c.Servers[at].entries, func(other clientconfig.Entry) bool { return !other.SameAs(entry) })
-		})
-		if twin < 0 {
-			twin, alike[key] = len(alike[key]), append(alike[key], len(c.Servers))
-			c.Servers = append(c.Servers, Server{Disabled: true, Gated: entry.Gate != nil, Reason: notImported})
-		}
-		server := &c.Servers[alike[key][twin]]
-		server.Sources = union(server.Sources, fmt.Sprintf("%s (%s)", file.Client, file.Path))
+		server := c.serverOf(entry, alike)
+		server.Sources = append(server.Sources, fmt.Sprintf("%s (%s)", file.Client, file.Path))
 		server.Disabled = server.Disabled && entry.Disabled
 		server.entries = append(server.entries, entry)
 	}
+}
+
+// serverOf finds the server that an entry configures once more, or adds one.
+func (c *Report) serverOf(entry clientconfig.Entry, alike map[searchKey][]int) *Server {
+	launch := clientconfig.Key(entry.Server.Launch)
+	keys := []searchKey{{launch: launch, values: entry.ValuesKey()}, {launch: launch, name: entry.Server.Name}, {launch: launch}}
+	differs := func(other clientconfig.Entry) bool { return !other.SameAs(entry) }
+	for _, key := range keys {
+		for _, at := range alike[key][:min(len(alike[key]), mostCompared)] {
+			if !slices.ContainsFunc(c.Servers[at].compared(), differs) {
+				return &c.Servers[at]
+			}
+		}
+	}
+	for _, key := range keys {
+		alike[key] = append(alike[key], len(c.Servers))
+	}
+	c.Servers = append(c.Servers, Server{Disabled: true, Gated: entry.Gate != nil, Reason: notImported, key: launch})
+	return &c.Servers[len(c.Servers)-1]
 }
 
 func union(list []string, more ...string) []string {

@@ -77,7 +77,11 @@ func (s Server) whyNotRecordFile(signers []records.Signer, local func(records.Re
 	if err != nil {
 		return err.Error()
 	}
-	record, err := trust.ReadRecord(entry.Record, entry.Name, digest)
+	path := entry.Record
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.entry().Server.Launch.Dir, path)
+	}
+	record, err := trust.ReadRecord(path, entry.Name, digest)
 	if err != nil {
 		return err.Error()
 	}
@@ -106,5 +110,8 @@ func (s Server) whyNotServed(record records.Record) string {
 	if err := cmp.Or(badDigest, trust.CheckDigest(record, digest), badContext); err != nil {
 		return err.Error()
 	}
-	return whyNotSettings(record, s)
+	if strings.Contains(record.ExecutionContext.Sandbox, "gate --sandbox") && !gate.Sandbox {
+		return "its record says that it runs under gate --sandbox; add that flag to the entry"
+	}
+	return cmp.Or(s.notGate, whyNotSettings(record, s))
 }

@@ -17,8 +17,9 @@ import (
 const notImported = "it is not in the database"
 
 // JudgeAlone reads client configurations, and judges the entries that need no database.
-func JudgeAlone(paths []string, signers []records.Signer) (Report, error) {
-	found, err := readConfigured(paths)
+// A gate entry may run program, which can be "", as well as this one.
+func JudgeAlone(paths []string, signers []records.Signer, program string) (Report, error) {
+	found, err := readConfigured(paths, program)
 	for i, server := range found.Servers {
 		if server.Gated && server.entry().Gate.Record != "" {
 			found.Servers[i].judge(verdict{reason: server.whyNotRecordFile(signers, nil, time.Now())})
@@ -126,9 +127,18 @@ func verdictInContext(record records.Record, admitted records.AdmittedContext, e
 	v := verdict{uncompared: textsOf(doubts)}
 	point, _ := record.Enforcement.Profile()
 	reached := slices.DeleteFunc(slices.Clone(admitted.ExcludedTools), func(tool string) bool { return entry.Hides(tool, point.Point) })
-	// These stop a tool by settings that are in no client's entry.
-	heldElsewhere := slices.Contains([]records.Point{records.PointClaudeCode, records.PointGCPIAM, records.PointOther}, point.Point)
+	if point.Point == records.PointGCPIAM {
+		reached = nil // The server's own side stops them, whatever the entry says.
+	}
+	// These stop a tool by settings that may not have been read.
+	heldElsewhere := point.Point == records.PointClaudeCode || point.Point == records.PointOther
+	hasRule := point.Point == records.PointClaudeCode || point.Point == records.PointCopilot
 	switch differing := slices.IndexFunc(doubts, func(doubt clientconfig.Doubt) bool { return doubt.Differs }); {
+	case point.Point == records.PointGate:
+		v.reason = "its record is enforced by the gate, and this entry reaches it directly; " +
+			"use the entry of `mcpadmit export --format gate`"
+	case hasRule && !entry.Matches(record.Launch):
+		v.reason = "the client's rule matches word for word, and would block this entry; write it as " + record.Launch.String()
 	case differing >= 0:
 		v.reason = "its record does not admit " + doubts[differing].Text
 	case len(doubts) > 0 && (len(record.LeftOutContexts) > 0 || admission.IsYes(record.Answers.VariesByContext)):
@@ -146,7 +156,15 @@ func verdictInContext(record records.Record, admitted records.AdmittedContext, e
 }
 
 func whyNotSettings(record records.Record, server Server) string {
-	if unseen := missingFrom(record.ExecutionContext.ClientSettings, server.clientSettings()); len(unseen) > 0 {
+	known := record.ExecutionContext.ClientSettings
+	// The gemini export has to write this setting, beside each entry's list of tools. Its policy undoes it.
+	if point := record.Enforcement.Point; (point == records.PointGemini || point == records.PointGate) &&
+		!slices.ContainsFunc(server.entries, func(entry clientconfig.Entry) bool {
+			return slices.Contains(entry.Server.ClientSettings, clientconfig.AllowedSetting) && !entry.Hides("", records.PointGemini)
+		}) {
+		known = union(known, clientconfig.AllowedSetting)
+	}
+	if unseen := missingFrom(known, server.clientSettings()); len(unseen) > 0 {
 		return "its record does not have these client settings: " + strings.Join(unseen, " ")
 	}
 	return ""

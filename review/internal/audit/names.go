@@ -11,11 +11,23 @@ import (
 	"mcpadmit/records/store"
 )
 
+// mostCompared is how many launches under one key a server is compared with. Thousands can differ only
+// in a removed value, and the cost must not grow with their square. Past it, only equal values or names match.
+const mostCompared = 16
+
+// searchKey finds the launches that could be a server's. Launch is a clientconfig.Key; of the rest, at most one is set.
+type searchKey struct {
+	launch, values records.Hash
+	name, stem     string
+}
+
 // register finds servers by launch, and names that are free.
 type register struct {
-	launches map[records.Hash][]*namedLaunch
-	// taken is keyed by the prefix of secret variables, which two servers must never share.
-	taken map[string]bool
+	launches map[searchKey][]*namedLaunch
+	servers  map[string]records.Launch
+	// taken is keyed by the prefix of secret variables, which two servers must never share. It has the
+	// last number that was tried for the name.
+	taken map[string]int
 }
 
 // namedLaunch is one way to reach a stored server.
@@ -25,13 +37,18 @@ type namedLaunch struct {
 	as     records.Context
 }
 
-func newRegister() register { return register{map[records.Hash][]*namedLaunch{}, map[string]bool{}} }
+func newRegister() register {
+	return register{map[searchKey][]*namedLaunch{}, map[string]records.Launch{}, map[string]int{}}
+}
+
+// stem is a name without the numbers that reserve adds.
+func stem(name string) string { return strings.TrimRight(name, "-0123456789") + "-" }
 
 func loadRegister(tx *store.Tx) register {
 	r := newRegister()
 	for _, name := range store.Servers.Names(tx) {
 		server, _ := store.Servers.Get(tx, name, "")
-		r.taken[records.SecretVariable(name, "")] = true
+		r.servers[name], r.taken[records.SecretVariable(name, "")] = server.Launch, 1
 		r.add(server)
 		// Clients go on running the approved launch while another is under review.
 		if review, _ := store.Reviews.Get(tx, name, ""); review.InForce != "" && review.Status != records.StatusApproved {
@@ -50,24 +67,42 @@ func (r register) add(server records.Server) {
 		contexts = append(contexts, records.Context{Label: records.DefaultContext})
 	}
 	for _, as := range contexts {
-		key := clientconfig.Key(server.Launch.For(as))
-		r.launches[key] = append(r.launches[key], &namedLaunch{server.Name, server.Launch, as})
+		known, launch := &namedLaunch{server.Name, server.Launch, as}, clientconfig.Key(server.Launch.For(as))
+		for _, key := range []searchKey{
+			{launch: launch}, {launch: launch, name: server.Name}, {launch: launch, stem: stem(server.Name)},
+			{launch: launch, values: clientconfig.ValuesKey(server.Launch, as)},
+		} {
+			r.launches[key] = append(r.launches[key], known)
+		}
 	}
 }
 
-// like lists the launches that an entry could be, for all that is stored of them.
-func (r register) like(entry clientconfig.Entry) []*namedLaunch {
-	return slices.DeleteFunc(slices.Clone(r.launches[clientconfig.Key(entry.Server.Launch)]), func(known *namedLaunch) bool {
+// like lists the first launches under a key that an entry could be, for all that is stored of them.
+// Those that isUsed are dropped from the key for good.
+func (r register) like(entry clientconfig.Entry, key searchKey, isUsed func(*namedLaunch) bool) []*namedLaunch {
+	var free []*namedLaunch
+	all, seen := r.launches[key], 0
+	for ; seen < len(all) && len(free) < mostCompared; seen++ {
+		if !isUsed(all[seen]) {
+			free = append(free, all[seen])
+		}
+	}
+	if seen > len(free) {
+		r.launches[key] = all[seen-len(free):]
+		copy(r.launches[key], free)
+	}
+	return slices.DeleteFunc(free, func(known *namedLaunch) bool {
 		return !clientconfig.Same(known.launch.For(known.as), entry.Server.Launch)
 	})
 }
 
 func (r register) reserve(wanted string) string {
-	name := wanted
-	for n := 2; r.taken[records.SecretVariable(name, "")]; n++ {
-		name = fmt.Sprintf("%s-%d", wanted, n)
+	name, counter := wanted, records.SecretVariable(wanted, "")
+	for r.taken[records.SecretVariable(name, "")] > 0 {
+		r.taken[counter]++
+		name = fmt.Sprintf("%s-%d", wanted, r.taken[counter])
 	}
-	r.taken[records.SecretVariable(name, "")] = true
+	r.taken[records.SecretVariable(name, "")] = 1
 	return name
 }
 
@@ -90,15 +125,8 @@ const (
 	unlike
 )
 
-type pairing struct {
-	server   int
-	known    *namedLaunch
-	doubts   []clientconfig.Doubt
-	likeness likeness
-}
-
 func (s Server) likenessTo(name string, doubts []clientconfig.Doubt) likeness {
-	hasName := slices.ContainsFunc(s.entries, func(entry clientconfig.Entry) bool { return entry.Server.Name == name })
+	hasName := slices.ContainsFunc(s.compared(), func(entry clientconfig.Entry) bool { return entry.Server.Name == name })
 	switch {
 	case len(doubts) == 0 && hasName:
 		return equalAndNamed
@@ -109,7 +137,7 @@ func (s Server) likenessTo(name string, doubts []clientconfig.Doubt) likeness {
 		return unlike
 	case hasName:
 		return named
-	case slices.ContainsFunc(s.entries, func(entry clientconfig.Entry) bool { return isNumbered(name, entry.Server.Name) }):
+	case slices.ContainsFunc(s.compared(), func(entry clientconfig.Entry) bool { return isNumbered(name, entry.Server.Name) }):
 		return numbered
 	case slices.ContainsFunc(doubts, func(doubt clientconfig.Doubt) bool { return doubt.Differs || !doubt.Credential }):
 		return unlike
@@ -117,24 +145,60 @@ func (s Server) likenessTo(name string, doubts []clientconfig.Doubt) likeness {
 	return equalButForCredentials
 }
 
+// keysFor are the keys under which the launches of one likeness are found.
+func (s Server) keysFor(wanted likeness) (keys []searchKey) {
+	for _, entry := range s.compared() {
+		key := searchKey{launch: s.key}
+		switch wanted {
+		case equalAndNamed, named:
+			key.name = entry.Server.Name
+		case equal:
+			key.values = entry.ValuesKey()
+		case numbered:
+			key.stem = stem(entry.Server.Name)
+		}
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// claim gives the server the first free launch that is at least as like it as wanted.
+func (s *Server) claim(r register, wanted likeness, claimed map[*namedLaunch]bool) {
+	for _, key := range s.keysFor(wanted) {
+		for _, known := range r.like(s.entry(), key, func(known *namedLaunch) bool { return claimed[known] }) {
+			if doubts := s.entry().Doubts(known.launch, known.as); s.likenessTo(known.name, doubts) <= wanted {
+				s.Name, s.Known, s.Uncompared, claimed[known] = known.name, true, textsOf(doubts), true
+				return
+			}
+		}
+	}
+}
+
 // nameConfigured gives each server the name that it has in the register, or a free one. The
 // servers are known to differ, so no two are taken for one stored launch.
 func nameConfigured(servers []Server, r register) {
-	var pairings []pairing
 	for i := range servers {
 		server := &servers[i]
-		for _, known := range r.like(server.entry()) {
-			doubts := server.entry().Doubts(known.launch, known.as)
-			pairings = append(pairings, pairing{i, known, doubts, server.likenessTo(known.name, doubts)})
+		if stored, exists := r.servers[server.entry().Server.Name]; exists {
+			for at, entry := range server.entries {
+				server.entries[at] = entry.Like(stored)
+			}
+			server.key = clientconfig.Key(server.entry().Server.Launch)
+		}
+		server.others, server.registered = nil, r.servers
+		key := searchKey{launch: server.key, values: server.entry().ValuesKey()}
+		for _, known := range r.like(server.entry(), key, func(*namedLaunch) bool { return false }) {
 			server.others = append(server.others, known.name)
 		}
 	}
-	slices.SortStableFunc(pairings, func(a, b pairing) int { return cmp.Compare(a.likeness, b.likeness) })
 	claimed := map[*namedLaunch]bool{}
-	for _, pair := range pairings {
-		if server := &servers[pair.server]; pair.likeness != unlike && !server.Known && !claimed[pair.known] {
-			server.Name, server.Known, server.Uncompared = pair.known.name, true, textsOf(pair.doubts)
-			claimed[pair.known] = true
+	for wanted := range unlike {
+		for i := range servers {
+			if server := &servers[i]; !server.Known && len(r.launches[searchKey{launch: server.key}]) > 0 {
+				server.claim(r, wanted, claimed)
+			}
 		}
 	}
 	for i := range servers {
@@ -163,10 +227,15 @@ func (r register) nameOf(server Server) (name string, known bool) {
 	if server.Gated {
 		return server.Name, server.Known && server.entry().Gate.Record == ""
 	}
-	for _, like := range r.like(server.entry()) {
-		if like.name == server.Name || !known && !slices.Contains(server.others, like.name) {
-			name, known = like.name, true
-		}
+	if len(r.like(server.entry(), searchKey{launch: server.key, name: server.Name}, func(*namedLaunch) bool { return false })) > 0 {
+		return server.Name, true
 	}
-	return name, known
+	wasThere := func(known *namedLaunch) bool {
+		_, found := server.registered[known.name]
+		return found
+	}
+	if added := r.like(server.entry(), searchKey{launch: server.key}, wasThere); len(added) > 0 {
+		return added[0].name, true
+	}
+	return "", false
 }
