@@ -1,6 +1,9 @@
 package records
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Answers holds the five questions of the decision tree. Nil is no answer.
 type Answers struct {
@@ -36,6 +39,21 @@ type ExecutionContext struct {
 	DownstreamData     []string `json:"downstreamData"`
 
 	ClientSettings []string `json:"clientSettings,omitempty"`
+}
+
+// BuiltInSandbox is the ExecutionContext.Sandbox that asks for mcpadmit's own. In a signed record only
+// Terms.Confined says so, because a record of version 1 can hold these words as a mere statement.
+const BuiltInSandbox = "built-in"
+
+// NamesBuiltIn reports whether the sandbox is BuiltInSandbox.
+func (e ExecutionContext) NamesBuiltIn() bool {
+	return strings.EqualFold(strings.TrimSpace(e.Sandbox), BuiltInSandbox)
+}
+
+// Unconfined reports whether the sandbox is stated to be none.
+func (e ExecutionContext) Unconfined() bool {
+	stated := strings.ToLower(strings.Trim(e.Sandbox, " ."))
+	return slices.Contains([]string{"none", "no", "no sandbox", "nothing", "unconfined", "n/a", "-"}, stated)
 }
 
 // Exclusions is what the reviewer left out.

@@ -11,6 +11,7 @@ const (
 	EvidenceManual       EvidenceType = "manual"
 	EvidenceSourceReview EvidenceType = "source-review"
 	EvidenceCapture      EvidenceType = "capture"
+	EvidenceUsage        EvidenceType = "usage"
 )
 
 // Evidence says who or what examined the server, what it saw, and what it could not see.

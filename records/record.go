@@ -62,6 +62,8 @@ type Terms struct {
 	ClientProtocol   string           `json:"clientProtocol,omitzero"`
 	ExecutionContext ExecutionContext `json:"executionContext"`
 	Provenance       Provenance       `json:"provenance,omitzero"`
+	// Confined is set when the gate must run the server in the built-in sandbox, with Launch.Sandbox.
+	Confined bool `json:"confined,omitzero"`
 	// Lock is what Launch.Tree stands for, and Code says what was read of it.
 	Lock *Lock        `json:"lock,omitzero"`
 	Code *CodeReading `json:"codeReading,omitzero"`
@@ -94,7 +96,7 @@ func (t Terms) ComputeDigest() Hash {
 
 // FormatVersion is the lowest schema version that can hold the terms.
 func (t Terms) FormatVersion() int {
-	if t.Lock != nil || t.Launch.Tree != "" {
+	if t.Lock != nil || t.Launch.Tree != "" || t.Confined || len(t.Launch.Sandbox.Hosts) > 0 {
 		return NewestSchemaVersion
 	}
 	return SchemaVersion

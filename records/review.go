@@ -73,6 +73,8 @@ type Standing struct {
 	SupersededBy Hash       `json:"supersededBy,omitzero"`
 	// DriftSnapshots counts, by context, the changed listings that were stored since a person last captured.
 	DriftSnapshots map[string]int `json:"driftSnapshots,omitempty"`
+	// Usage holds what each imported call log says, by the hash of its first line on the record.
+	Usage map[Hash]Usage `json:"usage,omitempty"`
 }
 
 // CheckResult is how a check for re-admission triggers ended.

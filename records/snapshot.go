@@ -84,6 +84,8 @@ type Snapshot struct {
 	Warnings      []string     `json:"warnings,omitempty"`
 	GrantedScopes []string     `json:"grantedScopes,omitempty"`
 	Confinement   *Confinement `json:"confinement,omitzero"`
+	// GrantsSHA256 is the hash of the Sandbox that a local server was given, where that is known.
+	GrantsSHA256 Hash `json:"grantsSha256,omitzero"`
 	// RefusedHosts are those that a local server asked its sandbox for in vain.
 	RefusedHosts []RefusedHost `json:"refusedHosts,omitempty"`
 	// ProgramSHA256 is the hash of an unpackaged local program's file, or of the script it was given.
@@ -118,5 +120,13 @@ type Confinement struct {
 	NotEnforced []string `json:"notEnforced"`
 }
 
-// Unsandboxed is the Mechanism of a launch that nothing restricted.
-const Unsandboxed = "unsandboxed"
+// The Mechanism of a launch that nothing restricted, and of one under the user's own wrapper command.
+const (
+	Unsandboxed = "unsandboxed"
+	Wrapped     = "wrapper"
+)
+
+// BuiltIn reports whether the built-in sandbox took effect. It is false for nil.
+func (c *Confinement) BuiltIn() bool {
+	return c != nil && c.Mechanism != Unsandboxed && c.Mechanism != Wrapped
+}

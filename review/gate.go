@@ -40,11 +40,19 @@ func ServeGate(ctx context.Context, in io.Reader, out io.Writer, options Options
 	if err != nil {
 		return err
 	}
-	return gate.Serve(ctx, in, out, source, gate.Options{
+	protected, err := protectedByGate(options, gating, out)
+	if err != nil {
+		return err
+	}
+	opts := gate.Options{
 		Context: gating.Context, Relist: gating.Relist, Log: gating.Log, Timeout: gating.Timeout, Sandbox: gating.Sandbox,
-		Prepare: options.client(nil).Prepare,
+		Prepare: options.client(nil).Prepare, CallLog: gating.CallLog, Protected: protected,
 		Token: func(launch records.Launch, as records.Context) (wire.TokenSource, error) {
 			return oauth.NewSource(record.Server, launch, as, oauth.Options{}), nil
 		},
-	})
+	}
+	if err := gate.CheckSandbox(record, opts); err != nil {
+		return err
+	}
+	return gate.Serve(ctx, in, out, source, opts)
 }

@@ -131,5 +131,6 @@ func Open(options Options) (*Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
+	opened.InspectSandbox = inspectSandbox(options)
 	return &Workbench{opened, options.client(opened).Services, options.Cache}, nil
 }

@@ -86,7 +86,7 @@ func TestALocalServerStartsOnlyAfterConsentAndIsAdmitted(t *testing.T) {
 	d.press("enter esc").require(!captured() && len(d.dialogs) == 0, "enter or esc agreed")
 
 	d.press("r").until("run it", "space").press("y").isOn(ui.Decide).require(captured(), "nothing was captured")
-	d.choose("Yes").choose("gate").choose("Sandbox").fill("a container")
+	d.choose("Yes").choose("gate").choose("Sandbox").choose("another").fill("a container")
 	if o.blocks("local", review.BlockerMissingInput) {
 		d.fill("sha256:" + strings.Repeat("a", 64))
 	}

@@ -19,7 +19,7 @@ type evidenceFlags struct {
 	observation           records.Observation
 	remediation           float64
 	review, scope, result string
-	reportPath            string
+	reportPath, usagePath string
 	report                review.ScannerReport
 	incident              records.Incident
 	date                  time.Time
@@ -32,13 +32,14 @@ func (a *app) evidenceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "evidence NAME",
 		Short: "List, enter or import evidence",
-		Long: "List what is known of a server, or add one thing: the state of a check, a review, another scanner's report, an incident, or MCPSEC results for its gateway. " +
+		Long: "List what is known of a server, or add one thing: the state of a check, a review, another scanner's report, an incident, a gate's call log, or MCPSEC results for its gateway. " +
 			"`mcpadmit score NAME` lists the checks. The exit code is 1 if the evidence sent an approved server back to review.",
 		Example: "  mcpadmit evidence docs\n" +
 			"  mcpadmit evidence docs --check HUMAN_REVIEW --state documented \\\n    --source https://docs.example.com/approvals\n" +
 			"  mcpadmit evidence wiki --review source --scope \"src/ at 1.4.0\"\n" +
 			"  mcpadmit evidence wiki --import scan.sarif\n" +
 			"  mcpadmit evidence docs --incident INC-7 --date 2026-11-02\n" +
+			"  mcpadmit evidence docs --usage calls.jsonl\n" +
 			"  mcpadmit evidence --gateway gate --mcpsec report.json",
 		ValidArgsFunction: a.serverName,
 		Args:              f.check,
@@ -60,6 +61,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 	flags.StringVar(&f.report.Server, "report-server", "", "the server's `NAME` within a report on several")
 	flags.StringVar(&f.incident.ID, "incident", "", "record or update the incident with this `ID`")
 	flags.Var(timeFlag{&f.incident.EndedAt}, "ended", "when the incident ended")
+	flags.StringVar(&f.usagePath, "usage", "", "import the call log in `FILE`: tools never called, hosts refused")
 	flags.StringVar(&f.mcpsec, "mcpsec", "", "import the MCPSEC harness report in `FILE`")
 	flags.StringVar(&f.mcpsecResults, "mcpsec-results", "", "add MCPSEC `RESULTS`, such as \"A1.1=pass A2=fail\"")
 	flags.StringVar(&f.gateway, "gateway", "", "keep MCPSEC results under this `NAME` (default: the server's enforcement point)")
@@ -85,6 +87,7 @@ func (f *evidenceFlags) check(command *cobra.Command, args []string) error {
 		{"review", "scope", "result"},
 		{"import", "scanner-version", "mode", "report-server", "date"},
 		{"incident", "source", "note", "date", "ended"},
+		{"usage"},
 		{"mcpsec", "mcpsec-results", "gateway"},
 		{"mcpsec-results", "gateway"},
 	}
@@ -131,6 +134,8 @@ func (a *app) evidence(w *review.Workbench, name string, f evidenceFlags) error 
 		f.incident.Summary, f.incident.Source, f.incident.DisclosedAt = f.observation.Note, f.observation.Source, f.date
 		c, err = w.EnterIncident(name, f.incident)
 		what = "the incident " + f.incident.ID
+	case f.usagePath != "":
+		return a.importUsage(w, name, f.usagePath)
 	case f.reportPath != "":
 		c, what, err = a.importReport(w, name, f)
 	default:

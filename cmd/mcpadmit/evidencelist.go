@@ -17,6 +17,7 @@ type evidenceList struct {
 	Observations []records.Observation  `json:"observations"`
 	Incidents    []records.Incident     `json:"incidents"`
 	Advisories   []records.Advisory     `json:"advisories"`
+	Usage        *records.Usage         `json:"usage,omitzero"`
 	Release      *records.Release       `json:"release,omitzero"`
 	Registry     *records.RegistryEntry `json:"registry,omitzero"`
 }
@@ -24,7 +25,7 @@ type evidenceList struct {
 func listEvidence(c *review.Case) evidenceList {
 	list := evidenceList{
 		Name: c.Server.Name, Status: c.Status(), Evidence: c.Evidence(), Observations: c.Observations(),
-		Incidents: c.Scores.Scores().Index.Input.Incidents,
+		Incidents: c.Scores.Scores().Index.Input.Incidents, Usage: c.Usage(),
 	}
 	if collection := c.Collection; collection != nil {
 		list.Advisories, list.Release, list.Registry = collection.Advisories, collection.Release, collection.Registry
@@ -49,6 +50,9 @@ func (list evidenceList) print(p *printer) {
 		}
 		entry(fmt.Sprintf("%s, %s: %s %s", e.Type, e.Date, cmp.Or(e.Name, e.Reviewer), e.Version),
 			field{label: "mode", text: e.Mode}, field{label: "covers", text: cmp.Or(e.Input, e.Scope)}, outcome, field{label: "cannot see", text: e.CannotSee})
+	}
+	if list.Usage != nil {
+		entry("use of the record in force", usageFields(*list.Usage)...)
 	}
 	if r := list.Release; r != nil {
 		entry(fmt.Sprintf("%s package %s %s", r.Ecosystem, r.Name, r.Version),

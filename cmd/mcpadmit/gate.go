@@ -15,7 +15,8 @@ func (a *app) gateCommand() *cobra.Command {
 		Use:   "gate [NAME]",
 		Short: "Be an MCP server that serves only what was approved",
 		Long: "Speak MCP on stdin and stdout in place of an approved server. A client reads the approved text, and its\n" +
-			"calls are relayed to the launch in the record. Put this command in the client's configuration.",
+			"calls are relayed to the launch in the record. Put this command in the client's configuration.\n" +
+			"A record with the sandbox built-in is confined to its grants, with no flag.",
 		Example:           "  mcpadmit gate docs\n  mcpadmit gate --record docs.json --signers allowed_signers",
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.serverName,
@@ -30,7 +31,8 @@ func (a *app) gateCommand() *cobra.Command {
 	flags.StringVar((*string)(&gating.Digest), "digest", "", "serve only the record with this `HASH`, and agree to its command")
 	flags.StringVar(&gating.Context, "context", "", "serve the context with this `LABEL`")
 	flags.BoolVarP(&gating.Agree, "yes", "y", false, "agree to run the local command of the record that is in force at the start")
-	flags.BoolVar(&gating.Sandbox, "sandbox", false, "confine a local server as when it was listed")
+	flags.BoolVar(&gating.Sandbox, "sandbox", false, "confine a local server as when it was listed, though its record does not demand it")
+	flags.StringVar(&gating.CallLog, "log", "", "add a JSON line to this `FILE` for each call and each refusal")
 	flags.Var(durationFlag{&gating.Relist}, "relist", "list the server this often (default 5m)")
 	flags.Var(durationFlag{&gating.Timeout}, "timeout", "wait this long for each reply of a listing (default 30s, and 120s for a local server's first)")
 	a.serviceFlags(command)

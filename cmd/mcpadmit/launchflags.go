@@ -134,7 +134,10 @@ func setIfGiven[T any](flags *pflag.FlagSet, name string, target *T, value T) {
 
 func withPaths(paths, more []string) []string {
 	for _, path := range more {
-		if path = absolute(path); path != "" && !slices.Contains(paths, path) {
+		if path != "~" && !strings.HasPrefix(path, "~/") { // Each user's own home.
+			path = absolute(path)
+		}
+		if path != "" && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -49,6 +49,7 @@ func standingFields(overview review.Overview) []field {
 	}
 	return []field{
 		{"status", status, statusTone(overview.Status)},
+		{"warnings", each(overview.Warnings), toneWarn},
 		{label: "next step", text: safe.Line(overview.NextStep)},
 		{label: "run", text: nextCommand(overview)},
 	}
@@ -96,10 +97,6 @@ func contextFields(context review.ContextOverview) []field {
 	for _, tool := range slices.Sorted(maps.Keys(context.DroppedOverHTTP)) {
 		dropped = append(dropped, tool+": "+context.DroppedOverHTTP[tool])
 	}
-	var refused []string
-	for _, host := range context.RefusedHosts {
-		refused = append(refused, host.String())
-	}
 	fields := []field{
 		{label: "snapshot", text: fmt.Sprintf("%d (%s), %s, %s", context.Snapshot, context.Source, records.Count(context.ToolCount, "tool"), moment(context.CapturedAt))},
 		{label: "protocol", text: protocol},
@@ -112,7 +109,7 @@ func contextFields(context review.ContextOverview) []field {
 		{"not via gate", safe.Line(needTasks), toneWarn},
 		{label: "banners", text: each(context.Banners)},
 		{"warnings", each(context.Warnings), toneWarn},
-		{"hosts refused", each(refused), toneWarn},
+		refusedHostsField(context.RefusedHosts),
 	}
 	if confinement := context.Confinement; confinement != nil {
 		fields = append(fields, field{label: "sandbox", text: confinement.Mechanism},

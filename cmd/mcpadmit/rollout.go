@@ -13,9 +13,10 @@ import (
 func (a *app) rolloutCommand() *cobra.Command {
 	var step records.RolloutStep
 	command := &cobra.Command{
-		Use:               "rollout NAME staging|production",
-		Short:             "Record that an approved server entered a stage",
-		Long:              "Record the operator's rollout: staging with a probation, then production. Ending the probation early needs a note.",
+		Use:   "rollout NAME staging|production",
+		Short: "Record that an approved server entered a stage",
+		Long: "Record the operator's rollout: staging with a probation, then production. Ending the probation early needs a note, " +
+			"and so does a call log that shows a refused host.",
 		Example:           "  mcpadmit rollout docs staging --probation 14d\n  mcpadmit rollout docs production",
 		ValidArgsFunction: a.serverName,
 		Args: cobra.MatchAll(takes(1, 2), func(_ *cobra.Command, args []string) error {

@@ -19,10 +19,11 @@ import (
 	"mcpadmit/review/signature"
 )
 
-// The scripts in testdata/script run two programs, each as a process of its own:
+// The scripts in testdata/script run these programs, each as a process of its own:
 //
 //	mcpadmit ...        the command
 //	sample-server SPEC  an MCP server on stdio that follows the sample.Spec in a file; $TOKEN picks its tools
+//	reaching-server     an MCP server that writes files and fetches addresses
 //
 // Beside testscript's own commands they have:
 //
@@ -46,7 +47,9 @@ func TestMain(m *testing.M) {
 		defaultSettle = 0
 		main()
 	}
-	testscript.Main(m, map[string]func(){"mcpadmit": withoutSettling, "sample-server": sampleServer})
+	testscript.Main(m, map[string]func(){
+		"mcpadmit": withoutSettling, "sample-server": sampleServer, "reaching-server": reachingServer,
+	})
 }
 
 func TestScripts(t *testing.T) {
@@ -55,7 +58,8 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "eventually": eventually, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
 			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen, "needs": needs,
-			"publish": publish,
+			"publish":    publish,
+			"gate-calls": gateCalls,
 		},
 	})
 }

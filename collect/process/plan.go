@@ -59,7 +59,7 @@ func Describe(launch records.Launch) Plan {
 	if unresolved != nil {
 		return plan
 	}
-	c.ignoresFolder = launch.Dir == "" && isLocked(launch)
+	c.ignoresFolder = launch.Dir == "" && launch.Tree != ""
 	box, err := c.planSandbox()
 	if err != nil {
 		plan.Problem = err.Error()

@@ -160,17 +160,25 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 func (c *command) grantedPaths(paths []string, home string) ([]string, error) {
 	var resolved []string
 	for _, written := range paths {
-		path, err := records.Template(written).Expand(c.lookup)
+		path, err := c.grantedPath(written, home)
 		if err != nil {
 			return nil, err
 		}
-		if path == "~" || strings.HasPrefix(path, "~/") {
-			path = home + path[1:]
-		}
-		if path == "" || !exists(c.absolute(path)) {
+		if !exists(path) {
 			return nil, records.Invalidf("the granted path %q does not exist; create it, or grant its folder with mcpadmit edit", written)
 		}
-		resolved = append(resolved, c.absolute(path))
+		resolved = append(resolved, path)
 	}
 	return resolved, nil
+}
+
+func (c *command) grantedPath(written, home string) (string, error) {
+	path, err := records.Template(written).Expand(c.lookup)
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = home + path[1:]
+	}
+	if err == nil && path == "" {
+		err = records.Invalidf("the granted path %q is empty; set its variable", written)
+	}
+	return c.absolute(path), err
 }

@@ -99,7 +99,7 @@ func TestAConfinedServerGainsNothingFromTheClientsFolder(t *testing.T) {
 func TestAConfinedServerNeverRunsOutsideTheSandbox(t *testing.T) {
 	launch := puppetLaunch()
 	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Wrapper: []string{"env"}}} {
-		if _, err := Start(t.Context(), launch, Options{Confined: true}); !errors.Is(err, records.ErrRefused) || CanConfine(launch) == nil {
+		if _, err := Start(t.Context(), launch, Options{Confined: true}); !errors.Is(err, records.ErrRefused) || CanConfine(launch, nil) == nil {
 			t.Errorf("with %+v: %v", launch.Sandbox, err)
 		}
 	}

@@ -12,14 +12,12 @@ import (
 // put its home or working folder in a description, which would look like drift. For a locked server it
 // is also the same on each machine and for each release.
 func homePath(launch records.Launch) string {
-	if isLocked(launch) {
+	if launch.Tree != "" {
 		return "/tmp/mcpadmit-home"
 	}
 	path, _ := filepath.Abs(filepath.Join(os.TempDir(), "mcpadmit-home-"+launch.ID().Short()))
 	return path
 }
-
-func isLocked(records.Launch) bool { return false }
 
 // newScratch makes an empty home with the given files.
 func newScratch(files map[string]string) (string, error) {

@@ -13,19 +13,20 @@ import (
 	"mcpadmit/records"
 )
 
-// wrapped is the Mechanism of a launch that runs under the user's own wrapper command.
-const wrapped = "wrapper"
-
 func (p *Process) start(c *command, opts Options) error {
+	if opts.Confined {
+		if err := CanConfine(c.launch, nil); err != nil {
+			return err
+		}
+		return p.startConfined(c, opts)
+	}
 	reason := "it was started for use, not for listing"
-	if opts.Sandbox || opts.Confined {
+	if opts.Sandbox {
 		reason = c.unconfinedBecause()
 	}
 	switch {
 	case reason == "":
 		return p.startConfined(c, opts)
-	case opts.Confined:
-		return errNotConfined(reason)
 	case opts.Sandbox && c.hostsUnenforceable():
 		return fmt.Errorf("the server may reach only certain hosts, and %s; list it on Linux, or without limits after %s",
 			reason, editCommand(p.name, "--no-sandbox"))
@@ -36,7 +37,7 @@ func (p *Process) start(c *command, opts Options) error {
 	}
 	spec := spawn.Spec{Path: c.program, Args: c.args, Env: environ(c.env), Dir: c.dir, Stderr: p.stderr}
 	if len(c.wrapper) > 0 {
-		p.confinement.Mechanism = wrapped
+		p.confinement.Mechanism = records.Wrapped
 		spec.Path, spec.Args = c.wrapper[0], slices.Concat(c.wrapper, c.args)
 	}
 	// A container is not in our process group: only its client, given time, can stop it.
@@ -50,23 +51,9 @@ func (p *Process) start(c *command, opts Options) error {
 	return nil
 }
 
-// CanConfine says why this machine cannot start a launch with Options.Confined, or is nil. It starts nothing.
-func CanConfine(launch records.Launch) error {
-	c := &command{launch: launch}
-	if reason := c.unconfinedBecause(); reason != "" {
-		return errNotConfined(reason)
-	}
-	return nil
-}
-
-func errNotConfined(reason string) error {
-	return records.Refusedf("the record demands the built-in sandbox, and %s; "+
-		"run it on Linux 5.13 or later, or approve it again with another sandbox", reason)
-}
-
 func (p *Process) startConfined(c *command, opts Options) error {
 	// The folder from which a client starts the gate must not add to what was approved.
-	c.ignoresFolder = c.launch.Dir == "" && (opts.Confined || isLocked(c.launch))
+	c.ignoresFolder = c.launch.Dir == "" && (opts.Confined || c.launch.Tree != "")
 	box, err := c.planSandbox()
 	if err != nil {
 		return err

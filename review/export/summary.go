@@ -64,6 +64,7 @@ func Summarize(record records.Record, previous *records.Terms) Summary {
 	add("Access", orElse(access(terms), notStated)...)
 	add("Agents may", abilities(terms, summary.Tools))
 	add("Its code", codeRead(terms)...)
+	add("In use", inUse(terms)...)
 	add("Left out", orElse(leftOut(terms), "Nothing.")...)
 	add("Known problem", knownProblems(terms)...)
 	add("Accepted risk", acceptedRisks(terms)...)
@@ -111,10 +112,8 @@ func access(terms records.Terms) []string {
 	execution := terms.ExecutionContext
 	list("Reaches: %s", execution.DownstreamData...)
 	list("Signs in with: %s", execution.OutboundCredential)
-	list("Files: %s", execution.Paths...)
-	list("Network: %s", execution.Egress...)
+	sentences = append(sentences, reach(terms)...)
 	list("Is given the credentials: %s", execution.Credentials...)
-	list("Confined by: %s", execution.Sandbox)
 	for _, context := range terms.Snapshots {
 		scopes := context.GrantedScopes
 		if oauth := context.Credential.OAuth; len(scopes) == 0 && oauth != nil {

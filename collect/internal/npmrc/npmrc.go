@@ -94,7 +94,7 @@ func (c Config) Registry(ctx context.Context, wanted records.Package) (string, e
 }
 
 func builtInRegistry(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, "npm", "config", "get", "registry", "--no-update-notifier")
 	command.WaitDelay = time.Second

@@ -27,6 +27,7 @@ const (
 	BlockerNotEnforced       BlockerCode = "not-enforced"
 	BlockerMissingInput      BlockerCode = "missing-input"
 	BlockerUnpinnedCommand   BlockerCode = "unpinned-command"
+	BlockerCannotConfine     BlockerCode = "cannot-confine"
 	BlockerPublicCache       BlockerCode = "public-cache-scope"
 	BlockerUnread            BlockerCode = "unread"
 	BlockerUnsettled         BlockerCode = "unsettled-finding"
@@ -110,6 +111,7 @@ func SecurityBlockers(c *Case) []Blocker {
 	c.snapshotBlockers(&found)
 	c.enforcementBlockers(&found)
 	c.executionBlockers(&found)
+	c.sandboxBlockers(&found)
 	c.variationBlockers(&found)
 	c.unreadBlockers(&found)
 	c.findingBlockers(&found, c.admittedFindings())

@@ -92,10 +92,10 @@ func RecordStatus(record records.Record, now time.Time) records.Status {
 	return records.StatusApproved
 }
 
-// ApprovedLaunch is what agents use. Grants and certificates, which only concern how it is
-// listed, may have been corrected since.
+// ApprovedLaunch is what agents use. Certificates may have been corrected since, and so may grants
+// that only concern how it is listed.
 func ApprovedLaunch(registered records.Server, record *records.Record) records.Launch {
-	if registered.Launch.ID() == record.Launch.ID() {
+	if registered.Launch.ID() == record.Launch.ID() && !record.Confined {
 		return registered.Launch
 	}
 	return record.Launch

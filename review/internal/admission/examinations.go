@@ -52,8 +52,9 @@ func Examined(c *Case, id records.FindingID, launch records.Hash) bool {
 	})
 }
 
-// IsDerived reports whether Case.Evidence works a piece of evidence out from the snapshots and read marks.
+// IsDerived reports whether Case.Evidence works a piece of evidence out from other facts.
 func IsDerived(evidence records.Evidence) bool {
-	return evidence.Type == records.EvidenceCapture || evidence.Type == records.EvidenceManual && evidence.Mode != "" ||
+	return evidence.Type == records.EvidenceCapture || evidence.Type == records.EvidenceUsage ||
+		evidence.Type == records.EvidenceManual && evidence.Mode != "" ||
 		evidence.Type == records.EvidenceScanner && evidence.Name == detect.Evidence(nil, time.Time{}).Name
 }

@@ -31,6 +31,8 @@ type Facts struct {
 	Gateway   *records.GatewayInput
 	// Code is nil unless the launch is locked.
 	Code *CodeFacts
+	// Sandbox is filled in only if WantsBuiltIn.
+	Sandbox SandboxFacts
 	// Peers are other servers' tools, for the keys that Cache.PeerKeys gives.
 	Peers []detect.Peer
 }

@@ -49,6 +49,8 @@ type Input struct {
 	Required    bool
 	// Choices is empty for free text.
 	Choices []Choice
+	// Suggestions are offered first, where free text will do as well.
+	Suggestions []Choice
 }
 
 // Choice is one value that an input can take.
@@ -135,7 +137,7 @@ var inputSpecs = map[InputID]inputSpec{
 		label: "Launch", hint: "A URL, or the whole command with an exact version. A change needs a new capture",
 		get: func(c *Case) string { return c.Server.Launch.String() },
 	},
-	InputSandbox: textInput("Sandbox", "the sandbox that it will run in", "What confines it in use, such as a container, or `mcpadmit gate --sandbox`",
+	InputSandbox: textInput("Sandbox", "the sandbox that it will run in", "What confines it in use: built-in, none, or another sandbox such as a container",
 		func(d *records.Decisions) *string { return &d.Execution.Sandbox }),
 	InputPackageDigest: textInput("Package digest", "the package's digest, or collect evidence to have it filled in",
 		"The registry's digest of the release, or the SHA-256 of an unpackaged program's file",
@@ -187,7 +189,11 @@ var inputSpecs = map[InputID]inputSpec{
 // Input describes one field.
 func (c *Case) Input(id InputID) Input {
 	spec := inputSpecs[id]
-	return Input{ID: id, Label: spec.label, Hint: spec.hint, Value: spec.get(c), Choices: spec.choices}
+	input := Input{ID: id, Label: spec.label, Hint: spec.hint, Value: spec.get(c), Choices: spec.choices}
+	if id == InputSandbox {
+		input.Suggestions = sandboxSuggestions
+	}
+	return input
 }
 
 func (c *Case) inputs(required []InputID, optional ...InputID) (inputs []Input) {
@@ -214,6 +220,8 @@ func (c *Case) inputsOf(question QuestionID) []Input {
 		return c.inputs([]InputID{InputPoint}, InputComponent, InputPins, InputGateway)
 	case question == questionEnforced:
 		return c.inputs([]InputID{InputPoint})
+	case question == questionLocal && c.facts.WantsBuiltIn():
+		return c.inputs([]InputID{InputSandbox, InputPackageDigest}, InputOperator, InputLaunch)
 	case question == questionLocal && local:
 		return c.inputs([]InputID{InputSandbox, InputPackageDigest}, InputPaths, InputEgress, InputOperator, InputLaunch)
 	case question == questionLocal:

@@ -61,6 +61,7 @@ type Overview struct {
 // Detail is the part of an Overview that the queue does not need.
 type Detail struct {
 	Blockers []Blocker         `json:"blockers"`
+	Warnings []string          `json:"warnings,omitempty"`
 	Contexts []ContextOverview `json:"contexts"`
 	// Digest is that of the record in force, and PendingDigest that of the one being signed.
 	Digest        records.Hash          `json:"digest,omitzero"`
@@ -166,6 +167,9 @@ func (c *Case) reviewStep() string {
 	case c.Status() == records.StatusRevoked && status == records.StatusApproved:
 		return "revoked: " + c.Record.Revocation.Reason
 	case status == records.StatusApproved:
+		if usage := c.Usage(); usage != nil {
+			return rolloutStep(c.Record.Rollout) + "; in use: " + usage.String()
+		}
 		return rolloutStep(c.Record.Rollout)
 	case c.Review.ChangesAsked != nil:
 		return "the domain owner asks: " + c.Review.ChangesAsked.Reason

@@ -75,7 +75,11 @@ func (c *Case) askLocal(ContextReview) Question {
 		},
 		Evidence: []Fact{{Label: "launch", Text: launch.String()}},
 	}
-	q.Outcome = outcome(q.Answer, "sandbox and digest", "operator and credential")
+	q.Outcome = outcome(q.Answer, c.sandboxOutcome(), "operator and credential")
+	q.Grants, q.Warnings = c.grants(), c.sandboxWarnings()
+	if IsYes(q.Answer) && c.Review.Decisions.Execution.Unconfined() {
+		q.Evidence = append(q.Evidence, Fact{"unconfined", "it can read, change and send all that its user can", true})
+	}
 	if pack, packaged := launch.Package(); packaged {
 		q.Evidence = append(q.Evidence, Fact{"package", fmt.Sprintf("%s %s (%s)", pack.Name, cmp.Or(pack.Version, "with no version"), pack.Ecosystem), !pack.Exact})
 	}
@@ -107,6 +111,9 @@ func snapshotFacts(snapshot records.Snapshot) (facts []Fact) {
 	}
 	if confinement := snapshot.Confinement; confinement != nil {
 		facts = append(facts, Fact{"listed in", confinement.Mechanism, confinement.Mechanism == records.Unsandboxed})
+	}
+	for _, host := range snapshot.RefusedHosts[:min(len(snapshot.RefusedHosts), factsShown)] {
+		facts = append(facts, Fact{"was refused", host.String(), true})
 	}
 	for _, banner := range snapshot.Banners {
 		facts = append(facts, Fact{Label: "stdout", Text: banner})
@@ -216,6 +223,10 @@ func (c *Case) askUndeclared(context ContextReview) Question {
 	q.Outcome = outcome(q.Answer, "tools narrowed", "approve with an expiry")
 	if c.Code != nil {
 		q.Evidence = c.abilityFacts(context)
+	}
+	q.Warnings = c.usageWarnings()
+	for _, usage := range c.usageEvidence() {
+		q.Evidence = append(q.Evidence, Fact{Label: "in use", Text: usage.Scope + ": " + usage.Result})
 	}
 	var checks []records.CheckID
 	for _, finding := range c.admittedFindings() {

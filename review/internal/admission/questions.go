@@ -19,6 +19,10 @@ type Question struct {
 	Evidence []Fact
 	Options  []Option
 	Inputs   []Input
+	// Grants is the list that the reviewer edits for the built-in sandbox.
+	Grants []Grant
+	// Warnings are those of Case.Warnings that this question can answer.
+	Warnings []string
 }
 
 // Fact is a line of evidence. Text can hold server text.

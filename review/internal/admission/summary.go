@@ -46,7 +46,8 @@ func Summarize(c *Case) Summary {
 			Rules: SummaryRules, CatchAll: c.catchAll(),
 		},
 		Detail: Detail{
-			Blockers: c.Blockers, PendingDigest: c.Review.Pending, Digest: c.Review.InForce, Enforcement: c.Review.Decisions.Enforcement.Point,
+			Blockers: c.Blockers, Warnings: c.Warnings(),
+			PendingDigest: c.Review.Pending, Digest: c.Review.InForce, Enforcement: c.Review.Decisions.Enforcement.Point,
 			SignOffs: c.SignOffs(), Rejection: c.Review.Rejection, ChangesAsked: c.Review.ChangesAsked,
 			Publishing: publishing(c),
 		},

@@ -26,6 +26,9 @@ func Terms(c *Case) records.Terms {
 		Scores: c.Scores.Scores(), Enforcement: decisions.Enforcement, Monitor: c.monitor(),
 		AllowSameSigner: c.Policy.AllowSameSigner, ExpiresAt: decisions.ExpiresAt,
 	}
+	if c.facts.WantsBuiltIn() {
+		confine(&terms)
+	}
 	if c.Code != nil {
 		terms.Lock, terms.Code = &c.Code.Lock, &c.Code.Reading
 	}
@@ -155,7 +158,7 @@ func (c *Case) Evidence() (evidence []records.Evidence) {
 			})
 		}
 	}
-	evidence = append(evidence, c.readingEvidence()...)
+	evidence = slices.Concat(evidence, c.readingEvidence(), c.usageEvidence())
 	for _, examination := range c.facts.Examinations {
 		if Covers(c, examination) {
 			evidence = append(evidence, examination.Evidence)

@@ -14,15 +14,17 @@ import (
 type Worksheet struct {
 	Server string `json:"server"`
 	// Basis identifies the launch and the snapshots under review.
-	Basis              records.Hash             `json:"basis"`
-	Operator           string                   `json:"operator"`
-	Purpose            string                   `json:"purpose"`
-	Enforcement        records.Enforcement      `json:"enforcement"`
-	ExecutionContext   records.ExecutionContext `json:"executionContext"`
-	Answers            records.Answers          `json:"answers"`
-	Findings           []records.RuledFinding   `json:"findings"`
-	Contexts           []WorksheetContext       `json:"contexts"`
-	Gaps               records.Gaps             `json:"gaps"`
+	Basis            records.Hash             `json:"basis"`
+	Operator         string                   `json:"operator"`
+	Purpose          string                   `json:"purpose"`
+	Enforcement      records.Enforcement      `json:"enforcement"`
+	ExecutionContext records.ExecutionContext `json:"executionContext"`
+	// Grants is there once the sandbox is built-in. More entries can be added to it.
+	Grants             []WorksheetGrant       `json:"grants,omitempty"`
+	Answers            records.Answers        `json:"answers"`
+	Findings           []records.RuledFinding `json:"findings"`
+	Contexts           []WorksheetContext     `json:"contexts"`
+	Gaps               records.Gaps           `json:"gaps"`
 	records.Exclusions `json:",inline"`
 	Rewrites           []WorksheetRewrite        `json:"rewrites"`
 	Effects            map[string]records.Effect `json:"effects"`
@@ -79,6 +81,9 @@ func (c *Case) Worksheet() Worksheet {
 	}
 	if c.Code != nil {
 		sheet.CodeRead = new(len(c.Code.Unseen()) == 0)
+	}
+	for _, grant := range c.grants() {
+		sheet.Grants = append(sheet.Grants, WorksheetGrant{Grant: grant})
 	}
 	rewritten := map[records.Hash]bool{}
 	for _, context := range c.Contexts {

@@ -37,6 +37,8 @@ type Options struct {
 	Relist, Timeout time.Duration
 	// Log takes a line for each refusal and each change of state.
 	Log io.Writer
+	// CallLog is a file to which a JSON line is added for each call and each refusal, or "".
+	CallLog string
 }
 
 // storedRecord is the authority of a gate on a database. It reads the record again only when a

@@ -13,14 +13,15 @@ import (
 
 // approval is one context of one record, with what the gate has seen to differ from it.
 type approval struct {
-	digest  records.Hash
-	server  string
-	launch  records.Launch
-	lock    *records.Lock
-	allow   records.Allowances
-	context records.AdmittedContext
-	served  records.Listing
-	leftOut uriPatterns
+	digest   records.Hash
+	server   string
+	launch   records.Launch
+	lock     *records.Lock
+	confined bool
+	allow    records.Allowances
+	context  records.AdmittedContext
+	served   records.Listing
+	leftOut  uriPatterns
 
 	mu sync.Mutex
 	// drifted and stopped only grow: a change that reverts clears nothing.
@@ -44,7 +45,8 @@ func newApproval(record records.Record, label string) (*approval, error) {
 		return nil, err
 	}
 	return &approval{
-		digest: record.Digest, server: record.Server, launch: record.Launch, lock: record.Lock, allow: record.Allow, context: admitted, served: served,
+		digest: record.Digest, server: record.Server, launch: record.Launch, lock: record.Lock, allow: record.Allow,
+		confined: record.Confined, context: admitted, served: served,
 		leftOut: leftOut, drifted: map[records.Ref]bool{}, reported: map[string]bool{},
 	}, nil
 }
@@ -106,7 +108,8 @@ func (s state) permits(ref records.Ref) error {
 	drifted := s.drifted[ref]
 	s.mu.Unlock()
 	if drifted || slices.ContainsFunc(s.triggers, func(t records.Trigger) bool { return s.concerns(t, ref) }) {
-		return fmt.Errorf("the %s %q has changed since %s was approved; ask its reviewer to review it again", ref.Kind, ref.Name, s.server)
+		return fmt.Errorf("the %s %q has changed since %s was approved; ask its reviewer to review it again%s",
+			ref.Kind, ref.Name, s.server, s.otherSetting())
 	}
 	return nil
 }

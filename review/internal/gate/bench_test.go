@@ -14,8 +14,9 @@ import (
 	"mcpadmit/review/internal/gate"
 )
 
-// BenchmarkCall alternates between a call through the gate and one straight to the same local
-// server. The memory is all that the Go runtime holds for the gate and the benchmark together.
+// BenchmarkCall alternates between a call through the gate, with its call log on, and one straight
+// to the same local server.
+// The memory is all that the Go runtime holds for the gate and the benchmark together.
 func BenchmarkCall(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "spec.json")
 	if err := os.WriteFile(path, must(records.Encode(oldSpec())), 0o600); err != nil {
@@ -28,7 +29,7 @@ func BenchmarkCall(b *testing.B) {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = server.Wait() })
-	clients := []*rawClient{direct, dial(b, approve(b, launch, ""), gate.Options{})}
+	clients := []*rawClient{direct, dial(b, approve(b, launch, ""), gate.Options{CallLog: path + ".log"})}
 	took := make([][]time.Duration, len(clients))
 	for b.Loop() {
 		for i, c := range clients {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"mcpadmit/collect/process"
 	"mcpadmit/collect/wire"
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
@@ -38,8 +39,12 @@ type Options struct {
 	Log io.Writer
 	// Timeout is the wait for each reply of a listing, as in wire.Options. Calls have no limit.
 	Timeout time.Duration
-	// Sandbox confines a local server as when it is listed.
+	// Sandbox confines a local server as when it is listed, even if its record does not demand that.
 	Sandbox bool
+	// Protected is what a server in the built-in sandbox must not be able to change.
+	Protected []process.Protected
+	// CallLog is the path of the call log, or "".
+	CallLog string
 	// Prepare verifies a locked tree, and gives the launch that runs it.
 	Prepare func(ctx context.Context, launch records.Launch, lock records.Lock, progress func(string)) (records.Launch, error)
 	// Token gives the token source of a context that uses OAuth.
@@ -60,6 +65,7 @@ type gate struct {
 	// servers counts the goroutines that must end before no local server is left.
 	servers sync.WaitGroup
 	logging sync.Mutex
+	calls   callLog
 
 	mu sync.Mutex
 	// approvals keeps each digest's drift, even while another record is in force.
@@ -76,6 +82,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, authority Authority
 	opts.Relist = cmp.Or(max(opts.Relist, 0), defaultRelist)
 	life, end := context.WithCancelCause(ctx)
 	g := &gate{life: life, opts: opts, authority: authority, approvals: map[records.Hash]*approval{}}
+	g.openCallLog()
 	g.client = newClient(life, out, end)
 	defer func() {
 		end(nil)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"mcpadmit/collect/wire"
 	"mcpadmit/collect/wire/rpc"
@@ -45,8 +46,10 @@ func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
 			return g.refuse(r.Message, codeRefused, err)
 		}
 		if session != nil {
+			began := time.Now()
 			reply, notRun := now.forward(ctx, session, r)
 			if notRun == nil {
+				g.calls.call(now.approval, r, began, reply)
 				return reply
 			} else if repeated {
 				return g.refuse(r.Message, codeRefused, notRun)
@@ -118,7 +121,7 @@ func (s state) forward(ctx context.Context, session *wire.Session, r request) (r
 	case errors.As(err, new(notRunError)):
 		return rpc.Message{}, err
 	case err != nil:
-		return u.gate.refuse(r.Message, codeRefused, err), nil
+		return u.gate.fail(r.Message, codeRefused, err), nil
 	case reply.Error != nil:
 		return reply, nil
 	case r.Method == string(records.MethodListResources):

@@ -97,6 +97,12 @@ func (g *gate) notified(notice rpc.Message) {
 }
 
 func (g *gate) refuse(message rpc.Message, code int, why error) rpc.Message {
+	g.calls.refusal(message, code)
+	return g.fail(message, code, why)
+}
+
+// fail is the gate's own error reply.
+func (g *gate) fail(message rpc.Message, code int, why error) rpc.Message {
 	g.logf("refused %.80q: %v", message.Method, why)
 	return message.Fail(code, "mcpadmit gate: "+safe.Line(why.Error()))
 }

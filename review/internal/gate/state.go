@@ -56,11 +56,15 @@ func (g *gate) readState() (state, error) {
 	if err != nil {
 		return state{}, err
 	}
+	g.calls.noteRecord(record)
 	if err := inForce(record, time.Now()); err != nil {
 		return state{}, err
 	}
 	approved, known := g.approvals[record.Digest]
 	if !known {
+		if err := CheckSandbox(record, g.opts); err != nil {
+			return state{}, err
+		}
 		if approved, err = newApproval(record, g.opts.Context); err != nil {
 			return state{}, err
 		}

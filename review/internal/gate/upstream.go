@@ -237,7 +237,8 @@ func (u *upstream) list() (live records.Snapshot, cleared int, err error) {
 // options are those of the approved capture, because a server lists differently to other clients.
 func (u *upstream) options() (opts wire.Options, launch records.Launch, err error) {
 	admitted, given := u.approved.context, u.gate.opts
-	opts = wire.Options{Name: u.approved.server, Timeout: given.Timeout, Approved: &admitted, Unsandboxed: !given.Sandbox}
+	opts = wire.Options{Name: u.approved.server, Timeout: given.Timeout, Approved: &admitted}
+	u.confine(&opts)
 	launch = u.approved.launch
 	launch.Sandbox.Off = launch.Sandbox.Off && !given.Sandbox
 	if lock := u.approved.lock; lock != nil && given.Prepare != nil {

@@ -273,6 +273,9 @@ func decisionsOf(terms records.Terms) records.Decisions {
 		Contexts: map[string]records.ContextDecisions{}, Rewrites: map[records.Hash]string{}, Effects: terms.Effects,
 		Allow: terms.Allow, Gaps: terms.Gaps, Notes: terms.Notes, MonitorEvery: terms.Monitor.Every, ExpiresAt: terms.ExpiresAt,
 	}
+	if terms.Confined { // These follow from the grants.
+		decisions.Execution.Paths, decisions.Execution.Egress = nil, nil
+	}
 	for _, rewrite := range terms.Rewrites {
 		decisions.Rewrites[rewrite.OriginalSHA256] = rewrite.Served.Description()
 	}

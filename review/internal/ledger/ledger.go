@@ -17,6 +17,8 @@ type Ledger struct {
 	Analyses *admission.Cache
 	Actor    func() string
 	Clock    func() time.Time
+	// InspectSandbox looks at the files that a launch in the built-in sandbox would use.
+	InspectSandbox func(records.Launch) admission.SandboxFacts
 	// otherTime is set when the clock is not the present, so nothing derived may be stored.
 	otherTime bool
 }

@@ -31,6 +31,9 @@ func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 	}
 	readReview(tx, &facts)
 	readCode(tx, &facts)
+	if facts.WantsBuiltIn() {
+		facts.Sandbox = l.InspectSandbox(facts.Server.Launch)
+	}
 	postponed := l.Analyses.Postponed()
 	keys := l.Analyses.PeerKeys(facts.Listing())
 	if l.Analyses.Postponed() > postponed {

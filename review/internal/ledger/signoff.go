@@ -47,7 +47,8 @@ func (a *Action) signAsSecurity(signing trust.Signing) error {
 	if len(blockers) > 0 {
 		return &admission.BlockedError{Server: a.Name, Blockers: blockers}
 	}
-	digest := a.Tx.AddTerms(admission.Terms(c))
+	terms := admission.Terms(c)
+	digest := a.Tx.AddTerms(terms)
 	signOff, err := trust.SignOff(signing, a.actor, digest, c.At)
 	if err == nil {
 		err = a.verify(&signOff)
@@ -56,6 +57,7 @@ func (a *Action) signAsSecurity(signing trust.Signing) error {
 		return err
 	}
 	a.bindSourceReviews()
+	a.consentToGrants(terms)
 	store.Standings.Put(a.Tx, a.Name, string(digest), records.Standing{Approvals: []records.SignOff{signOff}})
 	a.Review.Status, a.Review.Pending, a.Review.ChangesAsked, a.Review.Seal = records.StatusAwaitingSignOff, digest, nil, ""
 	a.Note("security approves %s (%s)", digest, signOff.Verification)
@@ -146,6 +148,7 @@ func (a *Action) Revoke(statement *records.Statement) {
 // RollOut adds a step to the rollout of the record in force.
 func (a *Action) RollOut(step records.RolloutStep) error {
 	step.By, step.At, step.ProbationUntil = a.actor, a.Before.At, admission.WholeSeconds(step.ProbationUntil)
+	refused := admission.RefusedInUse(a.Before)
 	var last records.RolloutStep
 	if steps := a.Standing.Rollout; len(steps) > 0 {
 		last = steps[len(steps)-1]
@@ -159,6 +162,9 @@ func (a *Action) RollOut(step records.RolloutStep) error {
 		return records.Invalidf("staging needs a probation that ends in the future; give it with --probation, such as 14d")
 	case step.Stage == records.StageProduction && last.Stage == "":
 		return records.Refusedf("%s has not been in staging; record that first", a.Name)
+	case step.Stage == records.StageProduction && len(refused) > 0 && phrase.Blank(step.Note):
+		return records.Refusedf("on probation, %s was refused %s; find out why it asks, and say so with --note",
+			a.Name, phrase.Some(refused))
 	case step.Stage == records.StageProduction && step.At.Before(last.ProbationUntil) && phrase.Blank(step.Note):
 		return records.Refusedf("the probation of %s runs until %s; wait, or say with --note why it ends early", a.Name, phrase.Date(last.ProbationUntil))
 	}

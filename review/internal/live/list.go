@@ -55,6 +55,9 @@ func (c Client) List(ctx context.Context, name string, launch records.Launch, as
 		err = c.explainLocked(ctx, name, launch.For(as), err)
 	}
 	snapshot.CapturedAt = c.Ledger.Now()
+	if launch.Local() {
+		snapshot.GrantsSHA256 = records.HashValue(launch.Sandbox)
+	}
 	return snapshot, err
 }
 

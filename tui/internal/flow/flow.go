@@ -106,6 +106,10 @@ func Amend(host ui.Host, step func()) {
 
 // Enter asks for the value of an input, saves it, and then calls next, which may be nil.
 func Enter(host ui.Host, input review.Input, next func()) {
+	if len(input.Suggestions) > 0 {
+		suggest(host, input, next)
+		return
+	}
 	name := host.State().Review.Server.Name
 	save := func(value string, failed func(error)) {
 		task := ui.Task{

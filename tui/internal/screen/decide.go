@@ -159,6 +159,9 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 	var details, blockers []ui.Item
 	for _, input := range question.Inputs {
 		details = append(details, inputItem(input, width, func() { flow.Enter(d.host, input, d.advance) }))
+		if input.ID == review.InputSandbox {
+			details = append(details, d.grantItems(question.Grants, width)...)
+		}
 	}
 	section("Details", append(details, d.stepItems(question, width)...)...)
 	for _, blocker := range question.Blockers {
@@ -167,6 +170,7 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 		}
 	}
 	section("Blocks signing", blockers...)
+	section("Warnings", warningItems(question.Warnings, width)...)
 	return append(items, rest)
 }
 
@@ -240,6 +244,11 @@ func (d *Decide) answer(question review.Question, option review.Option) {
 // advance goes on once the question needs nothing more, and until then asks for what it needs.
 func (d *Decide) advance() {
 	question := d.questions[d.at]
+	if len(question.Grants) > 0 && d.menu.Current().Key == string(review.InputSandbox) {
+		d.menu.Move(1)
+		d.host.Say(ui.Plain, "Tick what it needs, then press %s for the next step.", d.key(ui.NextStep))
+		return
+	}
 	if !isOpen(question) {
 		if r := d.state.Review; r.Review.Status == records.StatusDraft && (len(r.Blockers) == 0 || !r.Blockers[0].NeedsCapture()) {
 			if flow.NextStep(d.host); question.Number < 3 && r.ListsDiffer() {

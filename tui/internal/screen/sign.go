@@ -88,6 +88,7 @@ func (s *Sign) blockerItems() (items []ui.Item) {
 			Rows: ui.Hanging(ui.Text(ui.Bad, "✗ "), ui.Text(ui.Plain, blocker.Message), width-2),
 		})
 	}
+	items = append(items, warningItems(r.Warnings(), width)...)
 	if len(items) > 0 && s.state.Size.Wide() {
 		items = append(items, blankItem)
 	}

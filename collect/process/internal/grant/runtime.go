@@ -47,7 +47,7 @@ func (s *Set) Program(path string) {
 		s.Env["PYTHONUSERBASE"] = filepath.Join(s.home, ".local")
 		s.addChildren(s.home, ".local/lib")
 	}
-	if interpreter := shebang(path); interpreter != "" {
+	if interpreter := Interpreter(path); interpreter != "" {
 		s.interpreted(path, interpreter)
 	}
 }
@@ -166,8 +166,8 @@ func isProject(folder string) bool {
 	return slices.ContainsFunc(strings.Fields(projectMarkers), func(name string) bool { return exists(filepath.Join(folder, name)) })
 }
 
-// shebang is the interpreter that a file asks for, looking through env, or "".
-func shebang(path string) string {
+// Interpreter is the interpreter that a file asks for, looking through env, or "".
+func Interpreter(path string) string {
 	line, found := strings.CutPrefix(head(path), "#!")
 	if !found {
 		return ""

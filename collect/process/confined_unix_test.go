@@ -1,0 +1,62 @@
+//go:build unix
+
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mcpadmit/records"
+)
+
+func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
+	root := must(filepath.EvalSymlinks(t.TempDir()))
+	in := func(name string) string { return filepath.Join(root, name) }
+	for _, name := range []string{"node/bin/node", "node/bin/npx", "node/lib/x", "early/x", "data/x", "cache/trees/x", "db/x"} {
+		write(in(name), "")
+	}
+	must(0, os.Symlink(in("db"), in("alias")))
+	must(0, os.Symlink(in("cache"), in("early/link")))
+	t.Setenv("HOME", root)
+	t.Setenv("PATH", in("early")+":"+in("node/bin")+":"+in("data"))
+	protected := []Protected{{"the database", in("db/new.db")}, {"the cache", in("cache")}, {"the record", ""}}
+	writing := func(path string) records.Launch {
+		return records.Launch{Command: []string{"npx", "a@1.0.0"}, Tree: "00", Sandbox: records.Sandbox{Write: []string{path}}}
+	}
+	for _, c := range []struct {
+		launch records.Launch
+		want   string
+	}{
+		{writing(in("data")), ""},
+		{writing("~"), "the database"},
+		{writing(in("alias")), "the database"},
+		{writing("${HOME}/cache/trees"), "the cache"},
+		{writing(in("node/lib")), "its runtime"},
+		{writing(in("early")), "its runtime"},
+		{records.Launch{Command: []string{"npx", "a@1.0.0"}}, "lock the server"},
+		{records.Launch{Command: []string{"docker", "run", "a"}}, "container"},
+		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Off: true}}, "switched off"},
+		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Wrapper: []string{"jail"}}}, "wrapper"},
+	} {
+		if got := strings.Join(Obstacles(c.launch, protected), "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%+v: got %q, want %q", c.launch, got, c.want)
+		}
+	}
+	if got := Obstacles(writing(in("early")), []Protected{{"the log", in("early/link/log")}}); !strings.Contains(got[0], "the log") {
+		t.Errorf("a link that the server could replace gives %q", got)
+	}
+}
+
+func TestDataFoldersLeaveOutCodeAndHomes(t *testing.T) {
+	home := must(filepath.EvalSymlinks(t.TempDir()))
+	t.Setenv("HOME", home)
+	docs, state := filepath.Dir(write(filepath.Join(home, "docs/a"), "")), filepath.Dir(write(filepath.Join(home, "state/a"), ""))
+	launch := puppetLaunch(write(filepath.Join(home, "code/index.js"), ""), "--root="+docs, home, filepath.Join(home, ".ssh"))
+	launch.Env = map[string]records.Template{"MEMORY": "${HOME}/state/new.json"}
+	if got := DataFolders(launch); !slices.Equal(got, []string{docs, state}) {
+		t.Errorf("got %q", got)
+	}
+}
