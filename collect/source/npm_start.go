@@ -28,16 +28,16 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 		return records.Launch{}, err
 	}
 	launch := n.launch
-	launch.Command = append(command, installation.Arguments...)
+	launch.Command = slices.Concat(command, installation.Arguments)
 	launch.Env = map[string]records.Template{}
 	for name, value := range n.launch.Env {
 		if !loadsOtherCode(name) {
 			launch.Env[name] = value
 		}
 	}
-	if real, err := filepath.EvalSymlinks(tree); err != nil || hasModulesAbove(real) {
+	if target, err := filepath.EvalSymlinks(tree); err != nil || hasModulesAbove(target) {
 		// In the environment, the guard also holds for the Node processes that the server starts.
-		script := strings.Replace(guard, "TREE", base64.StdEncoding.EncodeToString([]byte(real)), 1)
+		script := strings.Replace(guard, "TREE", base64.StdEncoding.EncodeToString([]byte(target)), 1)
 		launch.Env["NODE_OPTIONS"] = records.Template(
 			"--import=data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(script)),
 		)

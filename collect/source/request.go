@@ -41,7 +41,7 @@ func (r *registry) get(ctx context.Context, address, accept string) (io.ReadClos
 	body := &watchedBody{cancel: cancel, silence: time.AfterFunc(records.ReplyTimeout, func() { cancel(errSilent) })}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		body.Close()
+		_ = body.Close()
 		return nil, errors.New("it gave an address that cannot be parsed")
 	}
 	request.URL.User = nil
@@ -49,12 +49,12 @@ func (r *registry) get(ctx context.Context, address, accept string) (io.ReadClos
 	request.Header.Set("User-Agent", "mcpadmit")
 	response, err := r.client.Do(request) //nolint:bodyclose // body closes it.
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		body.Close()
+		_ = body.Close()
 		return nil, failure.Err
 	}
 	body.content = response.Body
 	if response.StatusCode != http.StatusOK {
-		body.Close()
+		_ = body.Close()
 		return nil, statusError(response.StatusCode)
 	}
 	return body, nil
