@@ -19,6 +19,8 @@ type Exporting struct {
 	Format string
 	// Draft exports the open review in place of the record in force.
 	Draft bool
+	// Digest, or its start, picks any record of one server in place of the one in force.
+	Digest string
 	// Options.Database defaults to the workbench's own.
 	export.Options
 }
@@ -32,6 +34,9 @@ func (w *Workbench) Export(names []string, options Exporting) (export.Output, er
 	if options.Draft && format.Point != "" {
 		return export.Output{}, records.Invalidf("a draft cannot be exported as %s, which would enforce it; leave --draft out, or export a record or markdown", format.Name)
 	}
+	if options.Digest != "" && (len(names) != 1 || options.Draft) {
+		return export.Output{}, records.Invalidf("--digest picks a signed record of one server; give one name, and leave --draft out")
+	}
 	if options.Database == "" {
 		options.Database, _ = filepath.Abs(w.Path())
 	}
@@ -43,7 +48,7 @@ func (w *Workbench) Export(names []string, options Exporting) (export.Output, er
 			names = store.Servers.Names(tx)
 		}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-			subject, err := w.ledger.ExportSubject(tx, name, format, options.Draft)
+			subject, err := w.exportSubject(tx, name, format, options)
 			switch {
 			case all && errors.Is(err, records.ErrRefused):
 				skipped = append(skipped, name)
@@ -63,4 +68,11 @@ func (w *Workbench) Export(names []string, options Exporting) (export.Output, er
 		output.Notes = append(output.Notes, fmt.Sprintf("Left out, as never approved: %s.", phrase.Some(skipped)))
 	}
 	return output, err
+}
+
+func (w *Workbench) exportSubject(tx *store.Tx, name string, format export.Format, options Exporting) (export.Subject, error) {
+	if options.Digest != "" {
+		return w.ledger.PastSubject(tx, name, format, options.Digest)
+	}
+	return w.ledger.ExportSubject(tx, name, format, options.Draft)
 }

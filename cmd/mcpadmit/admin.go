@@ -103,16 +103,18 @@ func policyRequest(args []string) (changes []string, shown []setting, err error)
 
 func (a *app) logCommand() *cobra.Command {
 	var limit uint
+	var filter review.LogFilter
 	command := &cobra.Command{
 		Use:               "log [NAME]",
 		Short:             "Show the history of one server, or of all",
 		Long:              "Show the entries of the hash-chained log, oldest first. `mcpadmit verify` checks the chain.",
-		Example:           "  mcpadmit log docs\n  mcpadmit log --limit 20 --json",
+		Example:           "  mcpadmit log docs\n  mcpadmit log --by owner@example.com --since 2026-10-01 --json",
 		ValidArgsFunction: a.serverName,
 		Args:              takes(0, 1),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {
-			entries, err := w.Log(cmp.Or(args...), int(limit))
-			if err != nil {
+			filter.Server, filter.Limit = cmp.Or(args...), int(limit)
+			entries, err := w.FilterLog(filter)
+			if err := cmp.Or(checkPeriod(filter.Period), err); err != nil {
 				return err
 			}
 			return result(a, struct {
@@ -121,12 +123,14 @@ func (a *app) logCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().UintVarP(&limit, "limit", "n", 0, "show only the newest `N` entries")
+	command.Flags().StringVar(&filter.By, "by", "", "show only what the person with this `EMAIL` did")
+	periodFlags(command, &filter.Period)
 	return command
 }
 
 func printLog(p *printer, entries []records.LogEntry) {
 	if len(entries) == 0 {
-		p.text("Nothing has happened yet.")
+		p.text("There is no such entry in the log.")
 	}
 	for _, entry := range entries {
 		what := strings.TrimSpace(entry.Action + " " + entry.Server)

@@ -20,7 +20,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write records, reports and enforcement configurations",
 		Long: "Export the named servers, or all of them. The record is the one in force, with its present status. Exporting twice gives the same bytes.\n\n" +
 			"An enforcement format says on stderr what it pins and what it does not. The exit code is 1 if a server had to be left out.",
-		Example: "  mcpadmit export docs --output docs.record.json\n  mcpadmit export docs --format markdown --draft\n" +
+		Example: "  mcpadmit export docs --output docs.record.json\n  mcpadmit export docs --format html --draft --output docs.html\n" +
 			"  mcpadmit export --format claude-code --output managed-settings.json",
 		ValidArgsFunction: a.serverNames,
 		RunE: func(command *cobra.Command, names []string) error {
@@ -48,6 +48,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "", "write to `PATH`, in one step, in place of stdout")
 	flags.BoolVar(&options.Draft, "draft", false, "export the open review, which is no approval")
+	flags.StringVar(&options.Digest, "digest", "", "export the record whose digest starts with `HASH`, even if it is superseded")
 	flags.BoolVar(&list, "list-formats", false, "describe the formats, and export nothing")
 	flags.StringVar(&options.Context, "context", "", "enforce only the context with this `LABEL`")
 	flags.StringVar(&options.Program, "program", "", "the `PATH` of mcpadmit in gate entries; give an absolute one that users cannot write")

@@ -55,6 +55,14 @@ func asAt(w *review.Workbench, at time.Time) *review.Workbench {
 	return w.At(at)
 }
 
+// asOf is asAt for a command that shows the past as it was.
+func asOf(w *review.Workbench, at time.Time) *review.Workbench {
+	if at.IsZero() {
+		return w
+	}
+	return w.AsOf(at)
+}
+
 type choice[T ~string] struct {
 	value   *T
 	choices []T

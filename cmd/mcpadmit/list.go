@@ -19,7 +19,7 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  mcpadmit list\n  mcpadmit list --at 30d --json",
 		Args:    takes(0, 0),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, _ []string) error {
-			return a.list(asAt(w, at))
+			return a.list(asOf(w, at))
 		}),
 	}
 	atFlag(command, &at)

@@ -61,6 +61,7 @@ func (a *app) groups() []group {
 		{"Administer", []*cobra.Command{
 			a.policyCommand(),
 			a.signersCommand(),
+			a.reportCommand(),
 			a.logCommand(),
 			a.verifyCommand(),
 			a.backupCommand(),

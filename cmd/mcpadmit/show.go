@@ -32,7 +32,7 @@ func (a *app) showCommand() *cobra.Command {
 			if replies != "" {
 				return a.saveReplies(w, args[0], label, replies)
 			}
-			c, err := asAt(w, at).Case(args[0])
+			c, err := asOf(w, at).Case(args[0])
 			switch {
 			case err != nil:
 				return err

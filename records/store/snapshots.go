@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"mcpadmit/records"
 )
@@ -94,4 +95,23 @@ func (tx *Tx) Terms(server string, digest records.Hash) records.Terms {
 		stored.Terms.Snapshots[i].Definitions = tx.listing(listing)
 	}
 	return stored.Terms
+}
+
+// Outline is Terms with only what a register shows, which is far quicker to read.
+func (tx *Tx) Outline(server string, digest records.Hash) records.Terms {
+	stored, _ := Table[storedOutline](terms).Get(tx, server, string(digest))
+	t := stored.Terms
+	return records.Terms{
+		Server: server, Launch: t.Launch, Purpose: t.Purpose, Gaps: t.Gaps, Enforcement: t.Enforcement, ExpiresAt: t.ExpiresAt,
+	}
+}
+
+type storedOutline struct {
+	Terms struct {
+		Launch      records.Launch      `json:"launch"`
+		Purpose     string              `json:"purpose"`
+		Gaps        records.Gaps        `json:"gaps"`
+		Enforcement records.Enforcement `json:"enforcement"`
+		ExpiresAt   time.Time           `json:"expiresAt"`
+	} `json:"terms"`
 }

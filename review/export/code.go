@@ -54,7 +54,7 @@ func (r *report) code(terms records.Terms) {
 	if lock == nil || reading == nil {
 		return
 	}
-	r.heading(2, "Code")
+	r.Heading(2, "Code")
 	r.facts(
 		row{"Tree SHA-256", string(lock.TreeSHA256)}, row{"Compared with", string(reading.Since)},
 		row{"Read", reading.String()}, row{"Read by", strings.Join(reading.Readers, ", ")},
@@ -65,7 +65,7 @@ func (r *report) code(terms records.Terms) {
 	for _, ability := range reading.Abilities {
 		abilities = append(abilities, row{ability.Kind, ability.Value, answer(&ability.New)})
 	}
-	r.heading(3, "What its own code does")
+	r.Heading(3, "What its own code does")
 	r.table(row{"Kind", "Value", "New"}, abilities)
 	for _, note := range reading.Notes {
 		notes = append(
@@ -74,13 +74,13 @@ func (r *report) code(terms records.Terms) {
 		)
 	}
 	if len(notes) > 0 {
-		r.heading(3, "Notes on the code")
+		r.Heading(3, "Notes on the code")
 		r.table(row{"Package", "Place", "Note", "By"}, notes)
 	}
 	for _, p := range lock.Releases() {
 		packages = append(packages, row{p.Name, p.Version, p.Integrity, answer(&p.InstallScript)})
 	}
-	r.heading(3, "Locked packages")
+	r.Heading(3, "Locked packages")
 	r.table(row{"Package", "Version", "Digest", "Install script, not run"}, packages)
 }
 

@@ -16,6 +16,7 @@ type Name string
 const (
 	Record           Name = "record"
 	Markdown         Name = "markdown"
+	HTML             Name = "html"
 	Request          Name = "request"
 	Schema           Name = "schema"
 	Gate             Name = "gate"
@@ -56,6 +57,7 @@ func Formats() []Format {
 	return []Format{
 		{Record, "The record as JSON", "record.json", "", "", "", renderRecords},
 		{Markdown, "A report for a ticket or an auditor", "record.md", "", "", "", renderMarkdown},
+		{HTML, "The owner's page with the report below it, in one file", "record.html", "", "", "", renderHTML},
 		{Request, "A sign-off request for the domain owner", "request.json", "", "", "", renderRequest},
 		{Schema, "The record's JSON Schema", "record.schema.json", "", "", "", renderSchema},
 		{Gate, "Client entries that run the built-in gate", "gate.mcp.json", records.PointGate,

@@ -131,14 +131,17 @@ func (a *Action) save(server records.Server, review records.Review, standing rec
 }
 
 func (a *Action) noteConsequences(c *admission.Case) {
-	raised, voided := admission.Unstored(c)
+	raised, void := admission.Unstored(c)
 	if len(raised) > 0 {
 		a.Note("needs re-review: %s", admission.DescribeTriggers(raised))
 	}
-	if voided != "" {
-		a.Note("the sign-off of %s is void", voided.Short())
+	if void != "" {
+		a.Note("%s", voided(void))
 	}
 }
+
+// voided is what the log says of a void sign-off. Rewinding looks for it, so it must not change.
+func voided(digest records.Hash) string { return "the sign-off of " + digest.Short() + " is void" }
 
 // clone copies a stored fact through its JSON, which holds all of it.
 func clone[T records.Server | records.Review | records.Standing | records.Decisions](fact T) (copied T) {

@@ -31,9 +31,7 @@ func (l *Ledger) ExportSubject(tx *store.Tx, name string, format export.Format, 
 	for _, rejected := range c.Review.Rejected {
 		subject.Rejected = append(subject.Rejected, rejected.Launch)
 	}
-	if earlier := c.Record.Supersedes; earlier != nil {
-		subject.Previous = new(tx.Terms(name, *earlier))
-	}
+	subject.Previous = supersededTerms(tx, *c.Record)
 	// A trigger that is not yet stored carries the time of reading, which must not show.
 	raised, _ := admission.Unstored(c)
 	for i := len(c.Record.Triggers) - len(raised); i < len(c.Record.Triggers); i++ {
@@ -58,4 +56,32 @@ func (l *Ledger) draftSubject(tx *store.Tx, c *admission.Case) (export.Subject, 
 		subject.Record.Terms = admission.Terms(then)
 	}
 	return subject, err
+}
+
+// PastSubject is what a document exports of the record whose digest starts with a prefix.
+func (l *Ledger) PastSubject(tx *store.Tx, name string, format export.Format, prefix string) (export.Subject, error) {
+	digest, err := findDigest(tx, name, prefix)
+	if err != nil {
+		return export.Subject{}, err
+	}
+	record, standing := loadRecord(tx, name, digest)
+	switch {
+	case standing.SupersededBy == "":
+		return l.ExportSubject(tx, name, format, false)
+	case format.Point != "" || format.Name == export.Request:
+		return export.Subject{}, records.Invalidf("record %s is superseded, and cannot be exported as %s; choose record, markdown or html", digest.Short(), format.Name)
+	}
+	record.Status = records.StatusSuperseded
+	return export.Subject{Record: *record, Previous: supersededTerms(tx, *record)}, nil
+}
+
+// supersededTerms is nil also for an imported record that replaced one which this database never had.
+func supersededTerms(tx *store.Tx, record records.Record) *records.Terms {
+	if record.Supersedes == nil {
+		return nil
+	}
+	if _, known := store.Standings.Get(tx, record.Server, string(*record.Supersedes)); !known {
+		return nil
+	}
+	return new(tx.Terms(record.Server, *record.Supersedes))
 }

@@ -21,6 +21,8 @@ type Ledger struct {
 	InspectSandbox func(records.Launch) admission.SandboxFacts
 	// otherTime is set when the clock is not the present, so nothing derived may be stored.
 	otherTime bool
+	// rewinds is set when facts that came after that time are left out.
+	rewinds bool
 }
 
 // Open opens the database at a path, creating it on first use.

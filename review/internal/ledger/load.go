@@ -30,6 +30,11 @@ func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 		return nil, err
 	}
 	readReview(tx, &facts)
+	if l.rewinds {
+		if err := rewind(tx, &facts, l.Now()); err != nil {
+			return nil, err
+		}
+	}
 	readCode(tx, &facts)
 	if facts.WantsBuiltIn() {
 		facts.Sandbox = l.InspectSandbox(facts.Server.Launch)

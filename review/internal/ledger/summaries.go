@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"errors"
 	"runtime"
 	"sync"
 	"time"
@@ -74,6 +75,9 @@ func readSummaries(tx *store.Tx, withDetail bool, now time.Time) (all []admissio
 
 // Summaries lists every server by name, rebuilding the summaries that no longer hold.
 func (l *Ledger) Summaries(withDetail bool) (all []admission.Summary, err error) {
+	if l.rewinds {
+		return l.pastSummaries()
+	}
 	var rebuilt []int
 	var revision int64
 	err = l.Read(func(tx *store.Tx) error {
@@ -99,5 +103,21 @@ func (l *Ledger) Summaries(withDetail bool) (all []admission.Summary, err error)
 			return nil
 		})
 	}
+	return all, err
+}
+
+// pastSummaries leaves out the servers that were not registered yet.
+func (l *Ledger) pastSummaries() (all []admission.Summary, err error) {
+	err = l.Read(func(tx *store.Tx) error {
+		for _, name := range store.Servers.Names(tx) {
+			c, err := l.Load(tx, name)
+			if err == nil {
+				all = append(all, admission.Summarize(c))
+			} else if _, later := errors.AsType[notYetError](err); !later {
+				return err
+			}
+		}
+		return nil
+	})
 	return all, err
 }

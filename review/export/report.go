@@ -1,7 +1,6 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -11,46 +10,25 @@ import (
 	"time"
 
 	"mcpadmit/records"
-	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/page"
 )
 
-// report escapes every value that it is given, so no caller has to know which came from outside.
-type report struct{ bytes.Buffer }
+// report is a record in detail.
+type report struct{ page.Writer }
 
-func (r *report) heading(level int, text string) {
-	fmt.Fprintf(r, "%s %s\n\n", strings.Repeat("#", level), safe.Markdown(text))
-}
-
-func (r *report) paragraph(text string) { r.WriteString(safe.Markdown(text) + "\n\n") }
-
-type row []string
+type row = page.Row
 
 func (r *report) table(header row, rows []row) {
 	if len(rows) == 0 {
-		r.paragraph("None.")
-		return
+		r.Paragraph("None.")
+	} else {
+		r.Table(header, rows)
 	}
-	write := func(cells row) {
-		for _, cell := range cells {
-			lines := strings.Split(cell, "\n")
-			for i, line := range lines {
-				lines[i] = safe.Markdown(line)
-			}
-			r.WriteString("| " + strings.Join(lines, "<br>") + " ")
-		}
-		r.WriteString("|\n")
-	}
-	write(header)
-	r.WriteString(strings.Repeat("|---", len(header)) + "|\n")
-	for _, cells := range rows {
-		write(cells)
-	}
-	r.WriteString("\n")
 }
 
 // facts writes the pairs that have a value.
 func (r *report) facts(pairs ...row) {
-	r.table(row{"Item", "Value"}, slices.DeleteFunc(pairs, func(pair row) bool { return pair[1] == "" }))
+	r.Facts(slices.DeleteFunc(pairs, func(pair row) bool { return pair[1] == "" }))
 }
 
 func instant(at time.Time) string {
@@ -71,14 +49,32 @@ func joined(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
-func renderMarkdown(j *job) ([]byte, error) {
+func renderMarkdown(j *job) ([]byte, error) { return renderReports(j, page.Markdown()), nil }
+
+func renderHTML(j *job) ([]byte, error) {
+	title := "Admission records"
+	if len(j.subjects) == 1 {
+		title = "Admission record: " + j.subjects[0].Record.Server
+	}
+	return renderReports(j, page.HTML(title)), nil
+}
+
+func renderReports(j *job, p page.Writer) []byte {
 	j.noteCaveats()
-	var r report
+	r := report{p}
+	if len(j.subjects) > 1 {
+		var rows []row
+		for _, s := range j.subjects {
+			rows = append(rows, row{s.Record.Server, string(s.Record.Status), endDate(s.Record.Terms), s.Record.Purpose})
+		}
+		r.Heading(1, "Index")
+		r.table(row{"Server", "Status", "Ends", "Purpose"}, rows)
+	}
 	for _, subject := range j.subjects {
 		record := subject.Record
-		r.heading(1, "Admission record: "+record.Server)
+		r.Heading(1, "Admission record: "+record.Server)
 		if text := caveat(record); text != "" {
-			r.WriteString("**" + safe.Markdown(text) + "**\n\n")
+			r.Warning(text)
 		}
 		r.summary(subject)
 		r.signOffs(record)
@@ -91,7 +87,7 @@ func renderMarkdown(j *job) ([]byte, error) {
 			r.context(record.Terms, context)
 		}
 	}
-	return bytes.TrimSuffix(r.Bytes(), []byte("\n")), nil
+	return r.Bytes()
 }
 
 func (r *report) summary(subject Subject) {
@@ -102,7 +98,7 @@ func (r *report) summary(subject Subject) {
 	for _, line := range Summarize(subject.Record, subject.Previous).Lines {
 		rows = append(rows, row{line.Label, strings.Join(line.Text, "\n")})
 	}
-	r.heading(2, "Summary")
+	r.Heading(2, "Summary")
 	r.facts(rows...)
 }
 
@@ -111,9 +107,9 @@ func (r *report) signOffs(record records.Record) {
 	for _, s := range record.Approvals {
 		rows = append(rows, row{string(s.Role), s.By, string(s.Decision), instant(s.At), string(cmp.Or(s.Verification, records.Unverified)), s.Note})
 	}
-	r.heading(2, "Sign-offs")
+	r.Heading(2, "Sign-offs")
 	r.table(row{"Role", "By", "Decision", "Time", "Signature", "Note"}, rows)
-	r.paragraph("This report is a reading copy. To check the hashes and signatures, run mcpadmit verify on the JSON record.")
+	r.Paragraph("This report is a reading copy. To check the hashes and signatures, run mcpadmit verify on the JSON record.")
 }
 
 func (r *report) terms(record records.Record) {
@@ -131,7 +127,7 @@ func (r *report) terms(record records.Record) {
 	if profile, named := record.Enforcement.Profile(); named {
 		point = fmt.Sprintf("%s (%s), which pins %s", point, profile.Title, profile.Pins)
 	}
-	r.heading(2, "Terms")
+	r.Heading(2, "Terms")
 	r.facts(
 		row{"Digest", string(record.Digest)}, row{"Supersedes", string(supersedes)},
 		row{"Launch", record.Launch.String()}, row{"Environment and headers", strings.Join(environment, "\n")},
@@ -148,13 +144,13 @@ func (r *report) terms(record records.Record) {
 		for _, fact := range publishing.Facts(record.Scores.At) {
 			rows = append(rows, row{fact.Label, fact.Text})
 		}
-		r.heading(2, records.PublishingTitle)
+		r.Heading(2, records.PublishingTitle)
 		r.facts(rows...)
 	}
 }
 
 func (r *report) decisions(terms records.Terms) {
-	r.heading(2, "Decision tree")
+	r.Heading(2, "Decision tree")
 	r.table(row{"Question", "Answer"}, []row{
 		{"Does something enforce the approval?", answer(terms.Answers.Enforced)},
 		{"Does it run locally?", answer(terms.Answers.Local)},
@@ -169,9 +165,9 @@ func (r *report) decisions(terms records.Terms) {
 			joined(cmp.Or(string(f.Verdict), "no verdict"), f.Reason, f.By),
 		})
 	}
-	r.heading(2, "Findings")
+	r.Heading(2, "Findings")
 	if len(findings) == 0 {
-		r.paragraph("No rule matched.")
+		r.Paragraph("No rule matched.")
 	} else {
 		r.table(row{"Check", "Place", "Finding", "Excerpt", "Verdict"}, findings)
 	}
@@ -181,7 +177,7 @@ func (r *report) decisions(terms records.Terms) {
 		}
 		evidence = append(evidence, row{e.Date, string(e.Type), joined(e.Name, e.Version, e.Mode, e.Reviewer), joined(e.Input, e.Scope), e.Result, e.CannotSee})
 	}
-	r.heading(2, "Evidence")
+	r.Heading(2, "Evidence")
 	r.table(row{"Date", "Type", "By", "Examined", "Result", "Cannot see"}, evidence)
 }
 
@@ -204,9 +200,9 @@ func (r *report) scores(scores records.Scores) {
 		rows = append(rows, row{"MCPSEC, of the gateway", fmt.Sprint(g.Score), fmt.Sprintf("%s; tier %d", g.Method, g.Tier)})
 	}
 	if len(rows) > 0 {
-		r.heading(2, "Scores")
+		r.Heading(2, "Scores")
 		r.table(row{"Method", "Result", "Basis"}, rows)
-		r.paragraph("The scores are evidence. None of them approves a server.")
+		r.Paragraph("The scores are evidence. None of them approves a server.")
 	}
 }
 
@@ -227,13 +223,13 @@ func (r *report) history(record records.Record) {
 	}
 	if len(rows) > 0 {
 		slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a[0], b[0]) })
-		r.heading(2, "Since approval")
+		r.Heading(2, "Since approval")
 		r.table(row{"Time", "Event", "Detail"}, rows)
 	}
 }
 
 func (r *report) context(terms records.Terms, context records.AdmittedContext) {
-	r.heading(2, "Context "+context.Label)
+	r.Heading(2, "Context "+context.Label)
 	r.facts(
 		row{"Captured", joined(instant(context.CapturedAt), string(context.Source))}, row{"Protocol revision", context.ProtocolVersion},
 		row{"Cache scope", string(context.CacheScope)}, row{"Tool set SHA-256", string(context.SetSHA256)},
@@ -242,7 +238,7 @@ func (r *report) context(terms records.Terms, context records.AdmittedContext) {
 	)
 	served := terms.Served(context)
 	for _, definition := range context.Definitions.Pinned() {
-		r.heading(3, definition.Label())
+		r.Heading(3, definition.Label())
 		state := "Admitted"
 		rewrite, admitted := served.Find(definition.Ref)
 		if !admitted {
@@ -250,7 +246,7 @@ func (r *report) context(terms records.Terms, context records.AdmittedContext) {
 		} else if effect := effectWords[terms.Effects[definition.Name]]; definition.Kind == records.KindTool && effect != "" {
 			state += ", to " + effect
 		}
-		r.paragraph(fmt.Sprintf("%s. SHA-256 %s.", state, definition.SHA256))
+		r.Paragraph(fmt.Sprintf("%s. SHA-256 %s.", state, definition.SHA256))
 		rows := fieldRows(definition)
 		if admitted && rewrite != definition {
 			rows = append(rows, row{"The reviewer's rewrite, SHA-256 " + string(rewrite.SHA256), rewrite.Description()})
