@@ -154,6 +154,24 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
+func BenchmarkRegisterOf10000Records(b *testing.B) {
+	w := openAt(b, filepath.Join(b.TempDir(), "records.db"))
+	succeed(b, w.ledger.Write(nil, func(tx *store.Tx) (err error) {
+		for i := 0; i < 10_000 && err == nil; i++ {
+			err = enrol(w, tx, 10*i+9, toolsEach)
+		}
+		return err
+	}))
+	_, err := w.Queue()
+	succeed(b, err)
+	for b.Loop() {
+		register, err := w.Register(Period{})
+		if len(register.HTML()) == 0 || len(register.Records) != 10_000 {
+			b.Fatal(len(register.Records), err)
+		}
+	}
+}
+
 func BenchmarkMarkReadAmong1000Tools(b *testing.B) {
 	w := openAt(b, fleet(b, 100))
 	succeed(b, w.ledger.Write(nil, func(tx *store.Tx) error { return enrol(w, tx, 100, 1000) }))

@@ -138,13 +138,14 @@ func lines(summary export.Summary) map[string]string {
 func TestSummary(t *testing.T) {
 	record := recordtest.Approved(t, "docs", poisoned(records.VerdictConfirmed), func(r *records.Record) { r.Gaps.SourceReview = "closed source" })
 	if diff := cmp.Diff(map[string]string{
-		"Purpose":       "Search the wiki",
-		"Run by":        "Docs team, at https://mcp.example.com/docs",
-		"Access":        "Reaches: wiki.",
-		"Agents may":    "Look things up: 1 tool. Change things: 1 tool. Delete things: none.",
+		"Purpose": "Search the wiki",
+		"Run by":  "Docs team, at https://mcp.example.com/docs",
+		"Access":  "Reaches: wiki.",
+		"Agents may": "Look things up: 1 tool (search).\nChange things: 1 tool (edit).\nDelete things: no tool.\n" +
+			"Send data to people, or to an address that they choose: no tool.\nRun code or commands: no tool.",
 		"Left out":      "purge, as its text tried to misdirect agents: asks for a secret.",
 		"If it changes": "Agents go on reading the reviewed text, held by the built-in gate. A check every day tells security.",
-		"Still unknown": "Nobody reviewed its code: closed source.\nIt could act differently while its text stays the same, and what its tools return is not checked.",
+		"Still unknown": "Nobody reviewed its code: closed source.\nIts operator sees all that agents send it.\nIt could act differently while its text stays the same, and what its tools return is not checked.",
 		"Ends":          "10 Jan 2027 (90 days). A change of tools or operator reopens the review sooner.",
 	}, lines(export.Summarize(record, nil))); diff != "" {
 		t.Error(diff)
@@ -158,7 +159,7 @@ func TestSummary(t *testing.T) {
 	})
 	got := lines(export.Summarize(wider, &record.Terms))
 	for _, want := range [][2]string{
-		{"Agents may", "Delete things: 1 tool"}, {"Left out", "Nothing stops agents"}, {"Accepted risk", "purge: asks for a secret. Security accepted this: a test tool."},
+		{"Agents may", "Delete things: 1 tool"}, {"Left out", "Nothing stops agents"}, {"Accepted risk", "asks for a secret (purge).\nSecurity accepted this: a test tool."},
 		{"If it changes", "unnoticed for up to 1 day"}, {"Signers", "one person"},
 		{"What changed", "New tools that delete things: purge."}, {"What changed", "docs.write"}, {"What changed", "Newly accepted risk"},
 	} {

@@ -22,7 +22,7 @@ func reach(terms records.Terms) (sentences []string) {
 		if granted.Network {
 			hosts = []string{"any host, on your own network too"}
 		}
-		list("Confined by: ", "the built-in sandbox, which the gate applies")
+		list("It runs in mcpadmit's built-in sandbox, ", "which blocks all but the following")
 		list("Can read: ", slices.Concat([]string{"its own code", "system programs"}, readable(terms))...)
 		list("Can change: ", orElse(granted.Write, "no file outside a scratch folder")...)
 		list("Can connect to: ", hosts...)
@@ -33,7 +33,7 @@ func reach(terms records.Terms) (sentences []string) {
 	default:
 		list("Files: ", execution.Paths...)
 		list("Network: ", execution.Egress...)
-		list("Confined by: ", execution.Sandbox)
+		list("Limited by the following, which security named and this record does not enforce: ", execution.Sandbox)
 	}
 	return sentences
 }

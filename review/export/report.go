@@ -95,11 +95,20 @@ func (r *report) summary(subject Subject) {
 	if subject.Exposed {
 		rows = append(rows, row{"Exposed", "The server has changed, and its enforcement point does not hold the change back."})
 	}
-	for _, line := range Summarize(subject.Record, subject.Previous).Lines {
+	summary := Summarize(subject.Record, subject.Previous)
+	for _, line := range summary.Lines {
 		rows = append(rows, row{line.Label, strings.Join(line.Text, "\n")})
 	}
 	r.Heading(2, "Summary")
 	r.facts(rows...)
+	var lists []row
+	for _, tools := range summary.Tools {
+		lists = append(lists, row{tools.Title, strings.Join(tools.Names, ", ")})
+	}
+	if len(lists) > 0 {
+		r.Heading(2, "What each tool can do")
+		r.facts(lists...)
+	}
 }
 
 func (r *report) signOffs(record records.Record) {

@@ -85,14 +85,6 @@ func knownProblems(terms records.Terms) (sentences []string) {
 	return sentences
 }
 
-func acceptedRisks(terms records.Terms) []string {
-	var sentences []string
-	for _, finding := range ruled(terms, records.VerdictAccepted) {
-		sentences = append(sentences, fmt.Sprintf("%s: %s Security accepted this: %s", place(finding.Finding), sentence(finding.Message), sentence(finding.Reason)))
-	}
-	return slices.Compact(sentences)
-}
-
 func place(finding records.Finding) string {
 	if finding.Kind == "" {
 		return "The server"

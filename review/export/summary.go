@@ -3,8 +3,6 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +41,10 @@ const notStated = "Not stated yet."
 // supersedes, or nil.
 func Summarize(record records.Record, previous *records.Terms) Summary {
 	terms := record.Terms
+	tools := callableTools(terms)
 	summary := Summary{
 		Question: "Does your team need this server, with this much access?",
-		Tools:    toolLists(terms),
+		Tools:    toolLists(tools),
 		OwnerStatement: fmt.Sprintf("I confirm that my team needs %s, with the access above, until %s. "+
 			"I do not vouch for the text of its tools: the security reviewer judged that.", terms.Server, endDate(terms)),
 		SecurityStatement: fmt.Sprintf("I have read all the text of %s that this record pins and ruled on its findings. "+
@@ -61,8 +60,8 @@ func Summarize(record records.Record, previous *records.Terms) Summary {
 	}
 	add("Purpose", cmp.Or(terms.Purpose, notStated))
 	add("Run by", runBy(terms))
+	add("Agents may", abilities(terms, tools)...)
 	add("Access", orElse(access(terms), notStated)...)
-	add("Agents may", abilities(terms, summary.Tools))
 	add("Its code", codeRead(terms)...)
 	add("In use", inUse(terms)...)
 	add("Left out", orElse(leftOut(terms), "Nothing.")...)
@@ -147,65 +146,6 @@ func access(terms records.Terms) []string {
 	return sentences
 }
 
-// stopsCalls is false for a point at which a tool stays callable although it was left out.
-func stopsCalls(terms records.Terms) bool {
-	profile, named := terms.Enforcement.Profile()
-	return !named || profile.NarrowsTools
-}
-
-// callable maps each tool that agents can call in some context to its effect.
-func callable(terms records.Terms) map[string]records.Effect {
-	tools, stops := map[string]records.Effect{}, stopsCalls(terms)
-	for _, context := range terms.Snapshots {
-		for _, tool := range context.Definitions.Of(records.KindTool) {
-			if stops && context.Excludes(tool.Ref) {
-				continue
-			}
-			if tools[tool.Name] = terms.Effects[tool.Name]; effectWords[tools[tool.Name]] == "" {
-				tools[tool.Name] = ""
-			}
-		}
-	}
-	return tools
-}
-
-var effectWords = map[records.Effect]string{
-	records.EffectRead: "look things up", records.EffectChange: "change things", records.EffectDelete: "delete things",
-}
-
-func toolLists(terms records.Terms) []ToolList {
-	tools := callable(terms)
-	names := slices.Sorted(maps.Keys(tools))
-	var lists []ToolList
-	for _, effect := range []records.Effect{records.EffectDelete, records.EffectChange, "", records.EffectRead} {
-		having := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return tools[name] != effect })
-		title := records.Count(len(having), "tool") + " that can " + effectWords[effect]
-		if effect == "" {
-			title = records.Count(len(having), "tool") + " that nobody has classed"
-		}
-		if len(having) > 0 {
-			lists = append(lists, ToolList{effect, title, having})
-		}
-	}
-	return lists
-}
-
-func abilities(terms records.Terms, lists []ToolList) string {
-	if len(terms.Snapshots) == 0 {
-		return "Not known yet: the server's tools have not been listed."
-	}
-	counts := map[records.Effect]string{}
-	for _, list := range lists {
-		counts[list.Effect] = records.Count(len(list.Names), "tool")
-	}
-	none, unclassed := "none", ""
-	if counts[""] != "" {
-		none, unclassed = "none known", fmt.Sprintf(" Not classed, so they could do any of these: %s.", counts[""])
-	}
-	return fmt.Sprintf("Look things up: %s. Change things: %s. Delete things: %s.%s", cmp.Or(counts[records.EffectRead], none),
-		cmp.Or(counts[records.EffectChange], none), cmp.Or(counts[records.EffectDelete], none), unclassed)
-}
-
 func span(duration records.Duration) string {
 	const day = 24 * time.Hour
 	switch length := time.Duration(duration); {
@@ -242,19 +182,6 @@ func held(profile records.PointProfile) string {
 		return "the allowed servers"
 	}
 	return "the allowed " + string(profile.Pins)
-}
-
-func unknowns(terms records.Terms) []string {
-	sentences := codeUnknowns(terms)
-	if reason := terms.Gaps.LiveCapture; reason != "" {
-		sentences = append(sentences, sentence("Its tool list came from a file and was not compared with the running server: "+reason))
-	}
-	for _, evidence := range terms.Evidence {
-		if evidence.Failed {
-			sentences = append(sentences, fmt.Sprintf("The scan by %s did not finish.", evidence.Name))
-		}
-	}
-	return append(sentences, "It could act differently while its text stays the same, and what its tools return is not checked.")
 }
 
 func ends(record records.Record) string {
