@@ -16,7 +16,7 @@ func (l Launch) Installation() (Installation, error) {
 	installation, err := runner.Install(l.Command)
 	if err != nil {
 		return installation, Invalidf("the launch cannot be locked, because %w; "+
-			"write it as `npx -y PACKAGE@VERSION`, "+
+			"write it as `npx -y PACKAGE@VERSION` or `uvx PACKAGE==VERSION`, "+
 			"or admit it unlocked and read a folder with `mcpadmit code PATH`", err)
 	}
 	return installation, nil
@@ -37,7 +37,7 @@ type Lock struct {
 	Ecosystem Ecosystem `json:"ecosystem"`
 	// TreeSHA256 is the same on every machine. Launch.Tree refers to it.
 	TreeSHA256 Hash `json:"treeSha256"`
-	// Requested are the packages as the launch spells them.
+	// Requested are the packages as the launch spells them, and its flags that choose among them.
 	Requested []string `json:"requested"`
 	// Runtime is what runs the code. It is taken from the machine, and is not locked.
 	Runtime string `json:"runtime"`
@@ -54,7 +54,7 @@ type LockedPackage struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
 	// Integrity is the archive's digest in Subresource Integrity form. A bundled package has that
-	// of the archive that holds it.
+	// of the archive that holds it, and a release with several wheels a digest of their list.
 	Integrity string `json:"integrity"`
 	Path      string `json:"path"`
 	// Own is set on a package that the launch names.
@@ -69,6 +69,15 @@ type LockedPackage struct {
 	OS          []string `json:"os,omitempty"`
 	CPU         []string `json:"cpu,omitempty"`
 	Libc        []string `json:"libc,omitempty"`
+	// Marker says where a Python package is installed (PEP 508). A machine takes one of its Wheels.
+	Marker string  `json:"marker,omitzero"`
+	Wheels []Wheel `json:"wheels,omitempty"`
+}
+
+// Wheel is one archive of a Python release.
+type Wheel struct {
+	File      string `json:"file"`
+	Integrity string `json:"integrity"`
 }
 
 // String is NAME@VERSION.
@@ -102,7 +111,7 @@ func (l Lock) Own() []LockedPackage {
 // Fits reports whether a launch asks for exactly the packages that the lock was made for.
 func (l Lock) Fits(launch Launch) bool {
 	installation, err := launch.Installation()
-	return err == nil && installation.Ecosystem == l.Ecosystem && slices.Equal(installation.Specs, l.Requested)
+	return err == nil && installation.Ecosystem == l.Ecosystem && slices.Equal(installation.Request(), l.Requested)
 }
 
 // Unlocked is the launch as a client would write it.

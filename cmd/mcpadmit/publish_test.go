@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"mcpadmit/collect/source"
 	"mcpadmit/collect/source/npmtest"
+	"mcpadmit/collect/source/pypitest"
 )
 
 // registries holds each script's npm registry.
@@ -32,5 +34,32 @@ func publish(ts *testscript.TestScript, _ bool, dirs []string) {
 			p.Files[file.Path] = strings.Replace(string(file.Data), "SERVER", npmtest.Server(`"sent"`), 1)
 		}
 		registry.Publish(p)
+	}
+}
+
+// indexes holds each script's Python index.
+var indexes sync.Map
+
+// publishWheels reads folders called NAME-VERSION, whose METADATA and SCRIPTS are those of a pypitest.Wheel.
+func publishWheels(ts *testscript.TestScript, _ bool, dirs []string) {
+	if _, started := indexes.Load(ts); !started {
+		indexes.Store(ts, pypitest.New(ts.Value(scriptTest{}).(testing.TB)))
+	}
+	stored, _ := indexes.Load(ts)
+	index := stored.(*pypitest.Index)
+	ts.Setenv("MCPADMIT_PYPI_URL", index.URL)
+	for _, dir := range dirs {
+		files, err := source.ReadFolder(ts.MkAbs(dir))
+		ts.Check(err)
+		texts := map[string]string{}
+		for _, file := range files {
+			texts[file.Path] = strings.Replace(string(file.Data), "SERVER", pypitest.Server("answer()"), 1)
+		}
+		name, version, _ := strings.Cut(dir, "-")
+		w := pypitest.Wheel{Name: name, Version: version, Metadata: texts["METADATA"], Scripts: texts["SCRIPTS"], Files: texts}
+		delete(texts, "METADATA")
+		delete(texts, "SCRIPTS")
+		index.Publish(w)
+		ts.Check(os.WriteFile(ts.MkAbs(w.File()), w.Pack(), 0o600))
 	}
 }

@@ -31,6 +31,7 @@ import (
 //	exits CODE PROGRAM ARG...   run a program and require its exit code
 //	eventually TEXT PROGRAM ... run a program until its output holds the text
 //	serve VAR SPEC              serve a spec on loopback until the script ends, and put its URL in $VAR
+//	publish-wheels DIR...       the same as publish for a Python index; each wheel is also saved as a file
 //	publish DIR...              put packages in an npm registry on loopback, which becomes the script's
 //	json FILE POINTER VALUE     require a value: JSON, or a bare string. FILE can be stdout
 //	jsonlen FILE POINTER N      require the size of an array or object
@@ -58,8 +59,9 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "eventually": eventually, "serve": serve, "json": jsonIs, "jsonlen": jsonLen, "jsonenv": jsonEnv, "jsonset": jsonSet,
 			"unquote-go": unquoteGo, "tame": tame, "absent": absent, "keygen": keygen, "needs": needs,
-			"publish":    publish,
-			"gate-calls": gateCalls,
+			"publish":        publish,
+			"publish-wheels": publishWheels,
+			"gate-calls":     gateCalls,
 		},
 	})
 }

@@ -17,7 +17,7 @@ const (
 	defaultTimeout       = 8 * time.Second
 	defaultWaitingPeriod = 60 * time.Minute
 
-	publicPyPI  = "https://pypi.org"
+	publicPyPI  = web.PublicPyPI
 	publicNuGet = "https://api.nuget.org"
 )
 

@@ -52,9 +52,11 @@ func openCache(dir string) (c cache, err error) {
 	return cache(dir), err
 }
 
-func (c cache) tree(lock records.Lock) string {
+// tree differs with the archives chosen, as when the machine gets another Python.
+func (c cache) tree(lock records.Lock, chosen []records.LockedPackage) string {
+	lock.Packages = chosen
 	// Half the hash keeps paths short enough for Windows. Verification does not rely on the name.
-	return filepath.Join(string(c), "trees", string(lock.TreeSHA256[:32]))
+	return filepath.Join(string(c), "trees", string(lock.ComputeTreeSHA256()[:32]))
 }
 
 func (c cache) archive(d digest) string {
@@ -73,8 +75,11 @@ type digest struct {
 
 var algorithms = map[string]crypto.Hash{"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha512": crypto.SHA512}
 
-// digestOf picks the strongest of a package's hashes.
+// digestOf picks the strongest of a package's hashes, or that of the wheel that was chosen for it.
 func digestOf(p records.LockedPackage) (digest, error) {
+	if len(p.Wheels) == 1 {
+		p.Integrity = p.Wheels[0].Integrity
+	}
 	var best digest
 	for field := range strings.FieldsSeq(p.Integrity) {
 		name, encoded, _ := strings.Cut(field, "-")

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"path"
 	"path/filepath"
@@ -46,8 +47,8 @@ func admits(list []string, value string) bool {
 	return value != "" && !slices.ContainsFunc(list, excludes)
 }
 
-func (*npm) installed(lock records.Lock) []records.LockedPackage {
-	return thisPlatform().installs(lock)
+func (*npm) installed(_ context.Context, lock records.Lock) ([]records.LockedPackage, error) {
+	return thisPlatform().installs(lock), nil
 }
 
 // installs leaves out, as npm does, each optional package that is for another platform, those that

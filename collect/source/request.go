@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -36,7 +35,7 @@ func (e statusError) Error() string {
 
 var errSilent = errors.New("it stopped answering")
 
-func (r *registry) get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
+func (r *registry) get(ctx context.Context, address, accept string) (*watchedBody, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &watchedBody{cancel: cancel, silence: time.AfterFunc(records.ReplyTimeout, func() { cancel(errSilent) })}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -52,7 +51,7 @@ func (r *registry) get(ctx context.Context, address, accept string) (io.ReadClos
 		_ = body.Close()
 		return nil, failure.Err
 	}
-	body.content = response.Body
+	body.response = response
 	if response.StatusCode != http.StatusOK {
 		_ = body.Close()
 		return nil, statusError(response.StatusCode)
@@ -62,21 +61,21 @@ func (r *registry) get(ctx context.Context, address, accept string) (io.ReadClos
 
 // watchedBody ends its request when nothing has arrived for some time.
 type watchedBody struct {
-	content io.ReadCloser
-	silence *time.Timer
-	cancel  context.CancelCauseFunc
+	response *http.Response
+	silence  *time.Timer
+	cancel   context.CancelCauseFunc
 }
 
 func (b *watchedBody) Read(into []byte) (int, error) {
 	b.silence.Reset(records.ReplyTimeout)
-	return b.content.Read(into)
+	return b.response.Body.Read(into)
 }
 
 func (b *watchedBody) Close() error {
 	defer b.cancel(nil)
 	b.silence.Stop()
-	if b.content == nil {
+	if b.response == nil {
 		return nil
 	}
-	return b.content.Close()
+	return b.response.Body.Close()
 }

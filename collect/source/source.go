@@ -26,8 +26,19 @@ import (
 // File is a regular file of a package.
 type File = archive.File
 
-// ReadArchive reads an npm archive, within the limits on a package.
-func ReadArchive(r io.Reader) ([]File, error) { return archive.ReadTarball(r) }
+// ReadArchive reads an npm archive or a wheel, within the limits on a package.
+func ReadArchive(r io.Reader) ([]File, error) {
+	packed, err := io.ReadAll(io.LimitReader(r, maxArchiveBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(packed) > maxArchiveBytes:
+		return nil, records.Invalidf("it is larger than %d MB, which is the limit", maxArchiveBytes>>20)
+	case bytes.HasPrefix(packed, []byte("PK")):
+		return archive.ReadZip(io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))))
+	}
+	return archive.ReadTarball(bytes.NewReader(packed))
+}
 
 // ReadFolder reads a folder within the same limits. A link becomes a file that says where it points.
 func ReadFolder(dir string) ([]File, error) { return archive.ReadFolder(dir) }
@@ -56,11 +67,11 @@ type ecosystem interface {
 	// download leaves checking the digest to its caller.
 	download(ctx context.Context, p records.LockedPackage) (io.ReadCloser, error)
 	// installed lists the archives that this machine lays out.
-	installed(lock records.Lock) []records.LockedPackage
+	installed(ctx context.Context, lock records.Lock) ([]records.LockedPackage, error)
 	unpack(packed *io.SectionReader) ([]File, error)
 	// place gives a package's files their paths in the tree.
 	place(lock records.Lock, p records.LockedPackage, files []File) []File
-	// start is the launch that runs a verified tree.
+	// start is the launch that runs a verified tree. It follows a call of installed.
 	start(tree string, lock records.Lock, installation records.Installation) (records.Launch, error)
 }
 
@@ -80,6 +91,15 @@ type job struct {
 	cache        cache
 	installation records.Installation
 	progress     func(string)
+	// choose sets these: the archives that this machine lays out, and where.
+	chosen []records.LockedPackage
+	tree   string
+}
+
+func (j *job) choose(ctx context.Context, lock records.Lock) (err error) {
+	j.chosen, err = j.installed(ctx, lock)
+	j.tree = j.cache.tree(lock, j.chosen)
+	return err
 }
 
 // open takes the lock's registry, if there is a lock, for a machine that has no setting of its own.
@@ -98,6 +118,8 @@ func (c Client) open(launch records.Launch, lockedAt string) (*job, error) {
 	switch base := c.BaseURLs[installation.Ecosystem]; installation.Ecosystem {
 	case records.EcosystemNPM:
 		j.ecosystem = newNPM(launch, installation, base, lockedAt)
+	case records.EcosystemPyPI:
+		j.ecosystem = newPyPI(launch, installation, base, lockedAt)
 	default:
 		return nil, records.Invalidf("packages from %s cannot be locked; "+
 			"admit the server unlocked", installation.Ecosystem)
@@ -140,7 +162,7 @@ func (j *job) resolveLock(ctx context.Context, before time.Time) (records.Lock, 
 }
 
 func (j *job) named(lock records.Lock) records.Lock {
-	lock.Ecosystem, lock.Requested = j.installation.Ecosystem, j.installation.Specs
+	lock.Ecosystem, lock.Requested = j.installation.Ecosystem, j.installation.Request()
 	slices.SortFunc(lock.Packages, func(a, b records.LockedPackage) int { return strings.Compare(a.Path, b.Path) })
 	lock.TreeSHA256 = lock.ComputeTreeSHA256()
 	return lock
@@ -189,12 +211,15 @@ func (c Client) LockArchives(
 
 // finish lays the tree out afresh, so that locking again also repairs the cache.
 func (j *job) finish(ctx context.Context, lock records.Lock) (records.Lock, error) {
+	if err := j.choose(ctx, lock); err != nil {
+		return records.Lock{}, err
+	}
 	files, err := j.layOut(ctx, lock)
 	if err != nil {
 		return records.Lock{}, err
 	}
 	lock.FilesSHA256 = files.hash()
-	if _, err := j.start(j.cache.tree(lock), lock, j.installation); err != nil {
+	if _, err := j.start(j.tree, lock, j.installation); err != nil {
 		return records.Lock{}, err
 	}
 	return lock, nil
@@ -213,13 +238,15 @@ func (c Client) Archives(ctx context.Context, launch records.Launch, lock record
 	if err != nil {
 		return nil, err
 	}
-	installed := j.installed(lock)
-	if err := j.fetch(ctx, installed); err != nil {
+	if err := j.choose(ctx, lock); err != nil {
 		return nil, err
 	}
-	here := map[string]bool{}
-	for _, p := range installed {
-		here[p.Integrity] = true
+	if err := j.fetch(ctx, j.chosen); err != nil {
+		return nil, err
+	}
+	here := map[string]records.LockedPackage{}
+	for _, p := range j.chosen {
+		here[p.Integrity] = p
 	}
 	var archives []Archive
 	listed := map[string]bool{}
@@ -229,8 +256,8 @@ func (c Client) Archives(ctx context.Context, launch records.Launch, lock record
 		}
 		listed[p.Integrity] = true
 		entry := Archive{LockedPackage: p}
-		if here[p.Integrity] {
-			entry.Files = func() ([]File, error) { return j.read(p) }
+		if chosen, found := here[p.Integrity]; found {
+			entry.Files = func() ([]File, error) { return j.read(chosen) }
 		}
 		archives = append(archives, entry)
 	}
@@ -245,11 +272,13 @@ func (c Client) Prepare(ctx context.Context, launch records.Launch, lock records
 			"lock the server again")
 	}
 	j, err := c.open(launch, lock.Registry)
+	if err == nil {
+		err = j.choose(ctx, lock)
+	}
 	if err != nil {
 		return records.Launch{}, err
 	}
-	tree := j.cache.tree(lock)
-	if _, err = os.Lstat(tree); errors.Is(err, os.ErrNotExist) {
+	if _, err = os.Lstat(j.tree); errors.Is(err, os.ErrNotExist) {
 		_, err = j.layOut(ctx, lock)
 	}
 	if err != nil {
@@ -258,8 +287,8 @@ func (c Client) Prepare(ctx context.Context, launch records.Launch, lock records
 	if err := j.verify(ctx, lock); err != nil {
 		return records.Launch{}, err
 	}
-	runnable, err := j.start(tree, lock, j.installation)
-	runnable.Sandbox.Read = append(slices.Clip(runnable.Sandbox.Read), tree)
+	runnable, err := j.start(j.tree, lock, j.installation)
+	runnable.Sandbox.Read = append(slices.Clip(runnable.Sandbox.Read), j.tree)
 	return runnable, err
 }
 

@@ -76,7 +76,7 @@ func treeOf(runnable records.Launch) string {
 
 func output(t *testing.T, runnable records.Launch) string {
 	t.Helper()
-	need.Program(t, "node")
+	need.Program(t, runnable.Command[0])
 	running := must(process.Start(t.Context(), runnable, process.Options{}))(t)
 	defer running.Close() //nolint:errcheck // It has ended.
 	printed := must(io.ReadAll(running.Stdout))(t)

@@ -58,7 +58,7 @@ func (m manifest) difference(found manifest) string {
 
 // eachFile visits what the verified archives of a lock put in its tree.
 func (j *job) eachFile(ctx context.Context, lock records.Lock, visit func(File) error) (manifest, error) {
-	packages := j.installed(lock)
+	packages := j.chosen
 	if err := j.fetch(ctx, packages); err != nil {
 		return nil, err
 	}
@@ -73,6 +73,9 @@ func (j *job) eachFile(ctx context.Context, lock records.Lock, visit func(File) 
 			return nil, err
 		}
 		for _, file := range j.place(lock, p, files) {
+			if _, taken := expected[file.Path]; taken {
+				continue // Wheels share one folder, and the first to bring a file keeps it.
+			}
 			expected[file.Path] = records.HashOf(file.Data)
 			size += int64(len(file.Data))
 			if size > maxTreeBytes || len(expected) > maxTreeFiles {
@@ -89,7 +92,7 @@ func (j *job) eachFile(ctx context.Context, lock records.Lock, visit func(File) 
 
 // layOut writes a tree beside its place and then renames it, so that half a tree is never seen.
 func (j *job) layOut(ctx context.Context, lock records.Lock) (manifest, error) {
-	tree := j.cache.tree(lock)
+	tree := j.tree
 	if err := os.MkdirAll(filepath.Dir(tree), 0o700); err != nil {
 		return nil, unwritable(err)
 	}
@@ -143,7 +146,7 @@ func write(root *os.Root, file File) error {
 // verify compares a tree with the lock's hash of its files. Where that differs, because the lock
 // was made on another platform or a file has changed, the archives say what should be there.
 func (j *job) verify(ctx context.Context, lock records.Lock) error {
-	tree := j.cache.tree(lock)
+	tree := j.tree
 	found, err := hashTree(ctx, tree)
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("cannot verify the locked files: %w; "+

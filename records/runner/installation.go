@@ -20,6 +20,19 @@ type Installation struct {
 	Arguments []string
 	// Flags are the runner's other flags, each with its values.
 	Flags map[string][]string
+	// For Python, With are more requirements, Python is the interpreter asked for, and Resolution
+	// are the flags that choose among versions.
+	With, Resolution []string
+	Python           string
+}
+
+// Request is all of the command that decides which releases are installed, apart from the registry.
+func (in Installation) Request() []string {
+	request := slices.Concat(in.Specs, in.With, in.Resolution)
+	if in.Python != "" {
+		request = append(request, "--python="+in.Python)
+	}
+	return request
 }
 
 // Install reads a command as an Installation, or says why it is none.
@@ -79,7 +92,9 @@ func (r runner) installation(flags []commandFlag, words []string) (Installation,
 	if strings.Contains(strings.Join(in.Specs, " ")+in.Program, "${") {
 		return in, errors.New("a variable chooses its package")
 	}
-	in.Ecosystem = in.Packages[0].Ecosystem
+	if in.Ecosystem = in.Packages[0].Ecosystem; in.Ecosystem == PyPI {
+		return in.withPythonFlags(flags)
+	}
 	return in, nil
 }
 

@@ -16,6 +16,10 @@ func codeRead(terms records.Terms) []string {
 	}
 	reading := terms.Code.String()
 	sentences := []string{sentence(strings.ToUpper(reading[:1]) + reading[1:])}
+	if terms.Lock.Ecosystem == records.EcosystemPyPI {
+		sentences = append(sentences, "The inventory of Python is lexical. "+
+			"Of a package with several wheels, all are locked, and the one for the reviewer's machine was inspected.")
+	}
 	if terms.Enforcement.Point == records.PointGate {
 		return append(sentences, fmt.Sprintf("Only the locked files run. "+
 			"The runtime (%s) is the machine's own, and is not locked.", terms.Lock.Runtime))

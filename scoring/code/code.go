@@ -19,6 +19,9 @@ import (
 type File struct {
 	Path string
 	Data []byte
+
+	// hasSource is set for Python bytecode whose source is in the package.
+	hasSource bool
 }
 
 // Package is one release of a package.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 
 	"mcpadmit/scoring/code/internal/align"
@@ -89,9 +90,6 @@ func (in Inspector) Compare(ctx context.Context, before, after Tree) (Diff, erro
 			if err != nil {
 				return Diff{}, err
 			}
-			if len(hunks) == 0 && r.before != nil && change.From == change.To {
-				continue
-			}
 			for _, hunk := range hunks {
 				hunk.ID = hunk.identify(change)
 				change.ChangedLines += len(hunk.Removed) + len(hunk.Added)
@@ -156,31 +154,36 @@ func changedFiles(before, after []File) (pairs []filePair) {
 	for i := range before {
 		unpaired[before[i].Path] = &before[i]
 	}
-	var removed, added []align.File
+	var removed, added []*File
 	for i, file := range after {
 		if old := unpaired[file.Path]; old == nil {
-			added = append(added, align.File(file))
+			added = append(added, &after[i])
 		} else if !bytes.Equal(old.Data, file.Data) {
 			pairs = append(pairs, filePair{old, &after[i]})
 		}
 		delete(unpaired, file.Path)
 	}
-	for _, file := range before {
-		if unpaired[file.Path] != nil {
-			removed = append(removed, align.File(file))
-		}
+	for _, path := range slices.Sorted(maps.Keys(unpaired)) {
+		removed = append(removed, unpaired[path])
 	}
-	renamed, earlier := align.Renamed(removed, added), map[int]*File{}
+	renamed, earlier := align.Renamed(contents(removed), contents(added)), map[int]*File{}
 	var gone []filePair
-	for i := range removed {
+	for i, file := range removed {
 		if j, found := renamed[i]; found {
-			earlier[j] = (*File)(&removed[i])
+			earlier[j] = file
 		} else {
-			gone = append(gone, filePair{before: (*File)(&removed[i])})
+			gone = append(gone, filePair{before: file})
 		}
 	}
-	for j := range added {
-		pairs = append(pairs, filePair{earlier[j], (*File)(&added[j])})
+	for j, file := range added {
+		pairs = append(pairs, filePair{earlier[j], file})
 	}
 	return append(pairs, gone...)
+}
+
+func contents(files []*File) (plain []align.File) {
+	for _, file := range files {
+		plain = append(plain, align.File{Path: file.Path, Data: file.Data})
+	}
+	return plain
 }

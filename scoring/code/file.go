@@ -28,6 +28,9 @@ func Language(filePath string) string { return languages[strings.ToLower(path.Ex
 
 // language also knows a script by its first line.
 func (f File) language() string {
+	if f.runsAtStart() {
+		return languagePython
+	}
 	language := Language(f.Path)
 	if language != "" || !bytes.HasPrefix(f.Data, []byte("#!")) {
 		return language
@@ -41,6 +44,18 @@ func (f File) language() string {
 	return ""
 }
 
+// runsAtStart is true of the files that Python runs unasked. PyTorch calls its zip archives .pth too.
+func (f File) runsAtStart() bool {
+	return path.Ext(f.Path) == ".pth" && !bytes.HasPrefix(f.Data, []byte("PK\x03\x04")) || f.Path == "sitecustomize.py"
+}
+
+// sourceOf is the path of the source of a .pyc file, beside it or above its __pycache__.
+func sourceOf(bytecode string) string {
+	folder, name := path.Split(bytecode)
+	module, _, _ := strings.Cut(name, ".")
+	return strings.TrimSuffix(folder, "__pycache__/") + module + ".py"
+}
+
 var (
 	proseEndings = []string{
 		".md", ".markdown", ".mdx", ".rst", ".txt", ".map", ".d.ts", ".d.mts", ".d.cts", ".flow", ".pyi", ".tsbuildinfo",
@@ -52,6 +67,9 @@ var (
 // isProse is true of docs, types and source maps, which do not run.
 func (f File) isProse() bool {
 	name := strings.ToLower(path.Base(f.Path))
+	if strings.HasSuffix(path.Dir(f.Path), ".dist-info") && f.language() == "" {
+		return name != "entry_points.txt"
+	}
 	return slices.ContainsFunc(proseEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) ||
 		f.language() == "" && slices.ContainsFunc(proseNames, func(word string) bool { return strings.Contains(name, word) })
 }
@@ -89,6 +107,10 @@ func (f File) sitesWithoutParsing() []syntax.Site {
 	switch name := path.Base(f.Path); {
 	case f.nativeFormat() != "" || slices.Contains(nativeExtensions, path.Ext(name)):
 		whole.Kind, whole.Detail = KindNative, f.nativeFormat()
+	case path.Ext(name) == ".pyc" && !f.hasSource:
+		whole.Kind, whole.Detail = KindUnreadable, "it is bytecode with no source"
+	case slices.Contains([]string{".egg", ".pyz", ".whl", ".zip"}, path.Ext(name)):
+		whole.Kind, whole.Detail = KindUnreadable, "it is an archive"
 	case f.Path == "binding.gyp":
 		whole.Kind, whole.Detail = KindInstallScript, "node-gyp rebuild"
 	case f.Path == "package.json":

@@ -9,12 +9,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mcpadmit/scoring/code/internal/javascript"
+	"mcpadmit/scoring/code/internal/python"
 	"mcpadmit/scoring/code/internal/syntax"
 )
 
 // readers has the reader of each language that is more than text.
 var readers = map[string]syntax.Reader{
 	languageJavaScript: javascript.Read,
+	languagePython:     python.Read,
 }
 
 // largestParsed is the size in bytes above which a file is not given to a reader.
@@ -62,6 +64,10 @@ func (in Inspector) read(ctx context.Context, file File, options syntax.Options)
 		parsed = Parse(Request{file, options})
 	default:
 		parsed, err = in.Parser.Parse(ctx, Request{file, options})
+	}
+	if file.runsAtStart() {
+		whole := syntax.Site{Kind: KindInstallScript, Value: file.Path, Detail: "runs at each start", Offset: syntax.WholeFile}
+		parsed.Result.Sites = append(parsed.Result.Sites, whole)
 	}
 	slices.SortStableFunc(parsed.Result.Sites, func(a, b syntax.Site) int { return a.Offset - b.Offset })
 	return parsed.Result, err

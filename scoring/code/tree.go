@@ -89,5 +89,12 @@ func (p *Package) files() ([]File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", strings.TrimSpace(p.Name+" "+p.Version), err)
 	}
-	return slices.SortedFunc(slices.Values(files), func(a, b File) int { return cmp.Compare(a.Path, b.Path) }), nil
+	byPath := func(a, b File) int { return cmp.Compare(a.Path, b.Path) }
+	files = slices.SortedFunc(slices.Values(files), byPath)
+	for i, file := range files {
+		if strings.HasSuffix(file.Path, ".pyc") {
+			_, files[i].hasSource = slices.BinarySearchFunc(files, File{Path: sourceOf(file.Path)}, byPath)
+		}
+	}
+	return files, nil
 }

@@ -208,13 +208,13 @@ func (c *Case) lockBlockers(found *blockers) {
 	}
 }
 
-// Lockable reports whether the launch is a plain npx or the like.
+// Lockable reports whether the launch is a plain npx, uvx or the like.
 func (c *Case) Lockable() bool { return CanLock(c.Server.Launch) }
 
 // CanLock is Case.Lockable of any launch.
 func CanLock(launch records.Launch) bool {
 	installation, err := launch.Installation()
-	return err == nil && installation.Ecosystem == records.EcosystemNPM
+	return err == nil && (installation.Ecosystem == records.EcosystemNPM || installation.Ecosystem == records.EcosystemPyPI)
 }
 
 // Upgrading reports whether a candidate is under review beside the record in force.

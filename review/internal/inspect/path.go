@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"mcpadmit/collect/source"
 	"mcpadmit/records"
@@ -83,6 +84,9 @@ func describe(files []code.File) code.Package {
 		if file.Path == "package.json" {
 			// The inventory lists a manifest that cannot be read.
 			_ = json.Unmarshal(bytes.TrimPrefix(file.Data, []byte("\uFEFF")), &manifest)
+		} else if info, isWheel := strings.CutSuffix(file.Path, ".dist-info/METADATA"); isWheel && !strings.Contains(info, "/") {
+			name, version, _ := strings.Cut(info, "-")
+			manifest.Name, manifest.Version = strings.ToLower(strings.ReplaceAll(name, "_", "-")), version
 		}
 	}
 	return code.Package{

@@ -25,7 +25,7 @@ func (c Client) Packages(progress func(string)) (source.Client, error) {
 	return source.Client{
 		Cache:    c.Cache,
 		Progress: progress,
-		BaseURLs: map[records.Ecosystem]string{records.EcosystemNPM: config.NPM},
+		BaseURLs: map[records.Ecosystem]string{records.EcosystemNPM: config.NPM, records.EcosystemPyPI: config.PyPI},
 	}, err
 }
 
