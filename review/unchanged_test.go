@@ -14,7 +14,7 @@ import (
 	"mcpadmit/review"
 )
 
-func TestACheckSpeaksTheApprovedRevisionAndNotesAReorderedRequired(t *testing.T) {
+func TestACheckSpeaksTheApprovedRevisionAndNoticesAReorderedRequired(t *testing.T) {
 	requiring := func(names string) sample.Spec {
 		return specOf(records.RawJSON(`{"name":"search","description":"Searches.","inputSchema":{"required":[` + names + `]}}`))
 	}
@@ -24,7 +24,7 @@ func TestACheckSpeaksTheApprovedRevisionAndNotesAReorderedRequired(t *testing.T)
 	s.approve("docs")
 	server.Replace(requiring(`"b","a"`))
 	checked := got(s.Check(t.Context(), "docs", review.Checking{}))
-	if checked.Result != records.CheckUnchanged || !strings.Contains(strings.Join(checked.Notes, ""), `"required" differs in search`) {
+	if checked.Result != records.CheckUnchanged || len(checked.Notices) != 1 || checked.Notices[0].Kind != "required-reordered" {
 		t.Errorf("got %+v", checked)
 	}
 	s.hasStatus("docs", records.StatusApproved)

@@ -74,7 +74,8 @@ func (l *lister) settle(ctx context.Context, snapshot records.Snapshot) (records
 		if err != nil {
 			return later, err
 		}
-		changed := later.Listing.PinSHA256() != snapshot.Listing.PinSHA256()
+		aligned, _ := later.Listing.WithRequiredOrderOf(snapshot.Listing)
+		changed := aligned.PinSHA256() != snapshot.Listing.PinSHA256()
 		snapshot, needed = later, needed || changed
 		stillStarting := isPartOf(snapshot, approved) && approved.Settle > 0
 		if !changed && !stillStarting {

@@ -99,11 +99,14 @@ func (r relisting) failedLists() error {
 	return fmt.Errorf("context %s: %s", r.approved.Label, strings.Join(r.snapshot.Warnings, "; "))
 }
 
-func (r relisting) reorderNotes() []string {
-	if _, tools := r.approved.Align(r.snapshot); len(tools) > 0 {
-		return []string{`only the order of "required" differs in ` + phrase.Some(tools) + ", which is not drift"}
+func reorderNotices(listings []relisting) (notices []Notice) {
+	for _, listed := range listings {
+		if _, tools := listed.approved.Align(listed.snapshot); len(tools) > 0 {
+			detail := fmt.Sprintf(`only the order of "required" differs in %s (%s)`, phrase.Some(tools), listed.approved.Label)
+			notices = append(notices, Notice{Kind: NoticeRequiredReordered, Detail: detail})
+		}
 	}
-	return nil
+	return notices
 }
 
 // unsavedText warns when saved replies may have lost a list only because it was not saved.
@@ -187,7 +190,6 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 	found.notes = append(found.notes, found.listings[0].unsavedText()...)
 	found.notes, found.failures = append(found.notes, found.packages.notes...), append(found.failures, found.packages.err)
 	for _, listed := range found.listings {
-		found.notes = append(found.notes, listed.reorderNotes()...)
 		if err := listed.failedLists(); err != nil {
 			found.failures = append(found.failures, err)
 		}

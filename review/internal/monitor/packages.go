@@ -23,9 +23,10 @@ const (
 	NoticeNewerRelease       NoticeKind = "newer-release"
 	NoticeDependenciesMoved  NoticeKind = "dependencies-moved"
 	NoticeDependencyAdvisory NoticeKind = "dependency-advisory"
+	NoticeRequiredReordered  NoticeKind = "required-reordered"
 )
 
-// Notice is news of a server's packages. Its texts come from registries.
+// Notice is news of a server or its packages. Its texts can come from either.
 type Notice struct {
 	Kind    NoticeKind `json:"kind"`
 	Package string     `json:"package,omitzero"`
