@@ -51,7 +51,8 @@ func (f *flow) describeIssuer(ctx context.Context, listed []string) (oauthmeta.I
 	}
 	if err != nil {
 		return found, fmt.Errorf("cannot read the OAuth metadata of %s: %w; name the issuer that you trust with "+
-			"--oauth-issuer URL, or if the server takes a fixed token, use --bearer-env VAR", cmp.Or(trusted, name), err)
+			"--oauth-issuer URL, or if the server takes a fixed token, use --bearer-env VAR",
+			cmp.Or(trusted, name), err)
 	}
 	return found, nil
 }
@@ -107,7 +108,8 @@ func (f *flow) challenge(ctx context.Context) (string, error) {
 	request.Header.Set("Accept", "application/json, text/event-stream")
 	response, err := f.http.Do(request)
 	if err != nil {
-		return "", fmt.Errorf("cannot reach %s: %w; check its URL, and give --ca FILE if it has a private CA", f.name, withoutURL(err))
+		return "", fmt.Errorf("cannot reach %s: %w; check its URL, and give --ca FILE if it has a private CA", f.name,
+			withoutURL(err))
 	}
 	response.Body.Close()
 	named, _ := oauthmeta.Challenge(response.Header.Values("WWW-Authenticate"))

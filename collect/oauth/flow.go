@@ -90,7 +90,8 @@ func (f *flow) issuerMoved(ctx context.Context, old session) bool {
 
 // refresh does not use oauth2.Config, which cannot send the resource.
 func (f *flow) refresh(ctx context.Context, old session) (session, error) {
-	token, err := f.request(ctx, old, nil, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.RefreshToken}})
+	token, err := f.request(ctx, old, nil,
+		url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.RefreshToken}})
 	if err != nil {
 		return session{}, err
 	}
@@ -111,7 +112,8 @@ func (f *flow) request(ctx context.Context, as session, scopes []string, form ur
 }
 
 func authStyle(secret string, methods []string) oauth2.AuthStyle {
-	if secret == "" || slices.Contains(methods, "client_secret_post") && !slices.Contains(methods, "client_secret_basic") {
+	if secret == "" ||
+		slices.Contains(methods, "client_secret_post") && !slices.Contains(methods, "client_secret_basic") {
 		return oauth2.AuthStyleInParams
 	}
 	return oauth2.AuthStyleInHeader
@@ -120,7 +122,8 @@ func authStyle(secret string, methods []string) oauth2.AuthStyle {
 // register is dynamic client registration (RFC 7591).
 func (f *flow) register(ctx context.Context, found oauthmeta.Issuer, redirectURL string) (client, error) {
 	if found.RegistrationEndpoint == "" {
-		return client{}, records.Invalidf("%s offers no dynamic registration; register a client there and give --client-id ID, or use --bearer-env VAR", found.Issuer)
+		return client{}, records.Invalidf("%s offers no dynamic registration; "+
+			"register a client there and give --client-id ID, or use --bearer-env VAR", found.Issuer)
 	}
 	registered, err := oauthex.RegisterClient(ctx, found.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
 		ClientName: "mcpadmit", ApplicationType: "native", RedirectURIs: []string{redirectURL},

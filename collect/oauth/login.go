@@ -28,11 +28,13 @@ const (
 // logIn is the authorization code flow with PKCE (RFC 7636) and a loopback redirect (RFC 8252).
 func (f *flow) logIn(ctx context.Context, found oauthmeta.Issuer, fresh session) (session, error) {
 	if found.AuthorizationEndpoint == "" || !slices.Contains(found.CodeChallengeMethodsSupported, "S256") {
-		return session{}, records.Refusedf("%s does not offer a login with PKCE (S256), which MCP requires; use --oauth client-credentials or --bearer-env VAR", found.Issuer)
+		return session{}, records.Refusedf("%s does not offer a login with PKCE (S256), which MCP requires; "+
+			"use --oauth client-credentials or --bearer-env VAR", found.Issuer)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(f.settings.CallbackPort)))
 	if err != nil {
-		return session{}, fmt.Errorf("cannot listen for the login: %w; free the port or choose another with --callback-port", err)
+		return session{}, fmt.Errorf("cannot listen for the login: %w; "+
+			"free the port or choose another with --callback-port", err)
 	}
 	defer func() { _ = listener.Close() }()
 	redirectURL := "http://" + listener.Addr().String() + callbackPath
@@ -70,7 +72,8 @@ func (f *flow) logIn(ctx context.Context, found oauthmeta.Issuer, fresh session)
 func codeIn(answer url.Values, from oauthmeta.Issuer) (string, error) {
 	switch {
 	case (from.AuthorizationResponseIssParameterSupported || answer.Has("iss")) && answer.Get("iss") != from.Issuer:
-		return "", records.Refusedf("the login was answered by %q, not by %s; do not trust this server until its operator explains", answer.Get("iss"), from.Issuer)
+		return "", records.Refusedf("the login was answered by %q, not by %s; "+
+			"do not trust this server until its operator explains", answer.Get("iss"), from.Issuer)
 	case answer.Has("error"):
 		reason := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
 		return "", fmt.Errorf("the login was declined: %.300q; check the context's client and scopes", reason)
@@ -82,7 +85,8 @@ func codeIn(answer url.Values, from oauthmeta.Issuer) (string, error) {
 
 // awaitAnswer returns the redirect's query, from the callback or from a pasted address.
 func (f *flow) awaitAnswer(ctx context.Context, listener net.Listener, address, state string) (url.Values, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, fmt.Errorf("nobody logged in within %s; try again", loginTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout,
+		fmt.Errorf("nobody logged in within %s; try again", loginTimeout))
 	defer cancel()
 	ours := func(answer url.Values) bool {
 		return subtle.ConstantTimeCompare([]byte(answer.Get("state")), []byte(state)) == 1
@@ -117,7 +121,8 @@ func (f *flow) awaitAnswer(ctx context.Context, listener net.Listener, address, 
 			if redirect, err := url.Parse(input.text); err == nil && ours(redirect.Query()) {
 				return redirect.Query(), nil
 			}
-			return nil, records.Invalidf("the pasted address does not belong to this login; try again, and paste the whole address that the browser ends on")
+			return nil, records.Invalidf("the pasted address does not belong to this login; " +
+				"try again, and paste the whole address that the browser ends on")
 		}
 	}
 }

@@ -115,7 +115,8 @@ func (s *Source) endpoint() (*url.URL, error) {
 	}
 	endpoint, err := url.Parse(expanded)
 	if err != nil || !protected(endpoint) {
-		return nil, records.Invalidf("OAuth needs a server with an https URL, or one on this machine; correct it with mcpadmit edit %s --url URL", s.name)
+		return nil, records.Invalidf("OAuth needs a server with an https URL, or one on this machine; "+
+			"correct it with mcpadmit edit %s --url URL", s.name)
 	}
 	return endpoint, nil
 }
@@ -123,12 +124,15 @@ func (s *Source) endpoint() (*url.URL, error) {
 // clientSecret also checks that the context says enough for its grant.
 func (s *Source) clientSecret() (string, error) {
 	switch settings := s.settings; {
-	case settings.Grant == records.GrantClientCredentials && (settings.ClientID == "" || settings.ClientSecretEnv == ""):
+	case settings.Grant == records.GrantClientCredentials &&
+		(settings.ClientID == "" || settings.ClientSecretEnv == ""):
 		return "", records.Invalidf("client credentials need a client; give --client-id ID and --client-secret-env VAR")
 	case settings.Grant != records.GrantClientCredentials && settings.Grant != records.GrantAuthorizationCode:
-		return "", records.Invalidf("context %q has no known OAuth grant; give --oauth authorization-code or --oauth client-credentials", s.label)
+		return "", records.Invalidf("context %q has no known OAuth grant; "+
+			"give --oauth authorization-code or --oauth client-credentials", s.label)
 	case settings.ClientID == "" && !settings.Register:
-		return "", records.Invalidf("context %q has no OAuth client; give --client-id ID, or --register to let mcpadmit register one", s.label)
+		return "", records.Invalidf("context %q has no OAuth client; "+
+			"give --client-id ID, or --register to let mcpadmit register one", s.label)
 	case settings.ClientSecretEnv == "":
 		return "", nil
 	}
@@ -137,5 +141,6 @@ func (s *Source) clientSecret() (string, error) {
 
 // protected reports whether a credential sent to an address stays off the open network.
 func protected(address *url.URL) bool {
-	return address.Scheme == "https" && address.Host != "" || address.Scheme == "http" && records.IsLoopback(address.Hostname())
+	return address.Scheme == "https" && address.Host != "" ||
+		address.Scheme == "http" && records.IsLoopback(address.Hostname())
 }

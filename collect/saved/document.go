@@ -52,7 +52,8 @@ func (l *listing) add(name string, data []byte) error {
 		return d.bareTools(slices.Concat([]byte("["), bytes.Join(d.tools, []byte(",")), []byte("]")))
 	}
 	if !d.recognised {
-		return records.Invalidf("%s holds no MCP listing; give the server's reply to tools/list, its result, or an array of tools", name)
+		return records.Invalidf("%s holds no MCP listing; "+
+			"give the server's reply to tools/list, its result, or an array of tools", name)
 	}
 	return nil
 }
@@ -132,7 +133,8 @@ func (d *document) isBatch(array []byte) bool {
 	}
 	first, _ := d.scanner.object(0)
 	return !first.has("name") &&
-		(slices.ContainsFunc([]string{"jsonrpc", "method", "result", "response", "error"}, first.has) || partsOf(first) > 0)
+		(slices.ContainsFunc([]string{"jsonrpc", "method", "result", "response", "error"}, first.has) ||
+			partsOf(first) > 0)
 }
 
 func (d *document) bareTools(array []byte) error {
@@ -142,7 +144,8 @@ func (d *document) bareTools(array []byte) error {
 
 func (d *document) malformed(at int, err error) error {
 	line := 1 + bytes.Count(d.text[:min(at, len(d.text))], []byte("\n"))
-	return records.Invalidf("%s, line %d: %s; save the reply again, exactly as the server sent it", d.name, line, describe(err))
+	return records.Invalidf("%s, line %d: %s; save the reply again, exactly as the server sent it", d.name, line,
+		describe(err))
 }
 
 // event takes one server-sent event, and returns what follows it.

@@ -97,10 +97,12 @@ func (l *listing) addHandshake(file string, result object) error {
 func (l *listing) addPage(file string, method records.Method, result object) error {
 	added := page{file, cursorOf(result, "nextCursor")}
 	if len(l.pages[method]) == records.MaxPages {
-		return records.Invalidf("%s takes %s past the limit of 1,000 pages; ask the operator for larger pages", file, method)
+		return records.Invalidf("%s takes %s past the limit of 1,000 pages; ask the operator for larger pages", file,
+			method)
 	}
 	if added.next != "" && slices.ContainsFunc(l.pages[method], func(p page) bool { return p.next == added.next }) {
-		return records.Invalidf("%s repeats a cursor of %s, so a page is there twice or the list never ends; save each page once", file, method)
+		return records.Invalidf("%s repeats a cursor of %s, so a page is there twice or the list never ends; "+
+			"save each page once", file, method)
 	}
 	if l.pages == nil {
 		l.pages = map[records.Method][]page{}
@@ -151,7 +153,8 @@ func (l *listing) checkComplete(method records.Method) error {
 		}
 	}
 	if l.answers[request{method: method}] == nil {
-		return records.Invalidf("the %s listing is incomplete: %s lacks the first page; save every page", method, pages[0].file)
+		return records.Invalidf("the %s listing is incomplete: %s lacks the first page; save every page", method,
+			pages[0].file)
 	}
 	return nil
 }
@@ -170,7 +173,8 @@ func (l *listing) snapshot(name string) (records.Snapshot, error) {
 		}
 	}
 	if !hasText {
-		return records.Snapshot{}, records.Invalidf("%s holds a handshake but no MCP listing; add the server's reply to tools/list", name)
+		return records.Snapshot{}, records.Invalidf("%s holds a handshake but no MCP listing; "+
+			"add the server's reply to tools/list", name)
 	}
 	snapshot, err := records.NewSnapshot(l.replies)
 	if err != nil {
@@ -178,7 +182,8 @@ func (l *listing) snapshot(name string) (records.Snapshot, error) {
 	}
 	snapshot.Source, snapshot.Warnings = records.SourceFile, append(l.warnings, snapshot.Warnings...)
 	var versions []string
-	if snapshot.ProtocolVersion == "" && json.Unmarshal(l.handshake.members["supportedVersions"], &versions) == nil && len(versions) > 0 {
+	if snapshot.ProtocolVersion == "" && json.Unmarshal(l.handshake.members["supportedVersions"], &versions) == nil &&
+		len(versions) > 0 {
 		snapshot.ProtocolVersion = slices.Max(versions)
 	}
 	return snapshot, nil

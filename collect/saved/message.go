@@ -27,16 +27,19 @@ func (d *document) message(message object) error {
 	d.messages++
 	switch {
 	case d.messages > maxMessages:
-		return records.Invalidf("%s is past the limit of 100,000 messages; keep only the replies that list something", d.name)
+		return records.Invalidf("%s is past the limit of 100,000 messages; keep only the replies that list something",
+			d.name)
 	case message.has("name") && message.has("inputSchema"):
 		d.tools = append(d.tools, message.raw)
 		if len(d.tools) > records.MaxTools {
-			return records.Invalidf("%s is past the limit of 20,000 tools; ask the operator to split the server", d.name)
+			return records.Invalidf("%s is past the limit of 20,000 tools; ask the operator to split the server",
+				d.name)
 		}
 	case message.has("error"):
 		return d.failure(message, asked, known)
 	case message.inner != nil && partsOf(message) > 0:
-		return records.Invalidf("%s holds a listing both in a result and beside it; keep the one that the server sent", d.name)
+		return records.Invalidf("%s holds a listing both in a result and beside it; keep the one that the server sent",
+			d.name)
 	case message.has("result"):
 		return d.reply(message, asked, known)
 	case message.inner != nil:
@@ -97,7 +100,8 @@ func (d *document) result(result object) error {
 func (d *document) failure(message object, asked request, known bool) error {
 	failure := message.child("error")
 	_, isList := listOf(asked.method)
-	isAbsentList := asked.method != records.MethodListTools && asked.cursor == "" && failure.text("code") == methodNotFound
+	isAbsentList := asked.method != records.MethodListTools && asked.cursor == "" &&
+		failure.text("code") == methodNotFound
 	if known && (!isList || isAbsentList) && !message.has("result") {
 		return nil
 	}
@@ -105,7 +109,8 @@ func (d *document) failure(message object, asked request, known bool) error {
 	if failure.has("message") {
 		reason = failure.text("message") + " (" + failure.text("code") + ")"
 	}
-	return records.Invalidf("%s holds an error reply, not a listing: %.300s; cure that and save the reply again", d.name, reason)
+	return records.Invalidf("%s holds an error reply, not a listing: %.300s; cure that and save the reply again",
+		d.name, reason)
 }
 
 func listOf(method records.Method) (records.List, bool) {

@@ -153,5 +153,6 @@ func unreadable(name string, err error) error {
 }
 
 func tooLarge(name string) error {
-	return records.Invalidf("%s takes the listing past the limit of %d MiB; ask the operator to split the server", name, records.MaxListingBytes>>20)
+	return records.Invalidf("%s takes the listing past the limit of %d MiB; ask the operator to split the server", name,
+		records.MaxListingBytes>>20)
 }

@@ -93,7 +93,8 @@ func (s *scanner) object(wrappers int) (object, error) {
 			return found, fmt.Errorf("duplicate key %q", key)
 		}
 		var value []byte
-		if wrappers > 0 && (key == "result" || key == "response" && !found.has("result")) && s.decoder.PeekKind() == '{' {
+		if wrappers > 0 && (key == "result" || key == "response" && !found.has("result")) &&
+			s.decoder.PeekKind() == '{' {
 			var inner object
 			inner, err = s.object(wrappers - 1)
 			value, found.inner = inner.raw, &inner

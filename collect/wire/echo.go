@@ -53,8 +53,10 @@ func (c credentials) refuseEcho(snapshot records.Snapshot) error {
 			if label, path, found := findPinned(snapshot.Listing, spelling); found {
 				return &records.PinError{Subject: process.Hide(label, c), Path: process.Hide(path, c), Reason: reason}
 			}
-			if at := slices.IndexFunc(snapshot.Replies, func(reply records.Reply) bool { return holds(reply, spelling) }); at >= 0 {
-				return records.Refusedf("cannot keep the reply to %s: %s; ask the server's operator to take it out", snapshot.Replies[at].Method, reason)
+			at := slices.IndexFunc(snapshot.Replies, func(reply records.Reply) bool { return holds(reply, spelling) })
+			if at >= 0 {
+				return records.Refusedf("cannot keep the reply to %s: %s; ask the server's operator to take it out",
+					snapshot.Replies[at].Method, reason)
 			}
 		}
 	}

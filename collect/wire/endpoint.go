@@ -40,7 +40,8 @@ func newEndpoint(ctx context.Context, launch records.Launch, bearerEnv string, t
 	if err != nil {
 		return nil, err
 	}
-	if e.url, err = url.Parse(address); err != nil || e.url.Host == "" || e.url.Scheme != "http" && e.url.Scheme != "https" {
+	e.url, err = url.Parse(address)
+	if err != nil || e.url.Host == "" || e.url.Scheme != "http" && e.url.Scheme != "https" {
 		return nil, records.Invalidf("%q is not an http or https URL; correct the server's URL", launch.URL)
 	}
 	if user := e.url.User; user != nil {
@@ -53,15 +54,18 @@ func newEndpoint(ctx context.Context, launch records.Launch, bearerEnv string, t
 		if err != nil {
 			return nil, err
 		}
-		if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return nil, records.Invalidf("the header %q holds a character that HTTP forbids; correct it or its variable", name)
+		value = strings.TrimSpace(value)
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, records.Invalidf("the header %q holds a character that HTTP forbids; "+
+				"correct it or its variable", name)
 		}
 		e.header.Set(name, value)
 	}
 	if bearerEnv != "" && tokens == nil {
 		e.bearer, _ = e.lookup(bearerEnv)
 		if e.bearer = strings.TrimSpace(e.bearer); e.bearer == "" || !httpguts.ValidHeaderFieldValue(e.bearer) {
-			return nil, records.Invalidf("the environment variable %s is not set to a token; export it and try again", bearerEnv)
+			return nil, records.Invalidf("the environment variable %s is not set to a token; export it and try again",
+				bearerEnv)
 		}
 	}
 	e.credentialed = len(e.secrets)+len(launch.Headers) > 0 || tokens != nil

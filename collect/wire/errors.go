@@ -28,7 +28,9 @@ func (s *Session) scrub(err error) error {
 		return nil
 	}
 	if pin, ok := errors.AsType[*records.PinError](err); ok {
-		return &records.PinError{Subject: s.link.redact(pin.Subject), Path: s.link.redact(pin.Path), Reason: s.link.redact(pin.Reason)}
+		return &records.PinError{
+			Subject: s.link.redact(pin.Subject), Path: s.link.redact(pin.Path), Reason: s.link.redact(pin.Reason),
+		}
 	}
 	return &scrubbedError{s.link.redact(err.Error()), err}
 }
@@ -90,7 +92,8 @@ type timeoutError struct {
 }
 
 func (e *timeoutError) Error() string {
-	return fmt.Sprintf("timed out: %s within the limit of %s; check the server, or raise --timeout%s", e.what, e.wait, e.link.clue())
+	return fmt.Sprintf("timed out: %s within the limit of %s; check the server, or raise --timeout%s", e.what, e.wait,
+		e.link.clue())
 }
 
 func (e *timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }
@@ -119,5 +122,6 @@ func (e *statusError) Error() string {
 	if e.sessionLost {
 		return errSessionLost.Error()
 	}
-	return fmt.Sprintf("the server answered HTTP %d %s%s; check that the URL is its MCP endpoint and that it is up", e.status, http.StatusText(e.status), e.what)
+	return fmt.Sprintf("the server answered HTTP %d %s%s; check that the URL is its MCP endpoint and that it is up",
+		e.status, http.StatusText(e.status), e.what)
 }

@@ -64,7 +64,9 @@ func dialHTTP(s *Session, launch records.Launch, bearerEnv string) error {
 	l.client = &http.Client{Transport: l}
 	var sdk mcp.Transport = &mcp.StreamableClientTransport{Endpoint: target.url.String(), HTTPClient: l.client}
 	if s.facts.Transport == records.TransportSSE {
-		sdk = &mcp.SSEClientTransport{Endpoint: target.url.String(), HTTPClient: l.client, MaxEventSize: 2 * rpc.MaxMessageBytes}
+		sdk = &mcp.SSEClientTransport{
+			Endpoint: target.url.String(), HTTPClient: l.client, MaxEventSize: 2 * rpc.MaxMessageBytes,
+		}
 	}
 	l.connect = sync.OnceValues(func() (mcp.Connection, error) {
 		conn, err := sdk.Connect(s.life)
@@ -120,7 +122,8 @@ func (l *httpLink) read(conn mcp.Connection) {
 		case *jsonrpc.Response:
 			reply := rpc.Message{ID: rawID(typed.ID), Result: typed.Result}
 			if refusal, ok := errors.AsType[*jsonrpc.Error](typed.Error); ok {
-				reply.Result, reply.Error = nil, rpc.ObjectOf(reply.Fail(int(refusal.Code), refusal.Message).Error).With("data", refusal.Data).JSON()
+				reply.Result, reply.Error = nil, rpc.ObjectOf(reply.Fail(int(refusal.Code),
+					refusal.Message).Error).With("data", refusal.Data).JSON()
 			} else if typed.Error != nil {
 				err = lost(typed.Error)
 			}

@@ -84,7 +84,8 @@ func (l *lister) settle(ctx context.Context, snapshot records.Snapshot) (records
 	}
 	if needed {
 		snapshot.Settle = records.Duration(wait)
-		snapshot.Warnings = append(snapshot.Warnings, "the lists changed just after the start; this is the last listing")
+		snapshot.Warnings = append(snapshot.Warnings,
+			"the lists changed just after the start; this is the last listing")
 	}
 	return snapshot, nil
 }
@@ -96,10 +97,11 @@ func isPartOf(snapshot records.Snapshot, approved *records.AdmittedContext) bool
 	}
 	aligned, _ := approved.Align(snapshot)
 	live := aligned.Pinned()
-	return len(live) < len(approved.Definitions.Pinned()) && !slices.ContainsFunc(live, func(d records.Definition) bool {
-		was, _ := approved.Definitions.Find(d.Ref)
-		return was.SHA256 != d.SHA256
-	})
+	return len(live) < len(approved.Definitions.Pinned()) &&
+		!slices.ContainsFunc(live, func(d records.Definition) bool {
+			was, _ := approved.Definitions.Find(d.Ref)
+			return was.SHA256 != d.SHA256
+		})
 }
 
 func (l *lister) snapshot(ctx context.Context) (records.Snapshot, error) {
@@ -220,7 +222,8 @@ func (l *lister) readPages(ctx context.Context, list records.List) (pages []reco
 		seen[string(cursor)] = true
 		l.progress("%s, page %d", list.Method, len(pages)+1)
 	}
-	return pages, fmt.Errorf("%s is past the limit of 1,000 pages; ask the server's operator for larger pages", list.Method)
+	return pages, fmt.Errorf("%s is past the limit of 1,000 pages; ask the server's operator for larger pages",
+		list.Method)
 }
 
 // isBlankCursor reports whether a cursor may be a zero value that its server means as the end.

@@ -41,7 +41,8 @@ func mirrorHeaders(method string, params rpc.Object, mirrored []records.HeaderPa
 func headerValue(text string) string {
 	const opening, closing = "=?base64?", "?="
 	looksWrapped := strings.HasPrefix(text, opening) && strings.HasSuffix(text, closing)
-	if looksWrapped || text != strings.TrimSpace(text) || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if looksWrapped || text != strings.TrimSpace(text) ||
+		strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return opening + base64.StdEncoding.EncodeToString([]byte(text)) + closing
 	}
 	return text

@@ -142,7 +142,8 @@ func supportedIn(refused answer) []string {
 }
 
 func revisionsIn(list []byte) []string {
-	return slices.DeleteFunc(rpc.Revisions(), func(revision string) bool { return !bytes.Contains(list, rpc.Quote(revision)) })
+	return slices.DeleteFunc(rpc.Revisions(),
+		func(revision string) bool { return !bytes.Contains(list, rpc.Quote(revision)) })
 }
 
 func (s *Session) adoptModern(probed answer) error {

@@ -63,7 +63,8 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 	case request.Method == http.MethodGet && !isEventStream(response):
 		err = l.refusal(response)
-	case request.Method != http.MethodGet && (sent.message.Method == "" || sent.message.ID == nil || l.session.facts.Transport == records.TransportSSE):
+	case request.Method != http.MethodGet &&
+		(sent.message.Method == "" || sent.message.ID == nil || l.session.facts.Transport == records.TransportSSE):
 		// No reply is due in this body.
 	case isEventStream(response):
 		stream := &checkedStream{Closer: response.Body, events: l.events(response.Body), session: l.session}
@@ -129,7 +130,8 @@ func (l *httpLink) checkReply(response *http.Response, request rpc.Message) erro
 // authorizedTrip is the only way out to the network.
 func (l *httpLink) authorizedTrip(request *http.Request) (*http.Response, error) {
 	if !web.SameOrigin(request.URL, l.url) {
-		return nil, fmt.Errorf("the server named an endpoint at another origin, %s, which is not followed; register that address if you trust it", request.URL.Host)
+		return nil, fmt.Errorf("the server named an endpoint at another origin, %s, which is not followed; "+
+			"register that address if you trust it", request.URL.Host)
 	}
 	if version := l.legacyVersion.Load(); version != nil && request.Header.Get(versionHeader) == "" {
 		request.Header.Set(versionHeader, *version)
@@ -155,7 +157,8 @@ func (l *httpLink) authorizedTrip(request *http.Request) (*http.Response, error)
 		response.Body.Close()
 		// Frameworks add a slash this way. The request is repeated as it is, within the origin only.
 		if status == http.StatusSeeOther || !web.SameOrigin(target, l.url) || redirects == maxRedirects {
-			return nil, fmt.Errorf("the server redirects to %s://%s%s, which is not followed; register that URL if you trust it", target.Scheme, target.Host, target.EscapedPath())
+			return nil, fmt.Errorf("the server redirects to %s://%s%s, which is not followed; "+
+				"register that URL if you trust it", target.Scheme, target.Host, target.EscapedPath())
 		}
 		request = request.Clone(request.Context())
 		request.URL = target

@@ -169,7 +169,8 @@ func (s *Session) stamp(params rpc.Object, modern bool) rpc.Object {
 	if meta.Get(rpc.MetaCapabilities) == nil {
 		meta = meta.With(rpc.MetaCapabilities, []byte(s.opts.Capabilities))
 	}
-	return params.WithMeta(meta.With(rpc.MetaVersion, rpc.Quote(rpc.Modern)).With(rpc.MetaClientInfo, []byte(clientInfo)))
+	meta = meta.With(rpc.MetaVersion, rpc.Quote(rpc.Modern))
+	return params.WithMeta(meta.With(rpc.MetaClientInfo, []byte(clientInfo)))
 }
 
 func (s *Session) newRequest(method string, params rpc.Object) rpc.Message {

@@ -159,7 +159,8 @@ func (l *stdioLink) describe(snapshot *records.Snapshot) (err error) {
 	defer l.mu.Unlock()
 	snapshot.Banners = slices.Clone(l.banners)
 	if l.skipped > 0 {
-		snapshot.Warnings = append(snapshot.Warnings, fmt.Sprintf("%d more lines on stdout were not protocol messages, and were not kept", l.skipped))
+		snapshot.Warnings = append(snapshot.Warnings,
+			fmt.Sprintf("%d more lines on stdout were not protocol messages, and were not kept", l.skipped))
 	}
 	return err
 }

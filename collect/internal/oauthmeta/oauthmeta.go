@@ -79,7 +79,8 @@ func (get Get) TrustedIssuer(ctx context.Context, trusted string, listed []strin
 		return errA == nil && errB == nil && web.SameOrigin(a, b)
 	}
 	if at := slices.IndexFunc(listed, sameOrigin); at >= 0 && !slices.Contains(listed, trusted) {
-		found, _, err := get.issuerAt(ctx, listed[at], func(claimed string) bool { return sameIssuer(claimed, trusted) })
+		found, _, err := get.issuerAt(ctx, listed[at],
+			func(claimed string) bool { return sameIssuer(claimed, trusted) })
 		if !Absent(err) {
 			return found, err
 		}

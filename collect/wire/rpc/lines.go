@@ -14,7 +14,8 @@ import (
 const MaxMessageBytes = records.MaxListingBytes + 1<<20
 
 // ErrTooLarge is the refusal of a message or a listing for its size.
-var ErrTooLarge = fmt.Errorf("the data is past the limit of %d MiB; ask the operator to send less at once", records.MaxListingBytes>>20)
+var ErrTooLarge = fmt.Errorf("the data is past the limit of %d MiB; ask the operator to send less at once",
+	records.MaxListingBytes>>20)
 
 // ReadLine reads a line of at most MaxMessageBytes into new memory, without the blanks around it.
 func ReadLine(reader *bufio.Reader) ([]byte, error) {

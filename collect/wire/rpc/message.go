@@ -57,7 +57,8 @@ func Parse(document []byte) (Message, error) {
 	if message.ID == nil && message.Method == "" && message.Result == nil && message.Error == nil {
 		return Message{}, ErrNotMessage
 	}
-	if (message.Method == "") == (message.Result == nil && message.Error == nil) || message.Error != nil && envelope.Get("result") != nil {
+	if (message.Method == "") == (message.Result == nil && message.Error == nil) ||
+		message.Error != nil && envelope.Get("result") != nil {
 		return message, errors.New("it does not have exactly one of method, result and error")
 	}
 	return message, nil

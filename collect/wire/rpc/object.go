@@ -19,7 +19,8 @@ type Member struct {
 type Object []Member
 
 func lenientDecoder(document []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(document), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return jsontext.NewDecoder(bytes.NewBuffer(document), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 }
 
 // nextValue reads a value as a slice of the document, which stays valid after later reads.

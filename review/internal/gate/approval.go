@@ -87,7 +87,8 @@ func (a *approval) compare(live records.Snapshot) (unreported bool) {
 	a.mu.Unlock()
 	pin := listing.PinSHA256()
 	differs := pin != a.context.Definitions.PinSHA256() || a.isOtherProgram(live.ProgramSHA256) ||
-		a.context.ProtocolVersion != "" && (live.ProtocolVersion != a.context.ProtocolVersion || live.CacheScope != a.context.CacheScope)
+		a.context.ProtocolVersion != "" &&
+			(live.ProtocolVersion != a.context.ProtocolVersion || live.CacheScope != a.context.CacheScope)
 	return differs && a.isNewDifference(fmt.Sprintln(pin, live.ProgramSHA256, live.ProtocolVersion, live.CacheScope))
 }
 

@@ -26,7 +26,8 @@ func (g *gate) initialize(now state, r request) rpc.Message {
 // reply completes a result that the gate made itself. No client may cache it past a revocation.
 func (a *approval) reply(r request, result rpc.Object) rpc.Message {
 	if r.modern {
-		result = uncached(result).With("resultType", rpc.Quote("complete")).WithMeta(rpc.Object{}.With(rpc.MetaServerInfo, a.serverInfo()))
+		result = uncached(result).With("resultType", rpc.Quote("complete"))
+		result = result.WithMeta(rpc.Object{}.With(rpc.MetaServerInfo, a.serverInfo()))
 	}
 	return r.Reply(result)
 }

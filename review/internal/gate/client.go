@@ -150,7 +150,8 @@ func (c *client) listen(request rpc.Message, uris []string) error {
 		quoted, _ := json.Marshal(uris) // They were read from JSON.
 		granted = granted.With(rpc.FilterResources, quoted)
 	}
-	c.send(rpc.Message{Method: rpc.MethodAcknowledged, Params: rpc.Object{}.With("notifications", granted.JSON()).JSON()}.Within(request.ID))
+	params := rpc.Object{}.With("notifications", granted.JSON())
+	c.send(rpc.Message{Method: rpc.MethodAcknowledged, Params: params.JSON()}.Within(request.ID))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.listens[keyOf(request.ID)] = listen{request, uris}

@@ -49,7 +49,9 @@ type outcome struct {
 func (r request) progressToken() []byte { return r.params.Object("_meta").Get("progressToken") }
 
 func (u *upstream) openCall(ctx context.Context, r request) *call {
-	c := &call{request: r, progressToken: r.progressToken(), questions: make(chan question), outcome: make(chan outcome, 1)}
+	c := &call{
+		request: r, progressToken: r.progressToken(), questions: make(chan question), outcome: make(chan outcome, 1),
+	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if c.progressToken != nil {
 		c.progressKey = keyOf(c.progressToken)
@@ -123,7 +125,8 @@ func (u *upstream) answerServer(ctx context.Context, request rpc.Message) rpc.Me
 	u.questions[key] = cancel
 	// The request does not say which call it belongs to. Any will do, as the answer goes by id.
 	for _, c := range u.calls {
-		if c.request.takesInput() && grants(c.request.capabilities, request.Method) && (during == nil || c.state == "") {
+		if c.request.takesInput() && grants(c.request.capabilities, request.Method) &&
+			(during == nil || c.state == "") {
 			during = c
 		}
 	}
@@ -177,7 +180,8 @@ func (u *upstream) suspendOnInput(ctx context.Context, r request, params rpc.Obj
 			c.outcome <- outcome{reply, err}
 		}()
 	} else if c = u.resume(state, r); c == nil {
-		return r.Fail(rpc.CodeInvalidParams, "mcpadmit gate: unknown or expired requestState; make the request anew"), nil
+		return r.Fail(rpc.CodeInvalidParams,
+			"mcpadmit gate: unknown or expired requestState; make the request anew"), nil
 	} else if answer := params.Object("inputResponses").Get(inputKey); answer != nil {
 		c.waiting.answer <- rpc.Message{Result: answer}
 	} else {

@@ -17,7 +17,8 @@ const (
 
 // severity orders the log levels of RFC 5424. It is -1 for any other text.
 func severity(level string) int {
-	return slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level)
+	levels := []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
+	return slices.Index(levels, level)
 }
 
 // logLevel is the least level that the client wants during a request, or "". A modern client says
@@ -34,7 +35,8 @@ func (c *client) logLevel(r request) string {
 func (s state) setLevel(ctx context.Context, session *wire.Session, r request) rpc.Message {
 	g, level := s.upstream.gate, r.params.Text("level")
 	if severity(level) < 0 {
-		return g.refuse(r.Message, rpc.CodeInvalidParams, errors.New("unknown log level; use one from debug to emergency"))
+		return g.refuse(r.Message, rpc.CodeInvalidParams,
+			errors.New("unknown log level; use one from debug to emergency"))
 	}
 	g.client.mu.Lock()
 	g.client.level = level

@@ -38,7 +38,8 @@ func (g *gate) relay(ctx context.Context, now state, r request) rpc.Message {
 	for range maxListings {
 		aboutResources := ref.Kind != records.KindTool && ref.Kind != records.KindPrompt && r.Method != methodSetLevel
 		if aboutResources && !now.allow.Resources || ref.Kind != "" && !now.covers(ref) {
-			return g.refuse(r.Message, rpc.CodeInvalidParams, fmt.Errorf("%s has no approved %s %.200q; use one that is listed", now.server, ref.Kind, ref.Name))
+			return g.refuse(r.Message, rpc.CodeInvalidParams,
+				fmt.Errorf("%s has no approved %s %.200q; use one that is listed", now.server, ref.Kind, ref.Name))
 		}
 		// A listing notes its drift before it makes the session ready, so ready is read first.
 		session := now.upstream.ready()
@@ -140,7 +141,8 @@ func (a *approval) allowedCapabilities(capabilities rpc.Object) rpc.Object {
 		capabilities = capabilities.With("extensions", extensions.Without("io.modelcontextprotocol/tasks").JSON())
 	}
 	return slices.DeleteFunc(slices.Clone(capabilities), func(m rpc.Member) bool {
-		return m.Name != "roots" && m.Name != "elicitation" && m.Name != "extensions" && (m.Name != "sampling" || !a.allow.Sampling)
+		return m.Name != "roots" && m.Name != "elicitation" && m.Name != "extensions" &&
+			(m.Name != "sampling" || !a.allow.Sampling)
 	})
 }
 

@@ -51,7 +51,8 @@ func (g *gate) readRequests(in io.Reader) error {
 	}
 	// A script that pipes its requests in still gets the replies.
 	close(g.client.inputClosed)
-	deadline := time.AfterFunc(records.ReplyTimeout, func() { g.client.fail(errors.New("the client left while a call was open; check the server")) })
+	deadline := time.AfterFunc(records.ReplyTimeout,
+		func() { g.client.fail(errors.New("the client left while a call was open; check the server")) })
 	defer deadline.Stop()
 	g.client.relays.Wait()
 	return nil
@@ -60,10 +61,12 @@ func (g *gate) readRequests(in io.Reader) error {
 func (g *gate) receive(line []byte) {
 	message, err := rpc.Parse(line)
 	switch {
-	case err != nil && !jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
+	case err != nil &&
+		!jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
 		g.client.send(message.Fail(rpc.CodeParse, "the line is not JSON; send one JSON-RPC message on each line"))
 	case err != nil:
-		g.client.send(g.refuse(message, rpc.CodeInvalidRequest, fmt.Errorf("the message is refused: %w; send one JSON-RPC message on each line", err)))
+		g.client.send(g.refuse(message, rpc.CodeInvalidRequest,
+			fmt.Errorf("the message is refused: %w; send one JSON-RPC message on each line", err)))
 	case message.Method == "":
 		g.client.deliver(message)
 	case message.ID == nil:
@@ -111,7 +114,8 @@ func (g *gate) fail(message rpc.Message, code int, why error) rpc.Message {
 func (g *gate) serve(message rpc.Message) rpc.Message {
 	r := request{Message: message, params: rpc.ObjectOf(message.Params), capabilities: g.client.legacyCapabilities()}
 	if err := r.checkParams(); err != nil {
-		return g.refuse(message, rpc.CodeInvalidParams, fmt.Errorf("the params have more than one reading: %w; correct the client", err))
+		return g.refuse(message, rpc.CodeInvalidParams,
+			fmt.Errorf("the params have more than one reading: %w; correct the client", err))
 	}
 	meta := r.params.Object("_meta")
 	r.modern = meta.Get(rpc.MetaVersion) != nil || r.Method == string(records.MethodDiscover)
@@ -136,7 +140,9 @@ func (g *gate) serve(message rpc.Message) rpc.Message {
 
 // checkModern gives the refusal of a request that breaks the stateless revision's rules, if it does.
 func (g *gate) checkModern(message rpc.Message, meta rpc.Object) rpc.Message {
-	removed := []string{string(records.MethodInitialize), rpc.MethodPing, methodSetLevel, rpc.MethodSubscribe, rpc.MethodUnsubscribe}
+	removed := []string{
+		string(records.MethodInitialize), rpc.MethodPing, methodSetLevel, rpc.MethodSubscribe, rpc.MethodUnsubscribe,
+	}
 	switch version := meta.Text(rpc.MetaVersion); {
 	case version != "" && version != rpc.Modern:
 		return message.FailVersion(version, rpc.Revisions())
@@ -179,7 +185,8 @@ func (g *gate) route(now state, r request) rpc.Message {
 		now.upstream.listEarly()
 		return now.page(r)
 	case rpc.MethodListen:
-		uris := slices.DeleteFunc(subscribedIn(r.Message), func(uri string) bool { return !now.allowsSubscription(uri) })
+		uris := slices.DeleteFunc(subscribedIn(r.Message),
+			func(uri string) bool { return !now.allowsSubscription(uri) })
 		uris = uris[:min(len(uris), maxOpen)]
 		err = g.client.listen(r.Message, uris)
 		if len(uris) > 0 {
@@ -216,7 +223,8 @@ func unambiguous(object rpc.Object, known ...string) error {
 		return fmt.Errorf("the key %.40q is there twice", name)
 	}
 	for _, member := range object {
-		if slices.ContainsFunc(known, func(name string) bool { return name != member.Name && strings.EqualFold(name, member.Name) }) {
+		wrongCase := func(name string) bool { return name != member.Name && strings.EqualFold(name, member.Name) }
+		if slices.ContainsFunc(known, wrongCase) {
 			return fmt.Errorf("the key %q is in the wrong case", member.Name)
 		}
 	}

@@ -104,9 +104,11 @@ func inForce(record records.Record, now time.Time) error {
 	serving := record.Status == records.StatusApproved || record.Status == records.StatusNeedsReReview
 	switch {
 	case record.Revocation != nil:
-		return fmt.Errorf("the approval of %s was revoked (%s); ask its reviewer", record.Server, record.Revocation.Reason)
+		return fmt.Errorf("the approval of %s was revoked (%s); ask its reviewer", record.Server,
+			record.Revocation.Reason)
 	case record.Status == records.StatusExpired, serving && !now.Before(record.ExpiresAt):
-		return fmt.Errorf("the approval of %s expired at %s; ask its reviewer to renew it", record.Server, record.ExpiresAt.UTC().Format(time.RFC3339))
+		return fmt.Errorf("the approval of %s expired at %s; ask its reviewer to renew it", record.Server,
+			record.ExpiresAt.UTC().Format(time.RFC3339))
 	case !serving:
 		return fmt.Errorf("the record of %s is %s, not approved; ask its reviewer", record.Server, record.Status)
 	}

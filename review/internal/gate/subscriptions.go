@@ -84,7 +84,8 @@ func (s state) subscribe(ctx context.Context, session *wire.Session, r request) 
 	}
 	if refused := s.upstream.syncSubscriptions(ctx, session); slices.Contains(refused, uri) {
 		_ = g.client.setSubscribed(uri, false)
-		return g.refuse(r.Message, codeRefused, errors.New("the server did not take the subscription; see the gate's log on stderr"))
+		return g.refuse(r.Message, codeRefused,
+			errors.New("the server did not take the subscription; see the gate's log on stderr"))
 	}
 	return r.Reply(nil)
 }

@@ -146,7 +146,7 @@ func (u *upstream) listAndCompare() error {
 		if u.life.Err() == nil {
 			u.gate.logf("no call is relayed until %s can be listed: %v", u.approved.server, err)
 		}
-		if _, unpinnable := errors.AsType[*records.PinError](err); unpinnable && u.approved.isNewDifference(err.Error()) {
+		if errors.As(err, new(*records.PinError)) && u.approved.isNewDifference(err.Error()) {
 			u.gate.report(func(ctx context.Context) error { return u.gate.authority.Unpinnable(ctx, label, err) })
 		}
 		return err
@@ -156,7 +156,8 @@ func (u *upstream) listAndCompare() error {
 	}
 	live.CapturedAt = time.Now().UTC()
 	if u.approved.compare(live) {
-		u.gate.logf("%s differs from its record; the approved text is still served, and calls to what changed are refused", u.approved.server)
+		u.gate.logf("%s differs from its record; "+
+			"the approved text is still served, and calls to what changed are refused", u.approved.server)
 		u.gate.report(func(ctx context.Context) error { return u.gate.authority.Observed(ctx, label, live) })
 	}
 	if err := u.noteFailedLists(live); err != nil {
@@ -253,7 +254,8 @@ func (u *upstream) options() (opts wire.Options, launch records.Launch, err erro
 }
 
 func (u *upstream) connect(launch records.Launch, opts wire.Options) (*wire.Session, error) {
-	session, err := wire.Open(u.life, launch, u.approved.context.Credential, opts, wire.Peer{Notify: u.notified, Request: u.answerServer})
+	session, err := wire.Open(u.life, launch, u.approved.context.Credential, opts,
+		wire.Peer{Notify: u.notified, Request: u.answerServer})
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func leftOutURIs(excluded []records.Ref) (patterns uriPatterns, err error) {
 			}
 			pattern, err := regexp.Compile(`(?is)^` + strings.Join(literals, ".*") + `/?([?#].*)?$`)
 			if err != nil {
-				return nil, records.Refusedf("a left-out URI is too long to match; ask its reviewer to refuse resources")
+				return nil, records.Refusedf("a left-out URI is too long to match; " +
+					"ask its reviewer to refuse resources")
 			}
 			patterns = append(patterns, pattern)
 		}
@@ -46,12 +47,14 @@ func (p uriPatterns) match(uri string) bool {
 		return false
 	}
 	spelt := spellings(uri)
-	return slices.ContainsFunc(p, func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(spelt, pattern.MatchString) })
+	return slices.ContainsFunc(p,
+		func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(spelt, pattern.MatchString) })
 }
 
 // spellings gives a URI as it is, and as a server may read it: decoded, and without dot segments.
 func spellings(uri string) []string {
-	decoded := percentEscape.ReplaceAllStringFunc(urlCleaner.Replace(strings.TrimSpace(uri)), func(escape string) string {
+	decoded := urlCleaner.Replace(strings.TrimSpace(uri))
+	decoded = percentEscape.ReplaceAllStringFunc(decoded, func(escape string) string {
 		text, _ := url.PathUnescape(escape)
 		return text
 	})
