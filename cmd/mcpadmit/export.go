@@ -52,6 +52,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.BoolVar(&list, "list-formats", false, "describe the formats, and export nothing")
 	flags.StringVar(&options.Context, "context", "", "enforce only the context with this `LABEL`")
 	flags.StringVar(&options.Program, "program", "", "the `PATH` of mcpadmit in gate entries; give an absolute one that users cannot write")
+	flags.StringVar(&options.CallLog, "log", "", "have gate entries log their calls to this `FILE`")
 	flags.StringVar(&options.GatewayID, "gateway-id", "", "the `ID` of the AgentCore gateway")
 	flags.StringVar(&options.ProviderARN, "provider-arn", "", "the `ARN` of AgentCore's credential provider")
 	flags.StringVar(&options.ReturnURL, "return-url", "", "the `URL` to which AgentCore returns a user who has signed in")

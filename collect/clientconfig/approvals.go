@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"mcpadmit/collect/file"
 )
 
 // AllowedSetting is the client setting of a server in Gemini CLI's mcp.allowed.
@@ -108,7 +110,8 @@ func approving(key string, tools []string) []string {
 	case slices.Contains(tools, "*"):
 		return []string{fmt.Sprintf("The client auto-approves every tool (%s).", key)}
 	case len(tools) > 0:
-		return []string{fmt.Sprintf("The client auto-approves these tools (%s): %s.", key, strings.Join(slices.Compact(tools), ", "))}
+		list := strings.Join(slices.Compact(tools), ", ")
+		return []string{fmt.Sprintf("The client auto-approves these tools (%s): %s.", key, list)}
 	}
 	return nil
 }
@@ -126,7 +129,8 @@ func (s *source) settingsFiles(in section) []string {
 		if project := s.projectOf(in); project != "" {
 			own = append(own, within(project, ".claude/settings.json .claude/settings.local.json")...)
 		}
-		users = append(within(claudeHome(s.home, os.Getenv), "settings.json"), within(inFolders.claude, "managed-settings.json")...)
+		users = append(within(claudeHome(s.home, os.Getenv), "settings.json"),
+			within(inFolders.claude, "managed-settings.json")...)
 	case name == "mcp.json" && s.client == vsCode:
 		own, users = within(folder, "settings.json"), within(inFolders.applications, "Code/User/settings.json")
 	case name == "settings.json" && s.client == geminiCLI:
@@ -150,8 +154,10 @@ func (s *source) approvalsFor(in section) approvals {
 	for _, path := range s.settingsFiles(in) {
 		if _, read := s.settings[path]; !read && s.onDisk {
 			root, err := readSettings(path)
-			if s.settings[path] = root; err != nil {
-				s.problems = append(s.problems, Problem{Label: path, Reason: fmt.Sprintf("it may auto-approve tools, and %v; correct it", err)})
+			s.settings[path] = root
+			if err != nil {
+				reason := fmt.Sprintf("it may auto-approve tools, and cannot be read: %v; correct it", err)
+				s.problems = append(s.problems, Problem{Label: path, Reason: reason})
 			}
 		}
 		settings = append(settings, s.settings[path])
@@ -166,7 +172,7 @@ func readSettings(path string) (object, error) {
 	} else if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil, nil //nolint:nilerr // There is no such file.
 	}
-	document, err := readFile(path)
+	document, err := file.Read(path, file.Settings)
 	if err != nil {
 		return nil, err
 	}

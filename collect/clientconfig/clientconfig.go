@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/records"
 )
 
@@ -74,9 +75,9 @@ func Parse(path string, document []byte) (File, error) { return (&source{path: p
 // Read is Parse for a file on this machine. It adds the approvals that the client keeps in other files:
 // the project's, and those of the user whose home is given, which may be "".
 func Read(path, home string) (File, error) {
-	document, err := readFile(path)
+	document, err := file.Read(path, file.Document)
 	if err != nil {
-		return File{}, records.Invalidf("%w; check the path", err)
+		return File{}, err
 	}
 	info, err := os.Stat(path)
 	onDisk := err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/")

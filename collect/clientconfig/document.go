@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,21 +92,9 @@ var (
 	errorPosition = regexp.MustCompile(`line \d+, column \d+`)
 )
 
-var errTooLarge = fmt.Errorf("it is past the limit of %d MiB; copy its MCP servers to a smaller file", records.MaxListingBytes>>20)
-
-// readFile stops reading past the limit, which textOf then reports.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	return io.ReadAll(io.LimitReader(file, records.MaxListingBytes+1))
-}
-
 func textOf(document []byte) ([]byte, error) {
 	if len(document) > records.MaxListingBytes {
-		return nil, errTooLarge
+		return nil, fmt.Errorf("it is over the limit of %d MiB; copy its servers to a smaller file", records.MaxListingBytes>>20)
 	}
 	text, err := records.DecodeText(document)
 	// A stray byte in a comment or another setting harms nothing. An entry that has one is refused later.

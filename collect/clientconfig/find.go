@@ -92,11 +92,13 @@ func foldersOf(system, home string, getenv func(string) string) folders {
 		shared := cmp.Or(getenv("ProgramData"), `C:\ProgramData`)
 		return folders{
 			roaming, xdg, join(roaming, "Zed"), join(roaming, "Block", "goose", "config"),
-			`C:\Program Files\ClaudeCode`, join(shared, "gemini-cli"), join(shared, "opencode"), join(shared, "OpenAI", "Codex"),
+			`C:\Program Files\ClaudeCode`, join(shared, "gemini-cli"), join(shared, "opencode"),
+			join(shared, "OpenAI", "Codex"),
 		}
 	}
 	return folders{
-		xdg, xdg, join(xdg, "zed"), join(xdg, "goose"), "/etc/claude-code", "/etc/gemini-cli", "/etc/opencode", "/etc/codex",
+		xdg, xdg, join(xdg, "zed"), join(xdg, "goose"),
+		"/etc/claude-code", "/etc/gemini-cli", "/etc/opencode", "/etc/codex",
 	}
 }
 

@@ -23,7 +23,8 @@ type Gate struct {
 }
 
 func gateOf(launch records.Launch) *Gate {
-	if self, _ := os.Executable(); !launch.Local() || launch.Program() != "mcpadmit" && launch.Program() != shell.Program(self) {
+	self, _ := os.Executable()
+	if !launch.Local() || launch.Program() != "mcpadmit" && launch.Program() != shell.Program(self) {
 		return nil
 	}
 	flags := map[string]string{}
@@ -33,7 +34,8 @@ func gateOf(launch records.Launch) *Gate {
 		switch {
 		case !strings.HasPrefix(name, "-"):
 			positional = append(positional, words[0])
-		case joined || len(words) == 1 || strings.HasPrefix(words[1], "-") || slices.Contains([]string{"--", "--json", "--yes", "-y", "--sandbox"}, name):
+		case joined || len(words) == 1 || strings.HasPrefix(words[1], "-"),
+			slices.Contains([]string{"--", "--json", "--yes", "-y", "--sandbox"}, name):
 			flags[name] = value
 		default:
 			words = words[1:]

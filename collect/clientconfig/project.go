@@ -29,7 +29,8 @@ func projectOf(path string, onDisk bool) string {
 			folder = filepath.Dir(folder)
 		}
 		inside, _ := filepath.Rel(folder, path)
-		if matches, _ := filepath.Match(filepath.FromSlash(pattern), inside); matches && (project == "" || len(folder) < len(project)) {
+		matches, _ := filepath.Match(filepath.FromSlash(pattern), inside)
+		if matches && (project == "" || len(folder) < len(project)) {
 			project = folder
 		}
 	}

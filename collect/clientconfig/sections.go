@@ -67,7 +67,8 @@ func (f *finder) member(holder object, path []string) error {
 	}
 	isVSCode := place == "servers" || place == "mcp.servers" || strings.HasSuffix(place, ".mcp.servers")
 	switch {
-	case value == nil && (isVSCode || serverList.MatchString(key) || place == "mcp" || path[0] == "projects" && len(path) < 3):
+	case value == nil && (isVSCode || serverList.MatchString(key) || place == "mcp"),
+		value == nil && path[0] == "projects" && len(path) < 3:
 		return fmt.Errorf("it has %q twice; merge the two", place)
 	// Clients differ on which of the two counts, and a setting with a dot in its name holds no list.
 	case value == nil && path[0] != "mcp" && !strings.Contains(key, "."):
@@ -189,7 +190,8 @@ func (s section) switchedOff() map[string]bool {
 			off[label] = false
 		}
 	}
-	for _, label := range slices.Concat(optional[[]string](s.holder["disabledMcpServers"]), optional[[]string](gemini["excluded"])) {
+	disabled, excluded := optional[[]string](s.holder["disabledMcpServers"]), optional[[]string](gemini["excluded"])
+	for _, label := range slices.Concat(disabled, excluded) {
 		off[label] = true
 	}
 	return off

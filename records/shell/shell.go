@@ -70,7 +70,9 @@ func (r *reader) command(words []string, inLine bool) {
 	}
 	program := Program(words[0])
 	operand, isLine := Operand(words)
-	cmdLine := slices.IndexFunc(words, func(word string) bool { return slices.Contains([]string{"/c", "/C", "/k", "/K"}, word) })
+	cmdLine := slices.IndexFunc(words, func(word string) bool {
+		return strings.EqualFold(word, "/c") || strings.EqualFold(word, "/k")
+	})
 	switch isShell := slices.Contains(shells, program); {
 	case inLine && strings.ContainsAny(program, "$%^*?[{"):
 		r.giveUp("the program " + words[0] + " is not written out")
@@ -99,7 +101,8 @@ func (r *reader) launcher(words []string, inLine bool) {
 	own := 1
 	for at, word := range words[1:] {
 		program, afterFlag := Program(word), strings.HasPrefix(words[at], "-") && words[at] != "--"
-		known := r.isWanted(program) || program == "cmd" || slices.Contains(slices.Concat(shells, launchers, evaluators), program)
+		known := r.isWanted(program) || program == "cmd" ||
+			slices.Contains(slices.Concat(shells, launchers, evaluators), program)
 		switch {
 		case own == at+1 && (strings.HasPrefix(word, "-S") || strings.HasPrefix(word, "--split-string") || word == "-c"):
 			r.giveUp(words[0] + " takes its command as one text")

@@ -119,6 +119,8 @@ type Options struct {
 	Context string
 	// Program and Database are the paths that gate entries use. Program defaults to "mcpadmit".
 	Program, Database string
+	// CallLog is the file to which gate entries log their calls.
+	CallLog string
 	// GatewayID and ProviderARN name the AgentCore gateway and its outbound credential provider.
 	GatewayID, ProviderARN string
 	// ReturnURL is where AgentCore sends a user who has signed in to the server.

@@ -30,6 +30,9 @@ func (j *job) throughGate(e entry) entry {
 	if j.options.Database != "" {
 		flags = append(flags, "--db", j.options.Database)
 	}
+	if j.options.CallLog != "" {
+		flags = append(flags, "--log", j.options.CallLog)
+	}
 	args := slices.Concat([]string{e.Server}, flags)
 	if strings.HasPrefix(e.Server, "-") {
 		args = append(flags, "--", e.Server)

@@ -31,7 +31,8 @@ func denyCalls(title string, expressions ...string) ([]byte, error) {
 	rules := make([]policyRule, len(expressions))
 	for i, expression := range expressions {
 		deny := &rules[i].Deny
-		deny.Principals, deny.Permissions = []string{"principalSet://goog/public:all"}, []string{"mcp.googleapis.com/tools.call"}
+		deny.Principals = []string{"principalSet://goog/public:all"}
+		deny.Permissions = []string{"mcp.googleapis.com/tools.call"}
 		if expression != "" {
 			deny.Condition.Title, deny.Condition.Expression = title, expression
 		}
@@ -71,9 +72,9 @@ func renderGCP(j *job) ([]byte, error) {
 	for _, e := range allowed {
 		switch service := e.googleService(); {
 		case slices.ContainsFunc(denied, func(other entry) bool { return other.googleService() == service }):
-			j.carries(e, obstacle{reason: "a denied server belongs to the same Google service, and IAM cannot tell them apart"})
+			j.carries(e, obstacle{reason: "IAM cannot tell it from a denied server of the same Google service"})
 		case services[service] == nil && len(services) > maxOperators:
-			j.carries(e, obstacle{reason: "one rule can name no more services; attach a policy for some of them to each project"})
+			j.carries(e, obstacle{reason: "one rule can name no more services; export fewer for each project"})
 		default:
 			services[service] = append(services[service], e)
 			j.notef("The rule for %s covers every endpoint and region of %s.", e.Server, service)
@@ -104,7 +105,8 @@ func (j *job) serviceTools(entries []entry) (tools []string) {
 	for _, e := range entries {
 		for _, tool := range e.toolNames() {
 			if other, leftOut := leftOutBy[tool]; leftOut {
-				j.notef("The tool %s of %s is denied: %s leaves it out, and IAM cannot tell them apart.", tool, e.label, other)
+				j.notef("The tool %s of %s is denied: %s leaves it out, and IAM cannot tell them apart.",
+					tool, e.label, other)
 				j.output.Omitted = true
 				continue
 			}

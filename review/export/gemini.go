@@ -30,7 +30,8 @@ func (j *job) siftGemini() (allowed, denied []entry) {
 	j.notef("Install both gemini and gemini-policy. Alone, the settings switch off tool confirmation and a user " +
 		"can lift them; alone, the policy trusts whatever server has an approved label.")
 	return j.sift(func(e entry) obstacle {
-		if slices.ContainsFunc(e.templates(), func(text records.Template) bool { return bareVariable.MatchString(string(text)) }) {
+		isExpanded := func(text records.Template) bool { return bareVariable.MatchString(string(text)) }
+		if slices.ContainsFunc(e.templates(), isExpanded) {
 			return obstacle{reason: "Gemini CLI would take a $ in its launch for a variable; use gate"}
 		}
 		return variableIn(e, anyVariable)
@@ -48,7 +49,8 @@ func renderGemini(j *job) ([]byte, error) {
 		server.IncludeTools, server.ExcludeTools = e.toolNames(), e.geminiExclusions()
 		settings.Servers[e.label] = server
 		if e.launch.Local() {
-			j.notef("Gemini CLI skips a system entry unless root alone can write its program and the folders above it; check %s.", e.launch.Command[0])
+			j.notef("Gemini CLI skips a system entry unless root alone can write its program "+
+				"and the folders above it; check %s.", e.launch.Command[0])
 		}
 		if len(e.launch.Env) > 0 && !e.gated {
 			j.notef("Gemini CLI drops variables that load code, such as NODE_OPTIONS; check that %s needs none.", e.Server)
@@ -80,7 +82,8 @@ func renderGeminiPolicy(j *job) ([]byte, error) {
 		for _, tool := range e.toolNames() {
 			name, found := geminiToolName(e.label, tool)
 			if !found {
-				j.notef("The tool %s of %s stays denied, as no rule can name it; register the server under a shorter name.", tool, e.Server)
+				j.notef("The tool %s of %s stays denied, as no rule can name it; "+
+					"register the server under a shorter name.", tool, e.Server)
 				j.output.Omitted = true
 				continue
 			}

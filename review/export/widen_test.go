@@ -64,6 +64,7 @@ func TestClientsReachAGatesRecordOnlyThroughTheGate(t *testing.T) {
 		}
 		wantIn(t, render(t, name, export.Options{}, docs), "Give --program an absolute path")
 	}
+	wantIn(t, render(t, export.Copilot, export.Options{CallLog: "/calls"}, docs), `"docs","--log","/calls"]`)
 }
 
 func TestGeminiSettingsAdmitNoMoreThanTheRecords(t *testing.T) {

@@ -63,7 +63,8 @@ func loadRegister(tx *store.Tx) register {
 
 func (r register) add(server records.Server) {
 	contexts := server.Contexts
-	if !slices.ContainsFunc(contexts, func(as records.Context) bool { return clientconfig.Same(server.Launch, server.Launch.For(as)) }) {
+	addsNothing := func(as records.Context) bool { return clientconfig.Same(server.Launch, server.Launch.For(as)) }
+	if !slices.ContainsFunc(contexts, addsNothing) {
 		contexts = append(contexts, records.Context{Label: records.DefaultContext})
 	}
 	for _, as := range contexts {
@@ -95,6 +96,8 @@ func (r register) like(entry clientconfig.Entry, key searchKey, isUsed func(*nam
 		return !clientconfig.Same(known.launch.For(known.as), entry.Server.Launch)
 	})
 }
+
+func noneUsed(*namedLaunch) bool { return false }
 
 func (r register) reserve(wanted string) string {
 	name, counter := wanted, records.SecretVariable(wanted, "")
@@ -189,7 +192,7 @@ func nameConfigured(servers []Server, r register) {
 		}
 		server.others, server.registered = nil, r.servers
 		key := searchKey{launch: server.key, values: server.entry().ValuesKey()}
-		for _, known := range r.like(server.entry(), key, func(*namedLaunch) bool { return false }) {
+		for _, known := range r.like(server.entry(), key, noneUsed) {
 			server.others = append(server.others, known.name)
 		}
 	}
@@ -227,7 +230,7 @@ func (r register) nameOf(server Server) (name string, known bool) {
 	if server.Gated {
 		return server.Name, server.Known && server.entry().Gate.Record == ""
 	}
-	if len(r.like(server.entry(), searchKey{launch: server.key, name: server.Name}, func(*namedLaunch) bool { return false })) > 0 {
+	if len(r.like(server.entry(), searchKey{launch: server.key, name: server.Name}, noneUsed)) > 0 {
 		return server.Name, true
 	}
 	wasThere := func(known *namedLaunch) bool {
