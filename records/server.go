@@ -26,6 +26,14 @@ type Server struct {
 	// such as auto-approval or a header helper, each as one sentence.
 	ClientSettings []string `json:"clientSettings,omitempty"`
 	Catalog        Catalog  `json:"catalog,omitzero"`
+	Team           Team     `json:"team,omitzero"`
+}
+
+// Team is how a team keeps its queue. It is in no record, so changing it voids no sign-off.
+type Team struct {
+	Owner    string `json:"owner,omitzero"`
+	Reviewer string `json:"reviewer,omitzero"`
+	Archived bool   `json:"archived,omitzero"`
 }
 
 // Catalog says where a check finds what a gateway serves for the server.

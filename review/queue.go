@@ -1,38 +1,19 @@
 package review
 
 import (
-	"slices"
-
 	"github.com/go-json-experiment/json"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
-	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
 	"mcpadmit/scoring/index"
 )
 
-// Queue lists every server, most urgent first.
-func (w *Workbench) Queue() ([]Row, error) {
-	summaries, err := w.ledger.Summaries(false)
-	rows, now := make([]Row, len(summaries)), w.Now()
-	for i, s := range summaries {
-		rows[i] = s.RowAt(now)
-	}
-	slices.SortFunc(rows, admission.CompareRows)
-	return rows, err
-}
+// Queue lists every server that is not archived, most urgent first.
+func (w *Workbench) Queue() ([]Row, error) { return w.QueueWhere(Filter{}) }
 
 // Overviews is the Queue with all that Case.Overview gives.
-func (w *Workbench) Overviews() ([]Overview, error) {
-	summaries, err := w.ledger.Summaries(true)
-	overviews, now := make([]Overview, len(summaries)), w.Now()
-	for i, s := range summaries {
-		overviews[i] = Overview{Row: s.RowAt(now), Detail: s.Detail}
-	}
-	slices.SortFunc(overviews, func(a, b Overview) int { return admission.CompareRows(a.Row, b.Row) })
-	return overviews, err
-}
+func (w *Workbench) Overviews() ([]Overview, error) { return w.OverviewsWhere(Filter{}) }
 
 // Names lists the servers in order.
 func (w *Workbench) Names() ([]string, error) { return ledger.Get(w.ledger, store.Servers.Names) }

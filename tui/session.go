@@ -112,7 +112,7 @@ func (r *root) refresh() {
 	// The queue can be long, so it is read beside the tasks and no key waits for it.
 	w, asked := r.workbench, r.refreshedAt
 	r.later(func() func() {
-		rows, err := w.Queue()
+		rows, err := w.QueueWhere(review.Filter{AlsoArchived: true})
 		return func() {
 			if err != nil {
 				failed(err)

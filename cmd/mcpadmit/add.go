@@ -51,7 +51,7 @@ func (a *app) editCommand() *cobra.Command {
 		Use:   "edit NAME [-- COMMAND ARG...]",
 		Short: "Change how a server is registered",
 		Long: "Change a server, with the flags of add. What is not named stays, and an empty value clears a setting.\n\n" +
-			"An edit voids a sign-off that is waiting. A new launch, operator or client protocol sends an approved server back to review.",
+			"An edit voids a sign-off that is waiting, unless it is of --owner or --reviewer. A new launch, operator or client protocol sends an approved server back to review.",
 		Example: "  mcpadmit edit docs --category knowledge --docs https://docs.example.com/mcp\n" +
 			"  mcpadmit edit wiki -- npx -y @example/wiki-mcp@1.5.0",
 		ValidArgsFunction: a.serverName,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpadmit/review"
 	"mcpadmit/review/demo"
 	"mcpadmit/tui"
 )
@@ -35,7 +36,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if a.canDraw() {
 				return errors.Join(tui.Run(command.Context(), started.Workbench, tui.Options{Identities: started.Identities, Theme: theme}), started.Close())
 			}
-			return errors.Join(a.list(started.Workbench), started.Close())
+			return errors.Join(a.list(started.Workbench, review.Filter{}), started.Close())
 		},
 	}
 	command.Flags().StringVar(&keep, "keep", "", "keep the database in the folder `DIR`, for other commands")

@@ -47,8 +47,12 @@ func standingFields(overview review.Overview) []field {
 	if overview.ReviewStatus != overview.Status && overview.ReviewStatus != records.StatusApproved {
 		status += " (the open review: " + string(overview.ReviewStatus) + ")"
 	}
+	if overview.Archived {
+		status += ", archived"
+	}
 	return []field{
 		{"status", status, statusTone(overview.Status)},
+		{label: "reviewer", text: overview.Reviewer}, {label: "owner", text: overview.Owner},
 		{"warnings", each(overview.Warnings), toneWarn},
 		{label: "next step", text: safe.Line(overview.NextStep)},
 		{label: "run", text: nextCommand(overview)},

@@ -21,7 +21,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Short: "List every record, past ones too, for an auditor",
 		Long: "Write the register: one row for each record that was in force at some time in the period, with its signers, gaps and fate. " +
 			"It opens with what needs attention now.",
-		Example: "  mcpadmit report\n  mcpadmit report --format html --since 2026-10-01 --until 2026-12-31 --output register.html",
+		Example: "  mcpadmit report\n  mcpadmit report --format html --since 2026-10-01 --output register.html",
 		Args:    takes(0, 0),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, _ []string) error {
 			if err := checkPeriod(period); err != nil {

@@ -77,7 +77,7 @@ func (a *app) review(ctx context.Context, w *review.Workbench, name string, flag
 		return tui.Run(ctx, w, tui.Options{Server: name, KeyPath: flags.key, Theme: flags.theme})
 	}
 	if name == "" {
-		return a.list(w)
+		return a.list(w, review.Filter{})
 	}
 	c, err := w.Case(name)
 	if err != nil {

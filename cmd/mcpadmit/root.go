@@ -38,6 +38,7 @@ func (a *app) groups() []group {
 			a.signCommand(),
 			a.rejectCommand(),
 			a.revokeCommand(),
+			a.archiveCommand(),
 		}},
 		{"Enforce and monitor", []*cobra.Command{
 			a.exportCommand(),

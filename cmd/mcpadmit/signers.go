@@ -77,7 +77,7 @@ func (a *app) signersAddCommand() *cobra.Command {
 	var key string
 	command := &cobra.Command{
 		Use:     "add EMAIL KEY --role ROLE",
-		Short:   "Trust a public key, given as its fingerprint, a .pub file or its text",
+		Short:   "Trust a key, given by its fingerprint, file or text",
 		Example: "  mcpadmit signers add security@example.com id_ed25519.pub --role security",
 		Args:    takes(1, -1),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, args []string) error {

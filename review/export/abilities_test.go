@@ -33,7 +33,7 @@ func TestTheOwnerIsToldWhatRunsCodeAndWhySecurityAcceptedIt(t *testing.T) {
 	}
 	for _, want := range []string{
 		"runs any command or code that they write (run_code)", "Delete things: no other tool.", "that they choose: 1 tool (open_page)",
-		"Agents can have it run whatever they write (run_code).", "Security accepted this: It runs on test sites only.",
+		"Agents can have it run whatever they write (run_code).", ": It runs on test sites only.",
 	} {
 		if strings.Count(text, want) != 1 {
 			t.Errorf("want %q once in:\n%s", want, text)

@@ -46,7 +46,9 @@ func changesSince(before, after records.Terms) []string {
 	onlyIn("No longer: ", access(before), access(after))
 	sentences = append(sentences, toolChanges(callable(before), callable(after))...)
 	onlyIn("Newly known problem: ", knownProblems(after), knownProblems(before))
-	onlyIn("Newly accepted risk: ", acceptedRisks(after), acceptedRisks(before))
+	if risks := acceptedRisks(withoutFindingsOf(after, before)); len(risks) > 0 {
+		sentences = append(sentences, "Newly accepted risk: "+strings.Join(risks, " "))
+	}
 	onlyIn("Newly unknown: ", unknowns(after), unknowns(before))
 	replaced("The enforcement point", string(before.Enforcement.Point), string(after.Enforcement.Point))
 	if after.AllowSameSigner && !before.AllowSameSigner {

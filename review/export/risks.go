@@ -70,17 +70,21 @@ func acceptedRisks(terms records.Terms) (sentences []string) {
 		sentences = append(sentences, text+".")
 		// Risks in a row with one reason give it once.
 		if i+1 == len(risks) || risks[i+1].reason != found.reason {
-			sentences = append(sentences, whyAccepted(found.reason))
+			sentences = append(sentences, whyAccepted(found.reason, i > 0 && risks[i-1].reason == found.reason))
 		}
 	}
 	return sentences
 }
 
-func whyAccepted(reason string) string {
-	if reason == "" {
-		return "Security confirmed this, and gave no reason for accepting it."
+func whyAccepted(reason string, several bool) string {
+	which := "this"
+	if several {
+		which = "these"
 	}
-	return fmt.Sprintf("Security accepted this: %s", sentence(reason))
+	if reason == "" {
+		return fmt.Sprintf("Security confirmed %s, and gave no reason for going on.", which)
+	}
+	return fmt.Sprintf("Security accepted %s: %s", which, sentence(reason))
 }
 
 // unknowns says what nobody checked.
@@ -105,4 +109,22 @@ func unknowns(terms records.Terms) []string {
 
 func isAdvisorySearch(observation records.Observation) bool {
 	return observation.Check == "advisory_match" && observation.State != records.StateUnknown
+}
+
+// withoutFindingsOf leaves out the findings that had the same verdict in the same place before.
+func withoutFindingsOf(terms, before records.Terms) records.Terms {
+	type ruled struct {
+		check   records.CheckID
+		place   records.Ref
+		verdict records.Verdict
+		// excerpt tells new poisoning in a tool from the old.
+		excerpt string
+	}
+	key := func(f records.RuledFinding) ruled { return ruled{f.Check, f.Ref(), f.Verdict, f.Excerpt} }
+	known := map[ruled]bool{}
+	for _, finding := range before.Findings {
+		known[key(finding)] = true
+	}
+	terms.Findings = slices.DeleteFunc(slices.Clone(terms.Findings), func(f records.RuledFinding) bool { return known[key(f)] })
+	return terms
 }

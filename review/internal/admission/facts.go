@@ -49,7 +49,7 @@ func (f *Facts) Fingerprint() records.Hash { return f.fingerprint(admittedOf(f.c
 
 func (f *Facts) fingerprint(admitted []ContextReview) records.Hash {
 	server := f.Server
-	server.Catalog = records.Catalog{}
+	server.Catalog, server.Team = records.Catalog{}, records.Team{}
 	var verdicts []string
 	for _, id := range slices.Sorted(maps.Keys(f.Rulings)) {
 		verdicts = append(verdicts, string(id), string(f.Rulings[id].Verdict), f.Rulings[id].Reason)

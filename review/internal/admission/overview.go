@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"time"
 
 	"mcpadmit/records"
@@ -45,6 +46,11 @@ type Row struct {
 	// Launch is the URL or the command.
 	Launch   string `json:"launch"`
 	Operator string `json:"operator,omitzero"`
+	// Owner and Reviewer are assigned. SignedBy have signed the record in force, or the one that waits.
+	Owner    string   `json:"owner,omitzero"`
+	Reviewer string   `json:"reviewer,omitzero"`
+	SignedBy []string `json:"signedBy,omitempty"`
+	Archived bool     `json:"archived,omitzero"`
 	// Captured is false while the counts are unknown.
 	Captured    bool `json:"captured"`
 	ToolCount   int  `json:"toolCount"`
@@ -176,7 +182,7 @@ func (c *Case) reviewStep() string {
 	case len(c.Blockers) > 0:
 		return c.Blockers[0].Message
 	case status == records.StatusAwaitingSignOff:
-		return "waiting for the domain owner since " + c.Pending.Approvals[0].Date
+		return "waiting for " + cmp.Or(c.Server.Team.Owner, "the domain owner") + " since " + c.Pending.Approvals[0].Date
 	}
 	return "nothing blocks: security can sign"
 }

@@ -18,6 +18,7 @@ import (
 var (
 	sha256Hex        = regexp.MustCompile(`^[0-9a-f]{64}$`)
 	protocolRevision = regexp.MustCompile(`^\d{4}-\d{2}-\d{2}$`)
+	mailAddress      = regexp.MustCompile(`^[^\s<>,@]+@[^\s<>,@]*[^\s<>,@.]$`)
 	variableName     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
@@ -45,6 +46,11 @@ func Normalize(server *records.Server) (secrets []records.SecretReference, err e
 			return nil, err
 		}
 		server.Category = category.Name
+	}
+	for _, person := range []string{server.Team.Owner, server.Team.Reviewer} {
+		if safe.Line(person) != person || person != "" && !mailAddress.MatchString(person) {
+			return nil, records.Invalidf("%q is not an address; give it alone, as in name@example.com", person)
+		}
 	}
 	if revision := server.ClientProtocol; revision != "" && !protocolRevision.MatchString(revision) {
 		return nil, records.Invalidf("%q is not a protocol revision; write its date, such as 2026-07-28", revision)

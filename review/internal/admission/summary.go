@@ -52,6 +52,7 @@ func Summarize(c *Case) Summary {
 			Publishing: publishing(c),
 		},
 	}
+	s.Owner, s.Reviewer, s.Archived, s.SignedBy = c.Server.Team.Owner, c.Server.Team.Reviewer, c.Server.Team.Archived, c.signers()
 	s.HoldsFrom, s.HoldsUntil = c.steadySpan()
 	if c.Code != nil {
 		s.Detail.Tree, s.Detail.CodeReading = c.Server.Launch.Tree, c.Code.Reading.String()
@@ -68,6 +69,17 @@ func Summarize(c *Case) Summary {
 		s.Detail.Triggers, s.Detail.Rollout, s.Detail.Revocation = record.Triggers, record.Rollout, record.Revocation
 	}
 	return s
+}
+
+func (c *Case) signers() (people []string) {
+	for _, record := range []*records.Record{c.Record, c.Pending} {
+		for _, signOff := range cmp.Or(record, &records.Record{}).Approvals {
+			if !slices.Contains(people, signOff.By) {
+				people = append(people, signOff.By)
+			}
+		}
+	}
+	return people
 }
 
 // steadySpan is the time around the case's own in which the clock alone changes neither its
@@ -102,7 +114,7 @@ func (c *Case) steadySpan() (from, until time.Time) {
 }
 
 // SummaryRules changes whenever the same facts can give another summary.
-const SummaryRules = "4/" + detect.RulesVersion
+const SummaryRules = "5/" + detect.RulesVersion
 
 // ExpiryWarning is how long before an approval ends that its renewal comes up.
 const ExpiryWarning = 14 * day
@@ -159,8 +171,10 @@ func (b Brief) lastRun() time.Time {
 	return b.MonitoredSince
 }
 
-// Monitored reports whether there is a record that was not revoked.
-func (b Brief) Monitored() bool { return !b.ExpiresAt.IsZero() && b.Status != records.StatusRevoked }
+// Monitored reports whether there is a record that was not revoked or archived.
+func (b Brief) Monitored() bool {
+	return !b.ExpiresAt.IsZero() && b.Status != records.StatusRevoked && !b.Archived
+}
 
 func lastGood(run *records.CheckRun) string {
 	if run == nil || run.LastGoodAt.IsZero() {

@@ -51,6 +51,23 @@ func (l *Ledger) Act(name, verb string, change func(*Action) error) (after *admi
 	return after, nil
 }
 
+// ActOnEach runs change on several servers in one transaction, with an entry in the log of each.
+func (l *Ledger) ActOnEach(names []string, verb string, change func(*Action) error) error {
+	return l.Change(l.LogEntry("", verb), func(l *Ledger, tx *store.Tx) error { return l.actOnEachIn(tx, names, verb, change) })
+}
+
+func (l *Ledger) actOnEachIn(tx *store.Tx, names []string, verb string, change func(*Action) error) error {
+	for _, name := range names {
+		entry := l.LogEntry(name, verb)
+		// Going on gathers every server's analyses for one more attempt.
+		if _, err := l.ActIn(tx, entry, name, change); err != nil && !errors.Is(err, ErrPostponed) {
+			return err
+		}
+		tx.LogWrites(entry)
+	}
+	return nil
+}
+
 // ErrPostponed ends an attempt of Change that needs an analysis.
 var ErrPostponed = errors.New("an analysis was postponed")
 

@@ -179,7 +179,7 @@ func (d *adoption) putInForce(a *Action) error {
 	record, security := d.record, trust.LastApproval(d.record, records.RoleSecurity)
 	registered := a.Server
 	a.Server, a.Review.Decisions, a.Review.ChangesAsked = serverOf(record.Terms), decisionsOf(record.Terms), nil
-	a.Server.Catalog, a.Review.Code = registered.Catalog, records.Code{}
+	a.Server.Catalog, a.Server.Team, a.Review.Code = registered.Catalog, registered.Team, records.Code{}
 	adoptLock(a.Tx, record.Terms, true)
 	for _, label := range record.LeftOutContexts {
 		if context, exists := registered.Context(label); exists {

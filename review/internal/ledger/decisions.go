@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"errors"
+	"slices"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
@@ -42,15 +42,12 @@ func (l *Ledger) SetPolicy(setting, value string) (policy records.Policy, err er
 		}
 		store.Policies.Put(tx, "", "", policy)
 		tx.LogWrites(entry)
-		for _, name := range store.Reviews.Names(tx) {
-			if review, _ := store.Reviews.Get(tx, name, ""); review.Pending != "" {
-				voiding := l.LogEntry(name, "policy")
-				// Going on gathers every server's analyses for one more attempt.
-				if _, err := l.ActIn(tx, voiding, name, func(*Action) error { return nil }); err != nil && !errors.Is(err, ErrPostponed) {
-					return err
-				}
-				tx.LogWrites(voiding)
-			}
+		waiting := slices.DeleteFunc(store.Reviews.Names(tx), func(name string) bool {
+			review, _ := store.Reviews.Get(tx, name, "")
+			return review.Pending == ""
+		})
+		if err := l.actOnEachIn(tx, waiting, "policy", func(*Action) error { return nil }); err != nil {
+			return err
 		}
 		if policy.MaxExpiryDays != before.MaxExpiryDays || policy.RequireLock != before.RequireLock {
 			tx.DropSummaries()

@@ -74,7 +74,10 @@ func rewind(tx *store.Tx, f *admission.Facts, then time.Time) error {
 	if len(earlier) == len(log) {
 		return nil
 	}
+	team := f.Server.Team
 	rewindReview(tx, f, earlier, then)
+	f.Server.Team = team
+	f.Server.Team.Archived = archivedIn(earlier)
 	if len(earlier) == 0 && f.Record == nil {
 		return notYetError{records.Invalidf("%s was not registered until %s; give a later time", name, phrase.Minute(log[0].At))}
 	}
@@ -188,4 +191,13 @@ func lastCheckIn(log []records.LogEntry) *records.CheckRun {
 		return run
 	}
 	return nil
+}
+
+func archivedIn(log []records.LogEntry) (archived bool) {
+	for _, entry := range log {
+		if entry.Action == "archive" || entry.Action == "sign" {
+			archived = strings.Contains(entry.Detail, "archived: yes")
+		}
+	}
+	return archived
 }

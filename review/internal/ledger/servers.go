@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"cmp"
+
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
@@ -18,7 +20,9 @@ func (l *Ledger) AddIn(tx *store.Tx, entry *records.LogEntry, server records.Ser
 	if added.Secrets, err = admission.Normalize(&server); err != nil {
 		return added, err
 	}
-	if _, taken := store.Servers.Get(tx, server.Name, ""); taken {
+	if other, taken := store.Servers.Get(tx, server.Name, ""); other.Team.Archived {
+		return added, records.Invalidf("a server named %s is archived; bring it back with `mcpadmit archive %[1]s --undo`, or choose another name", server.Name)
+	} else if taken {
 		return added, records.Invalidf("a server named %s exists already; change it with `mcpadmit edit %[1]s`, or choose another name", server.Name)
 	}
 	store.Servers.Put(tx, server.Name, "", server)
@@ -42,5 +46,8 @@ func (a *Action) Register(change func(*records.Server) error) ([]records.SecretR
 	secrets, err := admission.Normalize(&a.Server)
 	a.Server.Launch.Tree = a.treeAfterEdit()
 	a.followLaunch()
+	if team := a.Server.Team; team != a.Before.Server.Team {
+		a.Note("reviewer %s, domain owner %s", cmp.Or(team.Reviewer, "nobody"), cmp.Or(team.Owner, "nobody"))
+	}
 	return secrets, err
 }

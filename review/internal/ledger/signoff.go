@@ -125,6 +125,7 @@ func (a *Action) putInForce(digest records.Hash, standing records.Standing) {
 	a.Review.ApprovedThrough, a.Review.Seal, a.Standing = a.Tx.NewestSnapshot(a.Name), "", standing
 	a.Review.Upgrading = false
 	a.Review.Rejected = slices.DeleteFunc(a.Review.Rejected, func(r records.RejectedLaunch) bool { return r.Launch.String() == a.Server.Launch.String() })
+	a.Server.Team.Archived = false // A record in force must be in sight.
 	store.Checks.Delete(a.Tx, a.Name, "")
 }
 

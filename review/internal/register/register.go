@@ -155,7 +155,9 @@ func (e *Entry) follow(record records.Record, summary admission.Summary, now tim
 		return
 	case records.StatusExpired:
 		e.end(e.ExpiresAt, "expired on "+phrase.Date(e.ExpiresAt))
-		e.Attention = []Concern{Expired}
+		if !row.Archived {
+			e.Attention = []Concern{Expired}
+		}
 		return
 	case records.StatusNeedsReReview:
 		e.Fate = "needs re-review: " + summary.Changes

@@ -15,6 +15,8 @@ type Notice struct {
 	// Agree labels the key y, which calls Agreed. It works only once all of the text has been shown.
 	Agree  string
 	Agreed func()
+	// Declined, which may be nil, is called if the notice is closed without a yes.
+	Declined func()
 	// Copyable is what the key c copies, or "".
 	Copyable string
 
@@ -37,8 +39,11 @@ func (n *Notice) Key(pressed tea.KeyMsg) bool {
 		return true
 	case keys.Is(pressed, ui.ReadOn):
 		n.pager.Scroll(n.pager.Height() - 1)
-	default:
-		return keys.Is(pressed, ui.Back, ui.Quit, ui.Help) || pressed.String() == "n" || keys.Is(pressed, ui.Select) && n.Agreed == nil
+	case keys.Is(pressed, ui.Back, ui.Quit, ui.Help) || pressed.String() == "n" || keys.Is(pressed, ui.Select) && n.Agreed == nil:
+		if n.Declined != nil {
+			n.Declined()
+		}
+		return true
 	}
 	return false
 }

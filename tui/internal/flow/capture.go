@@ -27,6 +27,8 @@ func Add(host ui.Host) {
 			{Label: "Credential", Hint: variableHint + "For a URL, the one with the bearer token; for a command, all that it needs"},
 			{Label: "Operator", Hint: "Who runs or publishes it"},
 			{Label: "Saved replies", Complete: dialog.Paths, Hint: "A file or folder to read in place of the server. Leave it empty to list the server live"},
+			{Label: "Domain owner", Complete: people(host), Hint: "The address of who will sign for the team that needs it"},
+			{Label: "Reviewer", Complete: people(host), Hint: "The address of who is to review it"},
 		},
 		Submit: func(values []string, retry func(error)) {
 			var added review.Registered
@@ -38,6 +40,7 @@ func Add(host ui.Host) {
 						return err
 					}
 					server.Name, server.Operator = cmp.Or(values[0], nameOf(server.Launch)), cmp.Or(values[3], server.Operator)
+					server.Team = records.Team{Owner: values[5], Reviewer: values[6]}
 					if values[2] != "" {
 						review.SetContext(&server, credential(server.Launch, records.DefaultContext, values[2]))
 					}
@@ -180,10 +183,14 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 // askConsent reports whether the error asked for consent. If it is given, again is called.
 func askConsent(host ui.Host, err error, again func()) bool {
 	asked, needed := errors.AsType[*review.ConsentError](err)
-	if !needed {
-		return false
+	if needed {
+		host.Open(consentNotice(host, asked, again))
 	}
-	host.Open(&dialog.Notice{
+	return needed
+}
+
+func consentNotice(host ui.Host, asked *review.ConsentError, again func()) *dialog.Notice {
+	return &dialog.Notice{
 		Host: host, Title: "Run this command to list " + asked.Server + "?", Alarm: true, Agree: "run it",
 		Body: func(width int) []ui.Line {
 			rows := ui.Hanging(ui.Text(ui.Faint, "$ "), ui.Text(ui.Strong, asked.Command), width)
@@ -193,8 +200,7 @@ func askConsent(host ui.Host, err error, again func()) bool {
 		Agreed: func() {
 			host.Do(ui.Task{Run: func(w *review.Workbench) (*review.Case, error) { return nil, w.Agree(asked) }, Then: again})
 		},
-	})
-	return true
+	}
 }
 
 // dialing lets a job ask the person to sign in.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mcpadmit/records"
@@ -77,25 +78,53 @@ func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 		if len(values) > 1 && values[1] == everyServer || format.Name == export.Schema {
 			names = nil
 		}
-		var output export.Output
-		target, _ := filepath.Abs(dialog.ExpandPath(values[0]))
-		host.Start(ui.Job{
-			Title: "Exporting", Failed: retry,
-			Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
-				if output, err = w.Export(names, review.Exporting{Format: string(format.Name), Draft: draft}); err != nil {
-					return err
-				}
-				return review.WriteFile(target, output.Body)
-			},
-			Then: func() {
-				if format.Name == export.Request {
-					host.Memory().Replies[name] = review.ReplyPathOf(target)
-				}
-				showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...))
-			},
-		})
+		write(host, names, review.Exporting{Format: string(format.Name), Draft: draft}, values[0], retry)
 	}
 	host.Open(form)
+}
+
+// ExportEach asks for a format and a file, and writes several servers to it.
+func ExportEach(host ui.Host, rows []review.Row) {
+	names := NamesOf(rows)
+	formats := slices.DeleteFunc(export.Formats(), func(format export.Format) bool {
+		return format.Name == export.Request || format.Name == export.Schema
+	})
+	picker := &dialog.Picker{Host: host, Title: "Export " + subjectOf(names), Picked: func(i int) {
+		options := review.Exporting{Format: string(formats[i].Name)}
+		form := &dialog.Form{
+			Host: host, Title: "Export as " + options.Format, Verb: "write",
+			Fields: []dialog.Field{{Label: "File", Complete: dialog.Paths, Value: formats[i].FileName, Proposed: true, Hint: "A file that exists is replaced"}},
+			Submit: func(values []string, retry func(error)) { write(host, names, options, values[0], retry) },
+		}
+		if formats[i].Point == "" && slices.ContainsFunc(rows, func(row review.Row) bool { return row.ExpiresAt.IsZero() }) {
+			options.Draft, form.Intro = true, dialog.Prose("Some are not approved, so each open review is exported as a draft.")
+		}
+		host.Open(form)
+	}}
+	for _, format := range formats {
+		picker.Options = append(picker.Options, dialog.Option{Label: string(format.Name), Meaning: format.Title})
+	}
+	host.Open(picker)
+}
+
+func write(host ui.Host, names []string, options review.Exporting, path string, retry func(error)) {
+	var output export.Output
+	target, _ := filepath.Abs(dialog.ExpandPath(path))
+	host.Start(ui.Job{
+		Title: "Exporting", Failed: retry,
+		Run: func(_ context.Context, w *review.Workbench, _ func(string)) (err error) {
+			if output, err = w.Export(names, options); err != nil {
+				return err
+			}
+			return review.WriteFile(target, output.Body)
+		},
+		Then: func() {
+			if options.Format == string(export.Request) {
+				host.Memory().Replies[names[0]] = review.ReplyPathOf(target)
+			}
+			showNotes(host, "Exported", output.Omitted, append([]string{"Wrote " + target}, output.Notes...))
+		},
+	})
 }
 
 // Import takes servers from client configurations, or a record or a sign-off reply.

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,24 +18,33 @@ import (
 type Queue struct {
 	base
 	filter string
+	view   queueView
+	// order indexes queueOrders, and sorted has the rows in that order.
+	order    int
+	sorted   []int
+	selected map[string]bool
 	// searchable holds the lower-case text of each row, made at the first search.
 	searchable []string
 	// lines indexes the rows that match, with -1 for the heading before each section.
 	lines       []int
-	sections    map[review.Urgency]int
+	sections    map[string]int
 	cursor, top int
 	// wanted is the server that the cursor stays on when the rows change.
 	wanted string
 }
 
 // NewQueue makes the screen.
-func NewQueue(host ui.Host) *Queue { return &Queue{base: base{host: host}} }
+func NewQueue(host ui.Host) *Queue {
+	return &Queue{base: base{host: host}, selected: map[string]bool{}}
+}
 
 // Show implements ui.Screen.
 func (q *Queue) Show(state ui.State) {
-	unchanged := len(state.Rows) > 0 && len(state.Rows) == len(q.state.Rows) && &state.Rows[0] == &q.state.Rows[0]
-	if q.state = state; !unchanged {
+	unchanged := len(state.Rows) > 0 && len(state.Rows) == len(q.state.Rows) && &state.Rows[0] == &q.state.Rows[0] && state.Actor == q.state.Actor
+	q.state = state
+	if !unchanged {
 		q.searchable = nil
+		q.sortRows()
 		q.arrange()
 	}
 }
@@ -60,28 +68,6 @@ func (q *Queue) current() review.Row {
 	return review.Row{}
 }
 
-func (q *Queue) arrange() {
-	rows, terms := q.state.Rows, strings.Fields(strings.ToLower(q.filter))
-	for i := len(q.searchable); i < len(rows) && len(terms) > 0; i++ {
-		row := &rows[i]
-		q.searchable = append(q.searchable, strings.ToLower(row.Name+" "+string(row.Status)+" "+string(row.Urgency)+" "+row.Operator+" "+row.Launch))
-	}
-	q.lines, q.sections, q.cursor = q.lines[:0], map[review.Urgency]int{}, 1
-	var section review.Urgency
-	for i := range rows {
-		if slices.ContainsFunc(terms, func(term string) bool { return !strings.Contains(q.searchable[i], term) }) {
-			continue
-		}
-		if rows[i].Urgency != section {
-			section, q.lines = rows[i].Urgency, append(q.lines, -1)
-		}
-		if q.sections[section]++; rows[i].Name == q.wanted {
-			q.cursor = len(q.lines)
-		}
-		q.lines = append(q.lines, i)
-	}
-}
-
 func (q *Queue) move(by int) {
 	q.cursor = max(1, ui.Clamp(q.cursor+by, len(q.lines)))
 	if q.cursor < len(q.lines) && q.lines[q.cursor] < 0 {
@@ -100,6 +86,37 @@ func (q *Queue) Commands() []ui.Command {
 			}
 		}
 	}
+	done := func() { clear(q.selected) }
+	onChosen := func(step func(rows []review.Row)) func() {
+		return func() {
+			if rows := q.chosen(); len(rows) > 0 {
+				step(rows)
+			}
+		}
+	}
+	assign := ui.Command{Action: ui.Assign, Short: "assign", Help: "name the reviewer and the domain owner", Do: onChosen(func(rows []review.Row) { flow.Assign(q.host, rows, done) })}
+	archive := ui.Command{Action: ui.Archive, Help: "archive, or bring back from the archive", Do: onChosen(func(rows []review.Row) { flow.Archive(q.host, rows, done) })}
+	collect := ui.Command{Action: ui.Collect, Help: "collect evidence", Do: onChosen(func(rows []review.Row) { flow.CollectEach(q.host, flow.NamesOf(rows)) })}
+	always := append([]ui.Command{
+		{Action: ui.Tick, Help: "select it, to act on several servers", Do: q.toggle},
+		{Action: ui.TickAll, Help: "select all that are listed", Do: q.selectListed},
+		{Action: ui.Back, Help: "clear the selection, or the filter", Do: q.back},
+	}, ui.Moves("server", q.state.Size.Height-8, q.move)...)
+	find := ui.Command{Action: ui.Find, Short: "find", Help: "filter by name, status, operator, launch or any person", Do: q.find}
+	if len(q.selected) > 0 {
+		collect.Short, archive.Short = "collect", "archive"
+		return append([]ui.Command{
+			assign,
+			{Action: ui.Relist, Short: "capture", Help: "capture each; every command needs its own consent", Do: onChosen(func(rows []review.Row) { flow.CaptureEach(q.host, flow.NamesOf(rows)) })},
+			collect,
+			{Action: ui.Export, Short: "export", Help: "export them to one file", Do: onChosen(func(rows []review.Row) { flow.ExportEach(q.host, rows) })},
+			archive, find,
+		}, always...)
+	}
+	if q.view == viewArchived {
+		archive.Short = "bring back"
+	}
+	always[0].Short = "select"
 	freeze := ui.Command{Action: ui.Freeze, Help: "show the deny entry, and record a freeze", Do: on(flow.Freeze)}
 	if row.Exposed && !row.Frozen {
 		freeze.Short = "freeze"
@@ -108,7 +125,10 @@ func (q *Queue) Commands() []ui.Command {
 		{Action: ui.Select, Short: "open", Help: "open the server at its next step", Do: on(Begin)},
 		freeze,
 		{Action: ui.Add, Short: "add", Help: "add a server and capture it", Do: func() { flow.Add(q.host) }},
-		{Action: ui.Find, Short: "find", Help: "filter by name, status, operator or launch", Do: q.find},
+		find, archive,
+		{Action: ui.OtherView, Short: "view", Help: "list all servers, your own, or the archived ones", Do: q.nextView},
+		{Action: ui.Sort, Short: "sort", Help: "sort by urgency, name, expiry, reviewer or owner", Do: q.nextOrder},
+		assign, collect,
 		{Action: ui.Relist, Short: "re-list", Help: "check it for drift, or capture it again", Do: on(flow.Relist)},
 		{Action: ui.Upgrade, Short: "upgrade", Help: "review another release", Do: on(flow.Upgrade)},
 		{Action: ui.Lock, Help: "lock its code by digest", Do: on(flow.Lock)},
@@ -117,8 +137,7 @@ func (q *Queue) Commands() []ui.Command {
 		{Action: ui.CheckAll, Short: "check all", Help: "check every approved server for drift", Do: func() { flow.Check(q.host) }},
 		{Action: ui.CaptureContext, Help: "capture another context, or saved replies", Do: on(flow.CaptureContext)},
 		{Action: ui.Copy, Help: "copy its name", Do: func() { q.host.Copy(row.Name) }},
-		{Action: ui.Back, Help: "clear the filter", Do: func() { q.setFilter("") }},
-	}, ui.Moves("server", q.state.Size.Height-8, q.move)...)
+	}, always...)
 }
 
 func (q *Queue) setFilter(filter string) {
@@ -151,22 +170,16 @@ func (f *finder) Key(pressed tea.KeyMsg) bool {
 	return pressed.Type == tea.KeyEsc
 }
 
-var sectionTitles = map[review.Urgency]struct {
-	text string
-	role ui.Role
-}{
-	review.UrgencyExposed: {"Exposed: agents can meet what changed", ui.Bad}, review.UrgencyUnknown: {"Unknown: no good check", ui.Warn},
-	review.UrgencyReReview: {"To review again", ui.Warn}, review.UrgencyExpiring: {"Expiring", ui.Warn},
-	review.UrgencyAdmission: {"Admissions", ui.Heading}, review.UrgencyWaiting: {"Waiting for the domain owner", ui.Heading},
-	review.UrgencyApproved: {"Approved", ui.Good}, review.UrgencyClosed: {"Rejected or revoked", ui.Faint},
-}
-
 // Tally sums the queue up.
 func Tally(rows []review.Row) ui.Line {
-	var exposed, open, words int
+	var servers, exposed, open, words int
 	var checked time.Time
 	for i := range rows {
 		row := &rows[i]
+		if row.Archived {
+			continue
+		}
+		servers++
 		if row.Exposed && !row.Frozen {
 			exposed++
 		}
@@ -177,7 +190,7 @@ func Tally(rows []review.Row) ui.Line {
 			checked = row.LastCheck.At
 		}
 	}
-	parts := []ui.Line{ui.Text(ui.Strong, records.Count(len(rows), "server")), nil, ui.Textf(ui.Plain, "%d open", open), ui.Textf(ui.Plain, "%s unread", records.Count(words, "word"))}
+	parts := []ui.Line{ui.Text(ui.Strong, records.Count(servers, "server")), nil, ui.Textf(ui.Plain, "%d open", open), ui.Textf(ui.Plain, "%s unread", records.Count(words, "word"))}
 	if exposed > 0 {
 		parts[1] = ui.Textf(ui.Bad, "%d exposed", exposed)
 	}
@@ -188,11 +201,17 @@ func Tally(rows []review.Row) ui.Line {
 }
 
 // queueCells are one row's columns, before they are fitted.
-type queueCells struct{ name, status, tools, words, hits, next, expires ui.Line }
+type queueCells struct{ name, status, reviewer, owner, tools, words, hits, next, expires ui.Line }
 
-func (c queueCells) fit(size ui.Size, nameWidth int) ui.Line {
+func (c queueCells) fit(size ui.Size, nameWidth, personWidth int) ui.Line {
 	gap := ui.Gap(2)
 	left := ui.Join(c.name.Fit(nameWidth), gap, c.status.Fit(9), gap)
+	if personWidth > 0 {
+		left = ui.Join(left, c.reviewer.Fit(personWidth), gap)
+	}
+	if personWidth > 0 && size.Wide() {
+		left = ui.Join(left, c.owner.Fit(personWidth), gap)
+	}
 	if size.Wide() {
 		left = ui.Join(left, c.tools.Right(5), gap, c.words.Right(6), gap)
 	}
@@ -200,6 +219,12 @@ func (c queueCells) fit(size ui.Size, nameWidth int) ui.Line {
 		return ui.Join(left, c.hits.Right(4), gap, c.next).Fit(size.Inside().Width - 2)
 	}
 	return ui.Spread(ui.Join(left, c.hits.Right(4), gap, c.next), c.expires.Right(11), size.Inside().Width-2)
+}
+
+// localPart is enough to tell colleagues apart in a column. The panel below has the whole address.
+func localPart(address string) string {
+	name, _, _ := strings.Cut(address, "@")
+	return name
 }
 
 func cellsOf(row review.Row) queueCells {
@@ -214,6 +239,7 @@ func cellsOf(row review.Row) queueCells {
 	}
 	cells := queueCells{
 		name: ui.Text(ui.Strong, row.Name), status: StatusWord(row.Status), next: ui.Text(ui.Plain, row.NextStep),
+		reviewer: ui.Text(ui.Plain, localPart(row.Reviewer)), owner: ui.Text(ui.Plain, localPart(row.Owner)),
 		tools: number(row.ToolCount, ui.Plain), words: number(row.UnreadWords, ui.Plain), hits: number(row.OpenHits, ui.Bad),
 	}
 	switch row.Status {
@@ -244,29 +270,39 @@ func (q *Queue) View() []ui.Line {
 	height := inside.Height - 1
 	q.top = ui.Follow(q.top, max(0, q.cursor-1), q.cursor, len(q.lines), height)
 	visible := q.lines[q.top:min(q.top+height, len(q.lines))]
-	nameWidth := 12
+	nameWidth, personWidth := 12, 0
 	for _, index := range visible {
 		if index >= 0 {
-			nameWidth = max(nameWidth, min(ui.Text(ui.Plain, q.state.Rows[index].Name).Width(), inside.Width/4))
+			nameWidth = max(nameWidth, min(ui.Text(ui.Plain, q.state.Rows[index].Name).Width()+2*min(len(q.selected), 1), inside.Width/4))
+			if row := &q.state.Rows[index]; row.Reviewer != "" || row.Owner != "" && upper.Wide() {
+				personWidth = min(max(personWidth, len("REVIEWER"), len(localPart(row.Reviewer)), len(localPart(row.Owner))), inside.Width/9)
+			}
 		}
 	}
 	label := func(text string) ui.Line { return ui.Text(ui.Faint, text) }
-	header := queueCells{label("SERVER"), label("STATUS"), label("TOOLS"), label("UNREAD"), label("HITS"), label("NEXT STEP"), label("EXPIRES")}
-	list := ui.Panel{Title: title("Queue"), Focused: true, Top: q.top, Total: len(q.lines) + 1, Rows: []ui.Line{ui.Join(ui.Gap(2), header.fit(upper, nameWidth))}}
+	header := queueCells{label("SERVER"), label("STATUS"), label("REVIEWER"), label("OWNER"), label("TOOLS"), label("UNREAD"), label("HITS"), label("NEXT STEP"), label("EXPIRES")}
+	list := ui.Panel{Title: title("Queue"), Focused: true, Top: q.top, Total: len(q.lines) + 1, Rows: []ui.Line{ui.Join(ui.Gap(2), header.fit(upper, nameWidth, personWidth))}}
 	for i, index := range visible {
 		if index < 0 {
-			urgency := q.state.Rows[q.lines[q.top+i+1]].Urgency
-			section := sectionTitles[urgency]
-			list.Rows = append(list.Rows, ui.Join(ui.Text(section.role, section.text), ui.Textf(ui.Faint, " (%d)", q.sections[urgency])))
+			section := queueOrders[q.order].section(&q.state.Rows[q.lines[q.top+i+1]])
+			list.Rows = append(list.Rows, ui.Join(ui.Text(section.role, section.text), ui.Textf(ui.Faint, " (%d)", q.sections[section.text])))
 		} else {
-			list.Rows = append(list.Rows, ui.Cursored(cellsOf(q.state.Rows[index]).fit(upper, nameWidth), q.top+i == q.cursor, true, inside.Width))
+			cells := cellsOf(q.state.Rows[index])
+			if name := q.state.Rows[index].Name; q.selected[name] {
+				cells.name = ui.Text(ui.Accent, "✓ "+name)
+			}
+			list.Rows = append(list.Rows, ui.Cursored(cells.fit(upper, nameWidth, personWidth), q.top+i == q.cursor, true, inside.Width))
 		}
 	}
-	if q.filter != "" {
-		list.Note = ui.Text(ui.Match, "/"+q.filter)
-	}
-	if len(q.lines) == 0 {
+	list.Note = q.tabs()
+	switch {
+	case len(q.lines) > 0:
+	case q.filter != "":
 		list.Rows = append(list.Rows, ui.Textf(ui.Faint, "  Nothing matches. %s clears the filter.", q.key(ui.Back)))
+	case q.view == viewMine:
+		list.Rows = append(list.Rows, ui.Textf(ui.Faint, "  No server is assigned to you. %s assigns one; %s shows the next view.", q.key(ui.Assign), q.key(ui.OtherView)))
+	default:
+		list.Rows = append(list.Rows, ui.Textf(ui.Faint, "  Nothing is here. %s shows the next view.", q.key(ui.OtherView)))
 	}
 	return append(list.Draw(upper), q.detail(lower.Inside().Width).Draw(lower)...)
 }
@@ -276,6 +312,15 @@ func (q *Queue) detail(width int) ui.Panel {
 	panel := ui.Panel{Title: title(row.Name), Rows: ui.Text(ui.Plain, row.NextStep).Wrap(width)}
 	if row.Captured {
 		panel.Note = ui.Textf(ui.Faint, "%s · %s · %s unread", records.Count(row.ToolCount, "tool"), records.Count(row.OpenHits, "open hit"), records.Count(row.UnreadWords, "word"))
+	}
+	var team []ui.Line
+	for _, person := range [][2]string{{"reviewer ", row.Reviewer}, {"owner ", row.Owner}} {
+		if person[1] != "" {
+			team = append(team, ui.Join(ui.Text(ui.Faint, person[0]), ui.Text(ui.Plain, person[1])))
+		}
+	}
+	if len(team) > 0 && len(panel.Rows) < 3 {
+		panel.Rows = append(panel.Rows, ui.Separated(ui.Text(ui.Faint, " · "), team...))
 	}
 	if len(panel.Rows) < 3 {
 		panel.Rows = append(panel.Rows, ui.Separated(ui.Text(ui.Faint, " · "), ui.Text(ui.Faint, row.Operator), ui.Text(ui.Faint, row.Launch)))

@@ -63,6 +63,12 @@ const (
 	Upgrade        Action = "upgrade"
 	PassOver       Action = "pass-over"
 	SwitchIdentity Action = "identity"
+	Tick           Action = "tick"
+	TickAll        Action = "tick-all"
+	Assign         Action = "assign"
+	Collect        Action = "collect"
+	Archive        Action = "archive"
+	Sort           Action = "sort"
 )
 
 // Keymap gives each action its keys.
@@ -77,7 +83,7 @@ func NewKeymap(overrides string) (Keymap, error) {
 		ConfirmAlike: "T", DismissAlike: "F", AcceptAlike: "O", Exclude: "x", Rewrite: "E", Reclass: "m", NextContext: "c",
 		OtherView: "v", PickVersions: "p", Note: "e", Undo: "u", NextStep: "s", LoadNew: "L", Add: "a", Import: "i", Relist: "r",
 		CheckAll: "R", CaptureContext: "C", Freeze: "b", Export: "w", Copy: "y", Reject: "X", SwitchIdentity: "I",
-		Lock: "K", Upgrade: "U", PassOver: "P",
+		Lock: "K", Upgrade: "U", PassOver: "P", Tick: "space", TickAll: "*", Assign: "A", Collect: "c", Archive: "z", Sort: "o",
 	}
 	for id := Queue; id <= Code; id++ {
 		keys[id.Action()] = string(rune('1' + id))
