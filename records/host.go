@@ -76,7 +76,8 @@ func GrantableHosts(texts []string) ([]string, error) {
 		}
 		if domain, wild := strings.CutPrefix(host.Name, "*."); wild {
 			if suffix, _ := publicsuffix.PublicSuffix("any." + domain); len(suffix) >= len(domain) {
-				return nil, Invalidf("%s is a public suffix, so %s would cover anyone's host; name the hosts themselves",
+				return nil, Invalidf("%s is a public suffix, so %s would cover anyone's host; "+
+					"name the hosts themselves",
 					domain, host.Name)
 			}
 		}

@@ -61,7 +61,9 @@ func (w *Workbench) ImportUsage(name string, log io.Reader) (UsageImport, error)
 	if err != nil {
 		return UsageImport{}, err
 	}
-	c, err = w.ledger.Act(name, "usage", func(a *ledger.Action) error { return a.AddUsage(digest, reading.Log, reading.Usage) })
+	c, err = w.ledger.Act(name, "usage", func(a *ledger.Action) error {
+		return a.AddUsage(digest, reading.Log, reading.Usage)
+	})
 	return UsageImport{c, reading.OtherRecords, reading.Damaged}, err
 }
 
@@ -89,12 +91,14 @@ func protectedByGate(options Options, gating Gating, out io.Writer) ([]process.P
 	if log, err := os.Stat(gating.CallLog); err == nil {
 		for _, other := range protected {
 			if info, err := os.Stat(other.Path); err == nil && os.SameFile(log, info) {
-				return nil, records.Invalidf("the call log would be written into %s; give --log a file of its own", other.What)
+				return nil, records.Invalidf("the call log would be written into %s; "+
+					"give --log a file of its own", other.What)
 			}
 		}
 		if stream, isFile := out.(*os.File); isFile {
 			if info, err := stream.Stat(); err == nil && os.SameFile(log, info) {
-				return nil, records.Invalidf("the call log would be written to the client; give --log a file of its own")
+				return nil, records.Invalidf("the call log would be written to the client; " +
+					"give --log a file of its own")
 			}
 		}
 	}

@@ -32,7 +32,8 @@ func (a *app) evidenceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "evidence NAME",
 		Short: "List, enter or import evidence",
-		Long: "List what is known of a server, or add one thing: the state of a check, a review, another scanner's report, an incident, a gate's call log, or MCPSEC results for its gateway. " +
+		Long: "List what is known of a server, or add one thing: the state of a check, a review, another scanner's report, " +
+			"an incident, a gate's call log, or MCPSEC results for its gateway. " +
 			"`mcpadmit score NAME` lists the checks. The exit code is 1 if the evidence sent an approved server back to review.",
 		Example: "  mcpadmit evidence docs\n" +
 			"  mcpadmit evidence docs --check HUMAN_REVIEW --state documented \\\n    --source https://docs.example.com/approvals\n" +

@@ -31,7 +31,8 @@ func (a *app) gateCommand() *cobra.Command {
 	flags.StringVar((*string)(&gating.Digest), "digest", "", "serve only the record with this `HASH`, and agree to its command")
 	flags.StringVar(&gating.Context, "context", "", "serve the context with this `LABEL`")
 	flags.BoolVarP(&gating.Agree, "yes", "y", false, "agree to run the local command of the record that is in force at the start")
-	flags.BoolVar(&gating.Sandbox, "sandbox", false, "confine a local server as when it was listed, though its record does not demand it")
+	flags.BoolVar(&gating.Sandbox, "sandbox", false,
+		"confine a local server as when it was listed, though its record does not demand it")
 	flags.StringVar(&gating.CallLog, "log", "", "add a JSON line to this `FILE` for each call and each refusal")
 	flags.Var(durationFlag{&gating.Relist}, "relist", "list the server this often (default 5m)")
 	flags.Var(durationFlag{&gating.Timeout}, "timeout", "wait this long for each reply of a listing (default 30s, and 120s for a local server's first)")

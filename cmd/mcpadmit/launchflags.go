@@ -95,7 +95,8 @@ func (f *sandboxFlags) register(command *cobra.Command) {
 	f.set.SortFlags = false
 	f.set.StringArrayVar(&f.read, "allow-read", nil, "let the sandboxed server read `PATH`; repeatable")
 	f.set.StringArrayVar(&f.write, "allow-write", nil, "let it write `PATH`; repeatable")
-	f.set.StringArrayVar(&f.hosts, "allow-host", nil, "let it reach `HOST`[:PORT], port 443 by default, or *.DOMAIN; repeatable")
+	f.set.StringArrayVar(&f.hosts, "allow-host", nil,
+		"let it reach `HOST`[:PORT], port 443 by default, or *.DOMAIN; repeatable")
 	f.set.BoolVar(&f.network, "allow-network", false, "let it reach any host")
 	f.set.BoolVar(&f.off, "no-sandbox", false, "list it with no sandbox")
 	f.set.StringVar(&f.wrapper, "wrapper", "", "put `COMMAND` before the launch, in place of the sandbox")

@@ -15,7 +15,8 @@ func (a *app) rolloutCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rollout NAME staging|production",
 		Short: "Record that an approved server entered a stage",
-		Long: "Record the operator's rollout: staging with a probation, then production. Ending the probation early needs a note, " +
+		Long: "Record the operator's rollout: staging with a probation, then production. " +
+			"Ending the probation early needs a note, " +
 			"and so does a call log that shows a refused host.",
 		Example:           "  mcpadmit rollout docs staging --probation 14d\n  mcpadmit rollout docs production",
 		ValidArgsFunction: a.serverName,

@@ -55,7 +55,8 @@ func reachingServer() {
 // gateCalls is the script command "gate-calls ARG... FILE...". It sends each .json file to a gate as
 // the params of a call, and the other words are the gate's arguments.
 func gateCalls(ts *testscript.TestScript, _ bool, words []string) {
-	requests := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{}}}`
+	requests := `{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+		`"params":{"protocolVersion":"2025-06-18","capabilities":{}}}`
 	args := []string{"gate"}
 	for i, word := range words {
 		if filepath.Ext(word) != ".json" {
@@ -66,7 +67,8 @@ func gateCalls(ts *testscript.TestScript, _ bool, words []string) {
 		requests += fmt.Sprintf("\n"+`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, i+1, params)
 	}
 	gate := exec.Command("mcpadmit", args...)
-	gate.Dir, gate.Stdin, gate.Stdout, gate.Stderr = ts.MkAbs("."), strings.NewReader(requests+"\n"), ts.Stdout(), ts.Stderr()
+	gate.Dir, gate.Stdin = ts.MkAbs("."), strings.NewReader(requests+"\n")
+	gate.Stdout, gate.Stderr = ts.Stdout(), ts.Stderr()
 	for _, name := range []string{"PATH", "HOME", "TMPDIR", "MCPADMIT_DB"} {
 		gate.Env = append(gate.Env, name+"="+ts.Getenv(name))
 	}

@@ -26,7 +26,8 @@ func Obstacles(launch records.Launch, protected []Protected) (obstacles []string
 	case launch.Sandbox.Off:
 		obstacles = append(obstacles, "it is switched off; undo that with --no-sandbox=false")
 	case c.container:
-		obstacles = append(obstacles, "a container engine runs the server, out of its reach; name the container instead")
+		obstacles = append(obstacles,
+			"a container engine runs the server, out of its reach; name the container instead")
 	case c.runner && launch.Tree == "":
 		obstacles = append(obstacles, "a package runner needs the whole network; lock the server first")
 	}
@@ -39,7 +40,8 @@ func Obstacles(launch records.Launch, protected []Protected) (obstacles []string
 		path, err := c.grantedPath(written, home)
 		at := slices.IndexFunc(protected, func(p Protected) bool { return p.Path != "" && grant.Exposes(path, p.Path) })
 		if err == nil && at >= 0 {
-			obstacles = append(obstacles, fmt.Sprintf("writing %s would let the server change %s (%s); grant another folder",
+			obstacles = append(obstacles, fmt.Sprintf(
+				"writing %s would let the server change %s (%s); grant another folder",
 				written, protected[at].What, c.secrets.Hide(protected[at].Path)))
 		}
 	}

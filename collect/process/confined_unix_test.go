@@ -15,7 +15,7 @@ import (
 func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
 	root := must(filepath.EvalSymlinks(t.TempDir()))
 	in := func(name string) string { return filepath.Join(root, name) }
-	for _, name := range []string{"node/bin/node", "node/bin/npx", "node/lib/x", "early/x", "data/x", "cache/trees/x", "db/x"} {
+	for _, name := range strings.Fields("node/bin/node node/bin/npx node/lib/x early/x data/x cache/trees/x db/x") {
 		write(in(name), "")
 	}
 	must(0, os.Symlink(in("db"), in("alias")))
@@ -24,7 +24,8 @@ func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
 	t.Setenv("PATH", in("early")+":"+in("node/bin")+":"+in("data"))
 	protected := []Protected{{"the database", in("db/new.db")}, {"the cache", in("cache")}, {"the record", ""}}
 	writing := func(path string) records.Launch {
-		return records.Launch{Command: []string{"npx", "a@1.0.0"}, Tree: "00", Sandbox: records.Sandbox{Write: []string{path}}}
+		granted := records.Sandbox{Write: []string{path}}
+		return records.Launch{Command: []string{"npx", "a@1.0.0"}, Tree: "00", Sandbox: granted}
 	}
 	for _, c := range []struct {
 		launch records.Launch
@@ -41,11 +42,13 @@ func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
 		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Off: true}}, "switched off"},
 		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Wrapper: []string{"jail"}}}, "wrapper"},
 	} {
-		if got := strings.Join(Obstacles(c.launch, protected), "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		got := strings.Join(Obstacles(c.launch, protected), "\n")
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%+v: got %q, want %q", c.launch, got, c.want)
 		}
 	}
-	if got := Obstacles(writing(in("early")), []Protected{{"the log", in("early/link/log")}}); !strings.Contains(got[0], "the log") {
+	got := Obstacles(writing(in("early")), []Protected{{"the log", in("early/link/log")}})
+	if !strings.Contains(got[0], "the log") {
 		t.Errorf("a link that the server could replace gives %q", got)
 	}
 }
@@ -53,8 +56,9 @@ func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
 func TestDataFoldersLeaveOutCodeAndHomes(t *testing.T) {
 	home := must(filepath.EvalSymlinks(t.TempDir()))
 	t.Setenv("HOME", home)
-	docs, state := filepath.Dir(write(filepath.Join(home, "docs/a"), "")), filepath.Dir(write(filepath.Join(home, "state/a"), ""))
-	launch := puppetLaunch(write(filepath.Join(home, "code/index.js"), ""), "--root="+docs, home, filepath.Join(home, ".ssh"))
+	file := func(name string) string { return write(filepath.Join(home, name), "") }
+	docs, state := filepath.Dir(file("docs/a")), filepath.Dir(file("state/a"))
+	launch := puppetLaunch(file("code/index.js"), "--root="+docs, home, filepath.Join(home, ".ssh"))
 	launch.Env = map[string]records.Template{"MEMORY": "${HOME}/state/new.json"}
 	if got := DataFolders(launch); !slices.Equal(got, []string{docs, state}) {
 		t.Errorf("got %q", got)

@@ -48,7 +48,8 @@ func withHosts(t *testing.T, hosts ...string) (running, <-chan records.RefusedHo
 	t.Setenv("TOKEN", "Secret-Value")
 	launch, refusals := reaching(hosts...), make(chan records.RefusedHost, 100)
 	launch.Env = map[string]records.Template{"TOKEN": "${TOKEN}"}
-	return run(t, launch, Options{Sandbox: true, Refused: func(host records.RefusedHost) { refusals <- host }}), refusals
+	refused := func(host records.RefusedHost) { refusals <- host }
+	return run(t, launch, Options{Sandbox: true, Refused: refused}), refusals
 }
 
 // refusedAs requires that an order fails, and that a refusal which starts with want is reported.
@@ -107,7 +108,8 @@ func TestAGrantedAddressIsReached(t *testing.T) {
 func TestANameMayNotLeadToThisMachineUnasked(t *testing.T) {
 	port := puppet.Serve(t, func(net.Conn) { t.Error("the relay connected") })
 	p, refusals := withHosts(t, "api.mail.test:"+port)
-	p.refusedAs("ask api.mail.test:"+port, "api.mail.test:"+port+" (it resolves to the private address 127.0.0.1", refusals)
+	p.refusedAs("ask api.mail.test:"+port,
+		"api.mail.test:"+port+" (it resolves to the private address 127.0.0.1", refusals)
 }
 
 func TestTLSMustNameTheHostThatItWasOpenedFor(t *testing.T) {
@@ -212,7 +214,8 @@ func BenchmarkThroughput(b *testing.B) {
 				p := must(Start(b.Context(), reaching("localhost:"+port), opts))
 				return func() float64 {
 					began := time.Now()
-					if got, _ := puppet.Ask(b, p.Stdin, p.Stdout, "download "+kind+" 127.0.0.1:"+port); got != fmt.Sprint(size) {
+					got, _ := puppet.Ask(b, p.Stdin, p.Stdout, "download "+kind+" 127.0.0.1:"+port)
+					if got != fmt.Sprint(size) {
 						b.Fatal(got)
 					}
 					return time.Since(began).Seconds()

@@ -72,7 +72,8 @@ func TestAWrapperRunsAndIsRecorded(t *testing.T) {
 func TestServersAtOnceHaveSeparateHomesAtOnePath(t *testing.T) {
 	userHome := sandboxedHome(t)
 	needNamespaces(t)
-	first, second := run(t, puppetLaunch(userHome), Options{Sandbox: true}), run(t, puppetLaunch(userHome), Options{Confined: true})
+	first := run(t, puppetLaunch(userHome), Options{Sandbox: true})
+	second := run(t, puppetLaunch(userHome), Options{Confined: true})
 	home := first.ask("getenv HOME")
 	if other := second.ask("cwd"); other != must(filepath.EvalSymlinks(home)) || home == userHome {
 		t.Errorf("the homes are %s and %s", home, other)
@@ -99,7 +100,8 @@ func TestAConfinedServerGainsNothingFromTheClientsFolder(t *testing.T) {
 func TestAConfinedServerNeverRunsOutsideTheSandbox(t *testing.T) {
 	launch := puppetLaunch()
 	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Wrapper: []string{"env"}}} {
-		if _, err := Start(t.Context(), launch, Options{Confined: true}); !errors.Is(err, records.ErrRefused) || CanConfine(launch, nil) == nil {
+		_, err := Start(t.Context(), launch, Options{Confined: true})
+		if !errors.Is(err, records.ErrRefused) || CanConfine(launch, nil) == nil {
 			t.Errorf("with %+v: %v", launch.Sandbox, err)
 		}
 	}

@@ -28,7 +28,8 @@ func (p *Process) start(c *command, opts Options) error {
 	case reason == "":
 		return p.startConfined(c, opts)
 	case opts.Sandbox && c.hostsUnenforceable():
-		return fmt.Errorf("the server may reach only certain hosts, and %s; list it on Linux, or without limits after %s",
+		return fmt.Errorf("the server may reach only certain hosts, and %s; "+
+			"list it on Linux, or without limits after %s",
 			reason, editCommand(p.name, "--no-sandbox"))
 	}
 	p.confinement = records.Confinement{
@@ -73,9 +74,11 @@ func (p *Process) startConfined(c *command, opts Options) error {
 	case errors.Is(err, confine.ErrNoNamespaces):
 		err = fmt.Errorf("cannot limit the server to its hosts: %w; %s", err, namespaceCure())
 	case opts.Confined:
-		err = fmt.Errorf("cannot start %s in the sandbox that its record demands: %s", c.launch.Command[0], p.Redact(err.Error()))
+		err = fmt.Errorf("cannot start %s in the sandbox that its record demands: %s",
+			c.launch.Command[0], p.Redact(err.Error()))
 	default:
-		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s", c.launch.Command[0], p.Redact(err.Error()), p.sandboxHint())
+		err = fmt.Errorf("cannot start %s in the sandbox: %s; %s",
+			c.launch.Command[0], p.Redact(err.Error()), p.sandboxHint())
 	}
 	return errors.Join(err, p.leaveSandbox())
 }

@@ -91,7 +91,9 @@ func (o Options) withDefaults() (Options, error) {
 
 // Capture lists all that a server shows to one context. The caller sets CapturedAt.
 // A listing that has no single text gives a *records.PinError.
-func Capture(ctx context.Context, launch records.Launch, as records.Context, opts Options) (snapshot records.Snapshot, err error) {
+func Capture(
+	ctx context.Context, launch records.Launch, as records.Context, opts Options,
+) (snapshot records.Snapshot, err error) {
 	refused := noteRefusals(&opts)
 	defer func() { err = refused.explain(opts.Name, err) }()
 	snapshot, interrupted, err := captureOnce(ctx, launch, as, opts)

@@ -106,7 +106,8 @@ func (c *Case) proposedHosts() (hosts []Grant) {
 var (
 	anyURL       = regexp.MustCompile(`[a-z][a-z+]*://[^\s"',]+`)
 	defaultPorts = map[string]string{
-		"http": "80", "ws": "80", "postgres": "5432", "postgresql": "5432", "mysql": "3306", "redis": "6379", "mongodb": "27017",
+		"http": "80", "ws": "80",
+		"postgres": "5432", "postgresql": "5432", "mysql": "3306", "redis": "6379", "mongodb": "27017",
 	}
 )
 
@@ -119,7 +120,8 @@ func hostsNamedBy(launch records.Launch) (hosts []string) {
 	filled, _ := records.Template(strings.Join(words, " ")).Expand(func(string) (string, bool) { return "", true })
 	for _, address := range anyURL.FindAllString(filled, -1) {
 		if parsed, err := url.Parse(address); err == nil {
-			hosts = append(hosts, net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme], "443")))
+			port := cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme], "443")
+			hosts = append(hosts, net.JoinHostPort(parsed.Hostname(), port))
 		}
 	}
 	return hosts
@@ -127,7 +129,9 @@ func hostsNamedBy(launch records.Launch) (hosts []string) {
 
 // SetGrant gives a grant or takes it away.
 func SetGrant(sandbox *records.Sandbox, grant Grant) error {
-	list := map[GrantKind]*[]string{GrantRead: &sandbox.Read, GrantWrite: &sandbox.Write, GrantHost: &sandbox.Hosts}[grant.Kind]
+	list := map[GrantKind]*[]string{
+		GrantRead: &sandbox.Read, GrantWrite: &sandbox.Write, GrantHost: &sandbox.Hosts,
+	}[grant.Kind]
 	value := strings.TrimSpace(grant.Value)
 	switch {
 	case grant.Kind == GrantNetwork:
@@ -145,7 +149,8 @@ func SetGrant(sandbox *records.Sandbox, grant Grant) error {
 		}
 		value = hosts[0]
 	case !fullPath.MatchString(value):
-		return records.Invalidf("the path %q would depend on where the gate starts; begin it with /, ~/ or ${VAR}", value)
+		return records.Invalidf("the path %q would depend on where the gate starts; "+
+			"begin it with /, ~/ or ${VAR}", value)
 	}
 	if !slices.Contains(*list, value) {
 		*list = append(*list, value)

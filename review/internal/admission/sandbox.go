@@ -48,7 +48,8 @@ func (c *Case) sandboxBlockers(found *blockers) {
 	}
 	if point := c.Review.Decisions.Enforcement.Point; point != "" && point != records.PointGate {
 		obstacles = append(slices.Clip(obstacles),
-			fmt.Sprintf("only the gate applies it, and the point is %s; enforce at the gate, or name another sandbox", point))
+			fmt.Sprintf("only the gate applies it, and the point is %s; "+
+				"enforce at the gate, or name another sandbox", point))
 	}
 	for _, obstacle := range obstacles {
 		found.add(Blocker{Code: BlockerCannotConfine, Question: int(questionLocal), Input: InputSandbox},
@@ -102,9 +103,10 @@ func (c *Case) listedOtherwise(snapshot records.Snapshot) string {
 }
 
 var (
-	pathParameter = regexp.MustCompile(`(?i:(^|_)(path|file(name)?|folder|dir(ectory)?|destination))$|[a-z](Path|File|Dir)$`)
-	urlParameter  = regexp.MustCompile(`(?i)^(url|uri|host|endpoint)s?$|[a-z_]url$`)
-	fetchingName  = regexp.MustCompile(`(?i)fetch|download|upload|scrape|crawl|navigate|http|web`)
+	pathParameter = regexp.MustCompile(
+		`(?i:(^|_)(path|file(name)?|folder|dir(ectory)?|destination))$|[a-z](Path|File|Dir)$`)
+	urlParameter = regexp.MustCompile(`(?i)^(url|uri|host|endpoint)s?$|[a-z_]url$`)
+	fetchingName = regexp.MustCompile(`(?i)fetch|download|upload|scrape|crawl|navigate|http|web`)
 )
 
 // servedTools names the tools that agents may call and that pass a test.
@@ -122,7 +124,9 @@ func (c *Case) servedTools(passes func(tool Text, fields records.Fields) bool) (
 
 func takes(fields records.Fields, parameter *regexp.Regexp) bool {
 	at, found := fields.Find(0, "inputSchema", "properties")
-	return found && slices.ContainsFunc(fields.Children(at), func(i int) bool { return parameter.MatchString(fields[i].Key) })
+	return found && slices.ContainsFunc(fields.Children(at), func(i int) bool {
+		return parameter.MatchString(fields[i].Key)
+	})
 }
 
 func (c *Case) offline() bool {
@@ -155,7 +159,8 @@ func (c *Case) cannotFetch() string {
 			fields.Text(0, "annotations", "openWorldHint") == "true"
 	})
 	if len(tools) > 0 {
-		return "no host may be reached, so a fetch by " + phrase.Some(tools) + " will fail" + cure + ", or leave the tools out"
+		return "no host may be reached, so a fetch by " + phrase.Some(tools) + " will fail" +
+			cure + ", or leave the tools out"
 	}
 	if hosts := c.proposedHosts(); len(hosts) > 0 {
 		return fmt.Sprintf("no host may be reached, and it may need %s (%s)%s", hosts[0].Value, hosts[0].Why, cure)
@@ -167,7 +172,8 @@ func (c *Case) cannotFetch() string {
 func (c *Case) onlyStated() string {
 	execution, granted := c.Review.Decisions.Execution, c.Server.Launch.Sandbox
 	stated := slices.DeleteFunc(slices.Concat(execution.Paths, execution.Egress), func(text string) bool {
-		return strings.EqualFold(text, "none") || slices.Contains(slices.Concat(granted.Read, granted.Write, granted.Hosts), text)
+		return strings.EqualFold(text, "none") ||
+			slices.Contains(slices.Concat(granted.Read, granted.Write, granted.Hosts), text)
 	})
 	if len(stated) == 0 {
 		return ""

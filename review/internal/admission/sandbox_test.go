@@ -76,7 +76,9 @@ func TestProposalsGrantNothing(t *testing.T) {
 	for _, grant := range c.Questions(records.DefaultContext)[1].Grants {
 		got = append(got, fmt.Sprint(grant.Kind, " ", grant.Value, " ", grant.Granted))
 	}
-	want := []string{"write /srv/wiki false", "host db.example.com:5432 false", "host api.example.com false", "network  false"}
+	want := []string{
+		"write /srv/wiki false", "host db.example.com:5432 false", "host api.example.com false", "network  false",
+	}
 	if terms := admission.Terms(c); !slices.Equal(got, want) || !terms.Launch.Sandbox.IsZero() {
 		t.Errorf("proposed %q, and granted %+v", got, terms.Launch.Sandbox)
 	}
@@ -84,7 +86,9 @@ func TestProposalsGrantNothing(t *testing.T) {
 
 func TestTheSummarySaysWhatItCanReach(t *testing.T) {
 	s := confined(t, "--root=/srv/wiki")
-	s.Server.Launch.Sandbox = records.Sandbox{Write: []string{"/srv/notes"}, Hosts: []string{"api.example.com"}, Network: true}
+	s.Server.Launch.Sandbox = records.Sandbox{
+		Write: []string{"/srv/notes"}, Hosts: []string{"api.example.com"}, Network: true,
+	}
 	summary := fmt.Sprint(s.derive().Summary().Lines)
 	for _, want := range []string{"/srv/notes, /srv/wiki.", "Can change: /srv/notes.", "Can connect to: any host"} {
 		if !strings.Contains(summary, want) {

@@ -47,8 +47,9 @@ func Summarize(c *Case) Summary {
 		},
 		Detail: Detail{
 			Blockers: c.Blockers, Warnings: c.Warnings(),
-			PendingDigest: c.Review.Pending, Digest: c.Review.InForce, Enforcement: c.Review.Decisions.Enforcement.Point,
-			SignOffs: c.SignOffs(), Rejection: c.Review.Rejection, ChangesAsked: c.Review.ChangesAsked,
+			PendingDigest: c.Review.Pending, Digest: c.Review.InForce,
+			Enforcement: c.Review.Decisions.Enforcement.Point,
+			SignOffs:    c.SignOffs(), Rejection: c.Review.Rejection, ChangesAsked: c.Review.ChangesAsked,
 			Publishing: publishing(c),
 		},
 	}

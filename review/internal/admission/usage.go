@@ -49,11 +49,13 @@ func (c *Case) usageWarnings() (warnings []string) {
 		return found
 	})
 	if len(unused) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the call log shows no call to %s since %s; leave out what nobody needs",
+		warnings = append(warnings, fmt.Sprintf("the call log shows no call to %s since %s; "+
+			"leave out what nobody needs",
 			phrase.Some(unused), phrase.Date(usage.From)))
 	}
 	if hosts := RefusedInUse(c); len(hosts) > 0 {
-		warnings = append(warnings, "in use it was refused "+phrase.Some(hosts)+"; find out why it asks, before you grant any")
+		warnings = append(warnings,
+			"in use it was refused "+phrase.Some(hosts)+"; find out why it asks, before you grant any")
 	}
 	return warnings
 }

@@ -55,8 +55,9 @@ func Read(log io.Reader, server string, digest records.Hash) (Reading, error) {
 	case entries == 0:
 		return reading, records.Invalidf("the file has no line of a call log; give the file that `gate --log` wrote")
 	case reading.Log == "":
-		return reading, records.Invalidf("the log has no line on the record in force of %s (%s), and %d on its other records; "+
-			"give the log of a gate that served it", server, digest.Short(), reading.OtherRecords)
+		return reading, records.Invalidf("the log has no line on the record in force of %s (%s), "+
+			"and %d on its other records; give the log of a gate that served it",
+			server, digest.Short(), reading.OtherRecords)
 	}
 	return reading, nil
 }

@@ -9,7 +9,9 @@ import (
 
 // SetGrant gives a grant or takes it away.
 func (a *Action) SetGrant(grant admission.Grant) error {
-	_, err := a.Register(func(server *records.Server) error { return admission.SetGrant(&server.Launch.Sandbox, grant) })
+	_, err := a.Register(func(server *records.Server) error {
+		return admission.SetGrant(&server.Launch.Sandbox, grant)
+	})
 	a.Note("%s %s: %s", grant.Kind, grant.Value, phrase.YesOrNo(grant.Granted))
 	return err
 }

@@ -46,7 +46,8 @@ func (a *Action) copyWorksheet(decisions *records.Decisions, document []byte) er
 	for _, finding := range sheet.Findings {
 		rulings[finding.ID] = finding.Ruling
 	}
-	if err := cmp.Or(a.applyGrants(sheet.Grants), a.applyContexts(sheet), a.applyRewrites(present, sheet), a.Rule(rulings)); err != nil {
+	if err := cmp.Or(a.applyGrants(sheet.Grants), a.applyContexts(sheet),
+		a.applyRewrites(present, sheet), a.Rule(rulings)); err != nil {
 		return err
 	}
 	if admission.IsYes(sheet.CodeRead) && a.Before.Code != nil {

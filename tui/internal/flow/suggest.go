@@ -16,7 +16,8 @@ func suggest(host ui.Host, input review.Input, next func()) {
 		picker.Options = append(picker.Options, dialog.Option{Label: choice.Value, Meaning: choice.Meaning})
 	}
 	picker.Options = append(picker.Options, dialog.Option{Label: "another", Meaning: "one that you describe"})
-	switch at := slices.IndexFunc(suggestions, func(choice review.Choice) bool { return choice.Value == input.Value }); {
+	at := slices.IndexFunc(suggestions, func(choice review.Choice) bool { return choice.Value == input.Value })
+	switch {
 	case at >= 0:
 		picker.Start, input.Value = at, ""
 	case input.Value != "":
@@ -28,8 +29,9 @@ func suggest(host ui.Host, input review.Input, next func()) {
 			Enter(host, input, next)
 			return
 		}
+		value := suggestions[i].Value
 		host.Do(ui.Task{
-			Run:  func(w *review.Workbench) (*review.Case, error) { return w.Enter(name, input.ID, suggestions[i].Value) },
+			Run:  func(w *review.Workbench) (*review.Case, error) { return w.Enter(name, input.ID, value) },
 			Then: next, Undo: input.Label,
 		})
 	}

@@ -36,7 +36,8 @@ func (d *Decide) grantItems(grants []review.Grant, width int) (items []ui.Item) 
 			changed := grant
 			changed.Granted = !grant.Granted
 			items = append(items, ui.Item{
-				Key: "grant " + string(grant.Kind) + " " + grant.Value, Rows: ui.Hanging(checkbox(grant.Granted), row, width-2),
+				Key:    "grant " + string(grant.Kind) + " " + grant.Value,
+				Rows:   ui.Hanging(checkbox(grant.Granted), row, width-2),
 				Detail: ui.Paragraphs(ui.Plain, words.effect, width), Do: func() { d.setGrant(changed, nil) },
 			})
 		}

@@ -29,6 +29,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func puppetIn(t *testing.T, dir string) spawn.Spec {
+	self := must(os.Executable())
+	return spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: dir, Scratch: t.TempDir()}
+}
+
 // Older kernels are stood in for by asking this one for only what they knew.
 func TestEveryClaimHolds(t *testing.T) {
 	need.Met(t, Available())
@@ -59,7 +64,7 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 	defer func() { _ = socket.Close() }()
 
 	self := must(os.Executable())
-	box, err := start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: writable, Scratch: t.TempDir()},
+	box, err := start(puppetIn(t, writable),
 		Policy{Read: []string{self, readable}, Write: []string{writable}, Network: network}, way, abi)
 	switch {
 	case errors.Is(err, errNoLauncher) && way == asAdministrator:
@@ -115,8 +120,7 @@ func checkClaims(t *testing.T, way isolation, abi int, network bool) {
 
 func TestAFailedExecIsAnError(t *testing.T) {
 	need.Met(t, Available())
-	self := must(os.Executable())
-	_, err := Start(spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/", Scratch: t.TempDir()}, Policy{})
+	_, err := Start(puppetIn(t, "/"), Policy{})
 	if err == nil || !strings.Contains(err.Error(), "permission denied") {
 		t.Errorf("starting a program that was not granted: %v", err)
 	}
@@ -137,14 +141,14 @@ func TestHostsHoldForAnOrdinaryUserUnderEachLandlock(t *testing.T) {
 	rules := egress.Rules{Hosts: []records.Host{must(records.ParseHost("localhost:" + granted))}}
 	self := must(os.Executable())
 	for _, abi := range []int{1, min(launcher.ABITCP, launcher.KernelABI()), launcher.KernelABI()} {
-		spec := spawn.Spec{Path: self, Args: []string{self, puppet.Argument}, Dir: "/", Scratch: t.TempDir()}
-		box, err := start(spec, Policy{Read: []string{self}, Egress: rules, Strict: true}, asUser, abi)
+		box, err := start(puppetIn(t, "/"), Policy{Read: []string{self}, Egress: rules, Strict: true}, asUser, abi)
 		if errors.Is(err, errNoLauncher) {
 			need.Met(t, err)
 		}
 		must(0, err)
 		for order, want := range map[string]bool{
-			"ask localhost:" + granted: true, "ask localhost:" + other: false, "bind 127.0.0.1:80": false, "write /etc/hosts": false,
+			"ask localhost:" + granted: true, "ask localhost:" + other: false,
+			"bind 127.0.0.1:80": false, "write /etc/hosts": false,
 		} {
 			if result, ok := puppet.Ask(t, box.Child.Stdin, box.Child.Stdout, order); ok != want {
 				t.Errorf("ABI %d: %q gave %q", abi, order, result)

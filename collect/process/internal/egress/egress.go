@@ -5,6 +5,7 @@ package egress
 
 import (
 	"context"
+	"encoding/binary"
 	"io"
 	"net"
 	"net/netip"
@@ -134,8 +135,8 @@ func (r *Relay) noteResets(resets io.Reader) {
 		if _, err := resets.Read(packet); err != nil {
 			return
 		}
-		port := uint16(packet[sourcePort])<<8 | uint16(packet[sourcePort+1])
-		if host, granted := r.meant(netip.AddrPortFrom(netip.AddrFrom4([4]byte(packet[sourceAddress:])), port)); !granted {
+		address, port := netip.AddrFrom4([4]byte(packet[sourceAddress:])), binary.BigEndian.Uint16(packet[sourcePort:])
+		if host, granted := r.meant(netip.AddrPortFrom(address, port)); !granted {
 			r.refuse(host.String(), "")
 		}
 	}
