@@ -54,7 +54,12 @@ func (c *command) hostsUnenforceable() bool {
 func (c *command) planSandbox() (*sandbox, error) {
 	home, _ := os.UserHomeDir()
 	box := &sandbox{env: map[string]string{}, homeFiles: map[string]string{}}
+	read, write, err := c.granted(home)
+	if err != nil {
+		return nil, err
+	}
 	needs := grant.NewSet(home, c.find)
+	needs.Writable = write
 	needs.Program(c.program)
 	box.keepsDir = c.grantNamed(needs)
 	if c.launch.Dir != "" {
@@ -83,14 +88,6 @@ func (c *command) planSandbox() (*sandbox, error) {
 			value = withoutCredentials(value)
 		}
 		box.env[name] = value
-	}
-	read, err := c.grantedPaths(c.launch.Sandbox.Read, home)
-	if err != nil {
-		return nil, err
-	}
-	write, err := c.grantedPaths(c.launch.Sandbox.Write, home)
-	if err != nil {
-		return nil, err
 	}
 	box.policy = confine.Policy{Read: append(needs.Paths(), read...), Write: write, Network: c.runner || c.launch.Sandbox.Network}
 	box.policy.Egress.Secrets = c.secrets
@@ -156,7 +153,17 @@ func (c *command) grantNamed(needs *grant.Set) (relative bool) {
 	return relative
 }
 
-// grantedPaths resolves the paths that a person granted.
+// granted resolves the paths that a person granted. One below a writable folder is left out: it is
+// covered, unless the server has put a link to somewhere else in its place.
+func (c *command) granted(home string) (read, write []string, err error) {
+	if read, err = c.grantedPaths(c.launch.Sandbox.Read, home); err != nil {
+		return nil, nil, err
+	}
+	writable, err := c.grantedPaths(c.launch.Sandbox.Write, home)
+	covered := func(path string) bool { return grant.Below(path, writable) }
+	return slices.DeleteFunc(read, covered), slices.DeleteFunc(slices.Clone(writable), covered), err
+}
+
 func (c *command) grantedPaths(paths []string, home string) ([]string, error) {
 	var resolved []string
 	for _, written := range paths {

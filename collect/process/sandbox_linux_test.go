@@ -97,6 +97,23 @@ func TestAConfinedServerGainsNothingFromTheClientsFolder(t *testing.T) {
 	run(t, puppetLaunch("serve"), Options{Confined: true}).refused("read " + notes)
 }
 
+func TestALinkInAWritableFolderWidensNoGrant(t *testing.T) {
+	home := sandboxedHome(t)
+	private := write(filepath.Join(home, "private/notes.js"), "")
+	data := filepath.Dir(write(filepath.Join(home, "data/state"), ""))
+	link := func(name, target string) string {
+		must(0, os.Symlink(target, filepath.Join(data, name)))
+		return filepath.Join(data, name)
+	}
+	launch := puppetLaunch(link("named", filepath.Dir(private)), link("config.js", private))
+	launch.Sandbox.Read = []string{link("in", private)}
+	launch.Sandbox.Write = []string{data, link("out", filepath.Dir(private))}
+	p := run(t, launch, Options{Confined: true})
+	p.ask("write " + filepath.Join(data, "state"))
+	p.refused("read " + private)
+	p.refused("write " + private)
+}
+
 func TestAConfinedServerNeverRunsOutsideTheSandbox(t *testing.T) {
 	launch := puppetLaunch()
 	for _, launch.Sandbox = range []records.Sandbox{{Off: true}, {Wrapper: []string{"env"}}} {

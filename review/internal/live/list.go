@@ -98,7 +98,7 @@ func Offer(c *admission.Case, label string) wire.Options {
 
 // ApprovedOffer speaks to a server as it was spoken to when it was approved.
 func ApprovedOffer(terms records.Terms, approved records.AdmittedContext) wire.Options {
-	options := wire.Options{Approved: &approved}
+	options := wire.Options{Approved: &approved, Confined: terms.Confined}
 	if !slices.Contains(rpc.Revisions(), approved.ProtocolVersion) {
 		options.Protocol = terms.ClientProtocol
 	}

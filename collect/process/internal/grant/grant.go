@@ -12,6 +12,8 @@ import (
 type Set struct {
 	// Env holds the variables by which a runtime finds itself once HOME is a scratch folder.
 	Env map[string]string
+	// Writable is what the command may write. It could have left a link there, so no path below brings a grant.
+	Writable []string
 
 	home              string
 	find              func(program string) (string, error)
@@ -60,7 +62,7 @@ func (s *Set) Named(path string) bool {
 // add grants a path if it exists, and reports false if it is too sensitive.
 func (s *Set) add(path string) bool {
 	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
+	if err != nil || Below(path, s.Writable) {
 		return true
 	}
 	if s.sensitive(target) {

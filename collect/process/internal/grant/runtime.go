@@ -135,7 +135,10 @@ func (s *Set) Installed(dir, name string) bool {
 // manifest, or else its own folder.
 func (s *Set) Script(path string) {
 	s.Named(path)
-	folder := filepath.Dir(realPath(path))
+	folder := filepath.Dir(path)
+	if !Below(path, s.Writable) {
+		folder = filepath.Dir(realPath(path))
+	}
 	s.modulesAbove(folder)
 	project := folder
 	for _, above := range ancestors(folder) {
@@ -150,7 +153,7 @@ func (s *Set) Script(path string) {
 	if !s.shared(project) {
 		s.add(project)
 	}
-	if python := filepath.Join(project, ".venv", "bin", "python"); exists(python) {
+	if python := filepath.Join(project, ".venv", "bin", "python"); exists(python) && !Below(python, s.Writable) {
 		s.Program(python)
 	}
 }

@@ -8,10 +8,17 @@ import (
 // Exposes reports whether writing one path lets a program change another: if either lies in the
 // other, or if the way to the other passes through it, where a link could be replaced.
 func Exposes(writable, path string) bool {
-	writable = realPath(writable)
 	path, _ = filepath.Abs(path)
-	return within(writable, realPath(path)) ||
-		slices.ContainsFunc(ancestors(path), func(step string) bool { return within(realPath(step), writable) })
+	return within(realPath(writable), realPath(path)) || within(realPath(path), realPath(writable)) ||
+		Below(path, []string{writable})
+}
+
+// Below reports whether the way to a path passes through one of some folders.
+func Below(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		folder = realPath(folder)
+		return slices.ContainsFunc(ancestors(path)[1:], func(step string) bool { return within(realPath(step), folder) })
+	})
 }
 
 // Libraries lists the folders of code that are installed with a program in a bin folder.

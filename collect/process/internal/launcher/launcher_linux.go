@@ -83,7 +83,8 @@ func launch(parent *os.File) {
 func (o *Order) prepareNamespaces() (result Outcome, sockets []int, err error) {
 	result = Outcome{ABI: o.ABI, Namespaces: o.Namespaces}
 	required := o.ScratchAt != "" || len(o.Ports) > 0
-	o.Write = append(o.Write, cmp.Or(o.ScratchAt, o.Scratch))
+	// Landlock is given the folder itself, since another user may own the place where it is mounted.
+	o.Write = append(o.Write, o.Scratch)
 	if !o.Namespaces {
 		return result, nil, nil
 	}
@@ -110,7 +111,7 @@ func (o *Order) prepareNamespaces() (result Outcome, sockets []int, err error) {
 		}
 	}
 	const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
-	result.ReadOnlyMounts = mountReadOnlyExcept(o.Write)
+	result.ReadOnlyMounts = mountReadOnlyExcept(append(slices.Clip(o.Write), cmp.Or(o.ScratchAt, o.Scratch)))
 	result.OwnProc = unix.Mount("proc", "/proc", "proc", inert|unix.MS_RDONLY, "") == nil
 	if unix.Mount("tmpfs", "/dev/shm", "tmpfs", inert, "size=64m") == nil {
 		o.Write = append(o.Write, "/dev/shm")
