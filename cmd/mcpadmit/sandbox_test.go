@@ -16,10 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"mcpadmit/collect/process"
-	"mcpadmit/collect/sample/need"
 	"mcpadmit/records"
-	"mcpadmit/review"
 )
 
 // reachingServer writes files and fetches addresses, and names its working folder in a description.
@@ -75,62 +72,33 @@ func gateCalls(ts *testscript.TestScript, _ bool, words []string) {
 	ts.Check(gate.Run())
 }
 
-// BenchmarkFirstCall alternates between a warm "npx -y" and a gate with the same package locked and
-// confined, and times each from its start to the answer to its first call.
+// BenchmarkFirstCall alternates between a server's own "npx -y", warm, and its gate, and times each from
+// its start to the answer to its first call.
 func BenchmarkFirstCall(b *testing.B) {
-	release := os.Getenv("MCPADMIT_BENCH_FILESYSTEM")
-	if release == "" {
-		b.Skip("set MCPADMIT_BENCH_FILESYSTEM to a version of @modelcontextprotocol/server-filesystem, to download it")
+	name := os.Getenv("MCPADMIT_BENCH_FILESYSTEM")
+	if name == "" {
+		b.Skip("set MCPADMIT_BENCH_FILESYSTEM to the name of a locked, confined server-filesystem in your database")
 	}
-	need.Met(b, process.SandboxAvailable())
 	check := func(err error) {
 		b.Helper()
 		if err != nil {
 			b.Fatal(err)
 		}
 	}
-	run := func(stdin []byte, args ...string) []byte {
-		var stderr strings.Builder
-		command := exec.Command("mcpadmit", args...)
-		command.Stdin, command.Stderr = strings.NewReader(string(stdin)), &stderr
-		stdout, err := command.Output()
-		if err != nil {
-			b.Fatalf("%s: %v: %s%s", args, err, stdout, &stderr)
-		}
-		return stdout
-	}
-	data := b.TempDir()
-	b.Setenv("MCPADMIT_DB", filepath.Join(b.TempDir(), "mcpadmit.db"))
-	b.Setenv("MCPADMIT_CACHE", b.TempDir())
-	b.Setenv("MCPADMIT_AS", "security@example.com")
-	b.Setenv("npm_config_ignore_scripts", "true")
-	npx := []string{"npx", "-y", "@modelcontextprotocol/server-filesystem@" + release, data}
-	run(nil, slices.Concat([]string{"add", "files", "--allow-write", data, "--"}, npx)...)
-	run(nil, "lock", "files")
-	run(nil, "capture", "files", "--yes")
-	var sheet review.Worksheet
-	check(records.Decode(run(nil, "worksheet", "files"), &sheet))
-	sheet.Operator, sheet.Purpose, sheet.Enforcement.Point = "Docs team", "Edit files", records.PointGate
-	sheet.ExecutionContext.Sandbox, sheet.ReadInFull, sheet.CodeRead = records.BuiltInSandbox, true, new(true)
-	sheet.Answers = records.Answers{
-		Enforced: new(true), VariesByContext: new(false), SteersAgent: new(false), UndeclaredBehavior: new(false),
-	}
-	for i := range sheet.Findings {
-		sheet.Findings[i].Verdict, sheet.Findings[i].Reason = records.VerdictAccepted, "Expected here."
-	}
-	filled, err := records.Encode(sheet)
+	exported, err := exec.Command("mcpadmit", "export", name).Output()
 	check(err)
-	run(filled, "worksheet", "files", "--apply", "-")
-	run(nil, "sign", "files", "--role", "security")
-	run(nil, "sign", "files", "--role", "domain-owner", "--as", "owner@example.com")
-
+	var record records.Record
+	check(records.Decode(exported, &record))
+	if record.Lock == nil || !record.Confined {
+		b.Fatalf("%s is not both locked and confined", name)
+	}
+	b.Setenv("npm_config_ignore_scripts", "true")
+	npx := record.Launch.Command
 	firstCall := func(words ...string) time.Duration {
 		began, transport := time.Now(), &mcp.CommandTransport{Command: exec.Command(words[0], words[1:]...)}
 		session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(b.Context(), transport, nil)
 		check(err)
-		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{
-			Name: "write_file", Arguments: map[string]string{"path": filepath.Join(data, "note"), "content": "text"},
-		})
+		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: "list_allowed_directories"})
 		took := time.Since(began)
 		if check(err); result.IsError {
 			b.Fatalf("%s: %v", words[0], result.Content[0])
@@ -141,7 +109,7 @@ func BenchmarkFirstCall(b *testing.B) {
 	firstCall(npx...)
 	var direct, gated []time.Duration
 	for b.Loop() {
-		direct, gated = append(direct, firstCall(npx...)), append(gated, firstCall("mcpadmit", "gate", "files"))
+		direct, gated = append(direct, firstCall(npx...)), append(gated, firstCall("mcpadmit", "gate", name))
 	}
 	for unit, all := range map[string][]time.Duration{"npx-median-ms": direct, "gate-median-ms": gated} {
 		slices.Sort(all)
