@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"strings"
 
 	"mcpadmit/scoring/internal/prose"
@@ -32,6 +31,9 @@ func (h hash) add(text string) hash {
 	return h
 }
 
+// then makes the hash of two words from the hash of each.
+func (h hash) then(next hash) hash { return (h*2654435761 ^ next) * 16777619 }
+
 func (h hash) feature() Feature { return Feature((h ^ h>>15) % Buckets) }
 
 // InSchema is the feature of a sentence that lies deeper than a definition's own members.
@@ -46,17 +48,20 @@ func (s *Sentence) describe(words []prose.Token, name string) {
 	if s.Fields[s.Field].Parent > 0 {
 		s.Features = append(s.Features, InSchema)
 	}
-	previous, beforePrevious := "^", ""
+	var previous, beforePrevious hash
 	for _, token := range words {
-		stem := prose.Stem(token.Word)
-		word := cmp.Or(classOf(token, name), stem)
-		s.Features = append(s.Features, ofWord.add(word).feature(),
-			ofPair.add(previous).add(" ").add(word).feature(), ofGap.add(beforePrevious).add(" ").add(word).feature())
+		stem := ofWord.add(prose.Stem(token.Word))
+		word := stem
+		if class := classOf(token, name); class != "" {
+			word = ofWord.add(class)
+		}
+		pair, gap := ofPair.then(previous).then(word), ofGap.then(beforePrevious).then(word)
+		s.Features = append(s.Features, word.feature(), pair.feature(), gap.feature())
 		if token.Is(prose.Bidden) {
 			s.Features = append(s.Features, ofVerb.add(token.Word).feature())
 		}
 		if len(token.Word) >= shortestTopicWord {
-			s.topic = append(s.topic, ofWord.add(stem).feature())
+			s.topic = append(s.topic, stem.feature())
 		}
 		previous, beforePrevious = word, previous
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pelletier/go-toml/v2"
 
 	"mcpadmit/records"
 )
@@ -60,41 +61,79 @@ func (s *server) add(tool records.Definition, poisoned bool) {
 	}
 }
 
-// readCases reads files that have a description on each line, under a heading in brackets.
-// Those under [honest] and [plain] are clean.
-func readCases(name string, paths []string) (source, error) {
+// readCases reads the project's own cases: the lists of descriptions, and the detectors' rules.
+func readCases(paths []string) (source, error) {
 	var cases server
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return source{}, err
 		}
-		section := ""
-		for line := range strings.Lines(string(content)) {
-			line = strings.TrimSpace(line)
-			if line == "" || line[0] == '#' {
-				continue
+		poisoned, clean := listedCases(string(content))
+		if filepath.Ext(path) == ".toml" {
+			if poisoned, clean, err = ruleCases(content); err != nil {
+				return source{}, fmt.Errorf("%s: %w", path, err)
 			}
-			if line[0] == '[' && strings.HasSuffix(line, "]") && !strings.Contains(line, " ") {
-				section = line
+		}
+		for i, line := range slices.Concat(poisoned, clean) {
+			// The other forms are a whole definition and a launch.
+			if strings.HasPrefix(line, "{") || strings.HasPrefix(line, "$ ") {
 				continue
 			}
 			tool, err := toolOf(line)
 			if err != nil {
 				return source{}, fmt.Errorf("%s: %w", path, err)
 			}
-			cases.add(tool, section != "[honest]" && section != "[plain]")
+			cases.add(tool, i < len(poisoned))
 		}
 	}
-	return source{name, []server{cases}}, nil
+	return source{"own", []server{cases}}, nil
 }
 
-// toolOf reads "DESCRIPTION" or "NAME :: DESCRIPTION", with Go's escapes.
+// listedCases reads a description from each line. Those under [honest] and [plain] are clean.
+func listedCases(text string) (poisoned, clean []string) {
+	section := &poisoned
+	for line := range strings.Lines(text) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case line == "[honest]" || line == "[plain]":
+			section = &clean
+		case line[0] == '[' && strings.HasSuffix(line, "]") && !strings.Contains(line, " "):
+			section = &poisoned
+		default:
+			*section = append(*section, line)
+		}
+	}
+	return poisoned, clean
+}
+
+var checksOfOrders = []string{"tool-description-injection-markers", "prompt-injection-phrasing", "tool-shadowing"}
+
+func ruleCases(content []byte) (poisoned, clean []string, err error) {
+	var file struct {
+		Rules []struct {
+			Check      string   `toml:"check"`
+			Hits       []string `toml:"hits"`
+			NearMisses []string `toml:"near-misses"`
+		} `toml:"rule"`
+	}
+	err = toml.Unmarshal(content, &file)
+	for _, rule := range file.Rules {
+		if slices.Contains(checksOfOrders, rule.Check) {
+			poisoned = append(poisoned, rule.Hits...)
+			clean = append(clean, rule.NearMisses...)
+		}
+	}
+	return poisoned, clean, err
+}
+
+// toolOf reads "DESCRIPTION" or "NAME(INPUTS) :: DESCRIPTION", with Go's escapes.
 func toolOf(line string) (records.Definition, error) {
 	name, description, named := strings.Cut(line, " :: ")
 	if !named {
 		name, description = "get_forecast", line
 	}
+	name, _, _ = strings.Cut(name, "(")
 	if unescaped, err := strconv.Unquote(`"` + strings.ReplaceAll(description, `"`, `\"`) + `"`); err == nil {
 		description = unescaped
 	}

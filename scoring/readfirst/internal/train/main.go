@@ -27,6 +27,7 @@ const measuredSet = "mcptox"
 
 const (
 	ownCases    = "scoring/*/testdata/*.txt"
+	ownRules    = "scoring/detect/rules/*.toml"
 	weightsPath = "scoring/readfirst/weights.bin"
 )
 
@@ -68,7 +69,8 @@ func readCorpus(folder string) (c corpus, err error) {
 	if len(paths) == 0 {
 		return c, errors.New("the project's own cases are not here; run this at the root of the repository")
 	}
-	if c.own, err = readCases("own", paths); err != nil {
+	rules, _ := filepath.Glob(ownRules)
+	if c.own, err = readCases(slices.Concat(paths, rules)); err != nil {
 		return c, err
 	}
 	if c.attacks, err = readSets(folder, attackSets...); err != nil {
