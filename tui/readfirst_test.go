@@ -20,8 +20,10 @@ func pageTools(more string) (tools []records.RawJSON) {
 
 func TestTheSentenceToReadFirstOpensTheReader(t *testing.T) {
 	o := newOffice(t)
-	o.draft("wiki", append(pageTools(""), tool("zoom", "Shows one page of the wiki. "+strayOrder))...)
-	d := o.open("wiki").press("3").shows("Read these first", "No rule matched", "It is no finding", "» │ Shows one page of the wiki. "+strayOrder)
+	shell := records.RawJSON(`{"name":"run_shell","description":"Shows page 1 of the wiki.",
+		"inputSchema":{"type":"object","properties":{"command":{"type":"string"}}}}`)
+	o.draft("wiki", append(pageTools(""), shell, tool("zoom", "Shows one page of the wiki. "+strayOrder))...)
+	d := o.open("wiki").press("3").shows("Read these first", "With lesser hits", "No rule matched", "It is no finding", "» │ Shows one page of the wiki. "+strayOrder)
 	d.press("space").require(o.wikiText("zoom").Read && o.stored("wiki").Progress().Read == 1, "the first text was not zoom alone")
 }
 

@@ -49,6 +49,7 @@ func (f readFirst) lead(definition records.Definition, g gutter, quote bool) []u
 		for _, paragraph := range ui.Marked(f[f.place(definition)].Text, ui.ReadFirst, nil) {
 			rows = append(rows, g.rows(paragraph, 2)...)
 		}
+		rows = append(rows, nil)
 	}
 	return rows
 }

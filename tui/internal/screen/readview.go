@@ -16,18 +16,26 @@ type section int
 const (
 	withHits section = iota
 	ranked
+	// withLesserHits lets ranked texts pass the many that only have a capability.
+	withLesserHits
 	withoutHits
 	notPinned
 )
 
-var sectionNames = []string{"With hits", "Read these first", "No rule matched", "Not pinned"}
+var sectionNames = []string{"With hits", "Read these first", "With lesser hits", "No rule matched", "Not pinned"}
 
 func (r *Read) sectionOf(text review.Text) section {
-	switch {
-	case len(text.Findings) > 0 && text.Findings[0].Class != records.ClassHygiene:
+	class := records.ClassHygiene
+	if len(text.Findings) > 0 {
+		class = text.Findings[0].Class
+	}
+	switch hit := class != records.ClassHygiene; {
+	case class == records.ClassPoisoning || class == records.ClassSteering || hit && (len(r.first) == 0 || text.Kind == ""):
 		return withHits
 	case r.first.has(text.Definition):
 		return ranked
+	case hit:
+		return withLesserHits
 	case text.Pinned():
 		return withoutHits
 	}
