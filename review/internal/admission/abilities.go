@@ -27,7 +27,8 @@ var abilityKinds = []abilityKind{
 	{kind: code.KindEnv, label: "reads variables"},
 	{code.KindProcess, "starts processes", "processes", "process command shell terminal exec spawn subprocess launch"},
 	{code.KindEval, "evaluates code", "running code", "eval exec script javascript python"},
-	{code.KindNetwork, "uses the network", "the network", "http url web api fetch download upload online internet network remote send"},
+	{code.KindNetwork, "uses the network", "the network",
+		"http url web api fetch download upload online internet network remote send"},
 	{code.KindFiles, "uses files", "files", "file folder director path disk"},
 	{kind: code.KindInstallScript, label: "install scripts"},
 	{kind: code.KindNative, label: "native code"},
@@ -59,7 +60,8 @@ func (c *Case) abilityFacts(context ContextReview) (facts []Fact) {
 		facts = append(facts, Fact{kind.label, text, missing || len(fresh) > 0})
 	}
 	if len(facts) == 0 {
-		facts = append(facts, Fact{Label: "own code", Text: "the inventory found no item; it may act through its dependencies"})
+		facts = append(facts, Fact{Label: "own code",
+			Text: "the inventory found no item; it may act through its dependencies"})
 	}
 	return append(facts, Fact{Label: "code read", Text: c.Code.Reading.String()})
 }
@@ -68,7 +70,7 @@ func (c *Case) claim(kind abilityKind, values []string, texts []Text) (words str
 	switch kind.kind {
 	case code.KindEnv:
 		given := c.credentialNames()
-		if others := slices.DeleteFunc(slices.Clone(values), func(name string) bool { return slices.Contains(given, name) }); len(others) == 0 {
+		if !slices.ContainsFunc(values, func(name string) bool { return !slices.Contains(given, name) }) {
 			return "; the launch sets that", false
 		}
 		return "", false

@@ -49,7 +49,10 @@ func (c *Case) failures(question QuestionID) (facts []Fact) {
 	}
 	for _, observation := range c.Observations() {
 		if observation.State == records.StateFailed && questionOf(collectors[observation.Check]) == question {
-			text := c.checkTitle(observation.Check) + ": " + cmp.Or(observation.Note, observation.Source)
+			text := observation.Note // A collector's note says what it looked for.
+			if text == "" || collectors[observation.Check] == "" {
+				text = c.checkTitle(observation.Check) + ": " + cmp.Or(observation.Note, observation.Source)
+			}
 			facts = append(facts, Fact{"failed", text, true})
 		}
 	}
@@ -103,14 +106,16 @@ func (c *Case) runSummary(run records.CollectorRun, states map[records.CheckID]r
 				affecting = append(affecting, advisory.ID)
 			}
 		}
-		return fmt.Sprintf("%d known; affecting this release: %s", len(collection.Advisories), cmp.Or(phrase.Some(affecting), "none"))
+		return fmt.Sprintf("%d known; affecting this release: %s", len(collection.Advisories),
+			cmp.Or(phrase.Some(affecting), "none"))
 	}
 	counts := map[records.State]int{}
 	for _, check := range run.Checks {
 		counts[states[check]]++
 	}
 	var counted []string
-	for _, state := range []records.State{records.StateVerified, records.StateDocumented, records.StateFailed, records.StateUnknown} {
+	order := []records.State{records.StateVerified, records.StateDocumented, records.StateFailed, records.StateUnknown}
+	for _, state := range order {
 		if counts[state] > 0 {
 			counted = append(counted, fmt.Sprintf("%d %s", counts[state], state))
 		}

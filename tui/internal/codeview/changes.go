@@ -69,7 +69,7 @@ func prepare(place Place, h code.Hunk, part records.CodePart) hunk {
 		return entries
 	}
 	return hunk{
-		part: part, title: hunkTitle(h),
+		part: part, title: hunkTitle(h, part),
 		before:  side(h.Before, unchanged, h.NewStart-len(h.Before), nil),
 		removed: side(h.Removed, removed, h.OldStart, oldEmphasis),
 		added:   side(h.Added, added, h.NewStart, newEmphasis),
@@ -77,15 +77,27 @@ func prepare(place Place, h code.Hunk, part records.CodePart) hunk {
 	}
 }
 
-func hunkTitle(h code.Hunk) Line {
-	role, place := ui.Warn, fmt.Sprintf("line %d", h.Line)
-	if h.New {
-		role = ui.Bad
+// hunkTitle names the new items, as they can lie pages further down.
+func hunkTitle(h code.Hunk, part records.CodePart) Line {
+	const most = 4
+	place := fmt.Sprintf("line %d", h.Line)
+	if h.Reprinted {
+		place = "in raw " + place
 	}
 	if h.OldFile != "" {
 		place += ", was " + h.OldFile
 	}
-	return Line{stop: true, words: ui.Separated(ui.Gap(2), ui.Text(ui.Heading, place), ui.Text(role, joined(h.Notes)))}
+	var fresh []ui.Line
+	for _, item := range h.Items {
+		if item.New && len(fresh) < most {
+			fresh = append(fresh, itemWords(code.Item{Kind: item.Kind, Value: item.Value, New: true}))
+		}
+	}
+	notes := slices.DeleteFunc(slices.Clone(h.Notes),
+		func(note string) bool { return fresh != nil && strings.HasPrefix(note, "new ") })
+	items := ui.Separated(ui.Text(ui.Faint, ", "), fresh...)
+	return Line{stop: true, part: &part,
+		words: ui.Separated(ui.Gap(2), ui.Text(ui.Heading, place), items, ui.Text(ui.Warn, joined(notes)))}
 }
 
 func joined(words []string) string { return strings.Join(words, ", ") }
@@ -132,7 +144,8 @@ func fold(line []Line) []Line {
 			skipped += len(piece.text)
 		}
 		if skipped > 0 && (changed || i == len(line)-2) {
-			kept, skipped = append(kept, Line{lead: ui.Gap(8), words: ui.Textf(ui.Faint, "… %d bytes unchanged …", skipped)}), 0
+			kept = append(kept, Line{lead: ui.Gap(8), words: ui.Textf(ui.Faint, "… %d bytes unchanged …", skipped)})
+			skipped = 0
 		}
 		if changed {
 			kept = append(kept, piece)

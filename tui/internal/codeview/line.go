@@ -1,6 +1,7 @@
 package codeview
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +21,13 @@ type Line struct {
 	Link *Link
 	// stop is set where the key for the next item stops.
 	stop bool
+	// part is set on the title of a hunk.
+	part *records.CodePart
 
 	isCode bool
 	text   string
+	// folded is the text as a search compares it.
+	folded string
 	marks  []ui.Mark
 	sign   sign
 	// number is the one that is shown, or 0 on the later pieces of a long line.
@@ -60,7 +65,8 @@ func pieces(language string, lines []code.Line, emphasis []ui.Mark) (entries []L
 			to := from + len(prefix(line.Text[from:], longestPiece))
 			marks := slices.Concat(take(&colours, offset+from, offset+to), take(&emphasis, offset+from, offset+to))
 			entries = append(entries, Line{
-				isCode: true, text: line.Text[from:to], marks: marks, number: number, Raw: line.Raw, Column: line.Column + from,
+				isCode: true, text: line.Text[from:to], folded: Fold(line.Text[from:to]), marks: marks,
+				number: number, Raw: line.Raw, Column: line.Column + from,
 			})
 			from = max(to, 1)
 		}
@@ -116,7 +122,7 @@ func (l *Line) Stops(query string) bool {
 	case l.beside != nil && l.beside.Stops(query):
 		return true
 	case query != "" && l.isCode:
-		return strings.Contains(Fold(l.text), query)
+		return strings.Contains(l.folded, query)
 	}
 	return l.stop || len(l.items) > 0
 }
@@ -132,6 +138,8 @@ type Style struct {
 	Query string
 	// Notes are those on the open file.
 	Notes []records.CodeNote
+	// Box shows whether some parts have been seen.
+	Box func(...records.CodePart) ui.Line
 }
 
 // Note is the note on the line, or the zero value.
@@ -146,6 +154,9 @@ func (l *Line) Note(notes []records.CodeNote) records.CodeNote {
 
 // Draw gives at least one row. Code always follows a gutter, and the workbench's words never do.
 func (l *Line) Draw(style Style) []ui.Line {
+	if l.part != nil {
+		return ui.Hanging(ui.Join(ui.Gap(1), style.Box(*l.part)), l.words, style.Width)
+	}
 	if l.beside == nil && !l.isCode {
 		return ui.Hanging(ui.Join(ui.Gap(1), l.lead).Clip(style.Width/2), l.words, style.Width)
 	}
@@ -185,12 +196,26 @@ func itemRole(item code.Item) ui.Role {
 	return ui.Warn
 }
 
+// kindNouns replace the names of kinds that would mislead in a sentence, such as "new files".
+var kindNouns = map[code.Kind]string{
+	code.KindEmail: "address", code.KindEnv: "variable", code.KindSecretPath: "path of secrets",
+	code.KindNetwork: "network call", code.KindFiles: "file call", code.KindProcess: "process call",
+	code.KindInstallScript: "install script", code.KindNative: "native file", code.KindUnreadable: "unreadable file",
+}
+
 func itemWords(item code.Item) ui.Line {
-	kind := string(item.Kind)
+	noun := cmp.Or(kindNouns[item.Kind], string(item.Kind))
 	if item.New {
-		kind = "new " + kind
+		noun = "new " + noun
 	}
-	return ui.Text(itemRole(item), kind+": "+item.Value)
+	return ui.Text(itemRole(item), noun+": "+valueOf(item))
+}
+
+func valueOf(item code.Item) string {
+	if item.Kind == code.KindEnv && item.Value == "*" {
+		return "* (the whole environment)"
+	}
+	return item.Value
 }
 
 func (s Style) gutterWidth() int { return s.Digits + len("!+| ") }
@@ -235,8 +260,8 @@ func (l *Line) highlights(query string) []ui.Mark {
 			marks = append(marks, ui.Mark{Start: at, End: at + len(item.Value), Role: role})
 		}
 	}
-	for folded, from := Fold(l.text), 0; query != ""; {
-		at := strings.Index(folded[from:], query)
+	for from := 0; query != ""; {
+		at := strings.Index(l.folded[from:], query)
 		if at < 0 {
 			break
 		}

@@ -1,11 +1,8 @@
 package codeview
 
 import (
-	"cmp"
-
 	"mcpadmit/records"
 	"mcpadmit/review"
-	"mcpadmit/scoring/code"
 	"mcpadmit/tui/internal/ui"
 )
 
@@ -15,21 +12,17 @@ func (t *Tree) Overview(c *review.Case) *Page {
 	page.heading("This review")
 	page.facts(c.CodeSummary())
 	t.listNew(page)
-	if len(t.Diff.Packages) > 0 {
-		page.heading("Changed since the approved code")
-	}
-	for _, change := range t.Diff.Packages {
-		t.listChange(page, change)
-	}
 	if facts := c.Publication(); len(facts) > 0 {
 		page.heading(records.PublishingTitle)
 		page.facts(facts)
 	}
+	t.listChanges(page)
 	if len(c.Code.Notes) > 0 {
 		page.heading("Notes")
 	}
 	for _, note := range c.Code.Notes {
-		line := page.say(ui.Gap(2), ui.Join(ui.Text(ui.Accent, note.Text+"  "), where(note.Package+"/"+note.File, note.Line, 0)))
+		line := page.say(ui.Gap(2), ui.Join(ui.Text(ui.Accent, note.Text+"  "),
+			where(note.Package+"/"+note.File, note.Line, 0)))
 		if pkg := t.Find(note.Package, note.Version); pkg != nil {
 			line.stop, line.Link = true, &Link{Place: Place{Source, pkg, note.File}, Raw: note.Line}
 		}
@@ -59,7 +52,7 @@ func (p *Page) facts(facts []review.Fact) {
 }
 
 func (t *Tree) listNew(page *Page) {
-	const most = 12
+	const most = 8
 	count := 0
 	for _, pkg := range t.Packages {
 		for _, item := range pkg.Items {
@@ -70,7 +63,8 @@ func (t *Tree) listNew(page *Page) {
 				page.heading("New in this release")
 			}
 			if count <= most {
-				line := page.say(ui.Gap(2), ui.Join(itemWords(item), ui.Gap(2), where(pkg.Name+"/"+item.File, item.Line, 0)))
+				line := page.say(ui.Gap(2), ui.Join(itemWords(item), ui.Gap(2),
+					where(pkg.PlaceOf(item.File).Title(), item.Line, 0)))
 				line.stop, line.Link = true, &Link{Place: Place{Source, pkg, item.File}, Raw: item.Line, Column: item.Column}
 			}
 		}
@@ -80,17 +74,28 @@ func (t *Tree) listNew(page *Page) {
 	}
 }
 
-func (t *Tree) listChange(page *Page, change code.Change) {
-	versions := cmp.Or(change.From, "added") + " → " + cmp.Or(change.To, "removed")
-	if change.From == "" {
-		versions = change.To + ", added"
+func (t *Tree) listChanges(page *Page) {
+	if len(t.Diff.Packages) > 0 {
+		page.heading("Changed since the approved code")
 	}
-	size := ui.Text(ui.Faint, records.Count(change.ChangedLines, "line"))
-	if change.To == "" {
-		size = nil
+	var gone []string
+	for _, change := range t.Diff.Packages {
+		versions := change.From + " → " + change.To
+		switch {
+		case change.To == "":
+			gone = append(gone, change.Name+" "+change.From)
+			continue
+		case change.From == "":
+			versions = change.To + ", added"
+		}
+		size := ui.Text(ui.Faint, records.Count(change.ChangedLines, "line"))
+		line := page.say(ui.Gap(2), ui.Separated(ui.Gap(2), ui.Text(ui.Strong, change.Name), ui.Text(ui.Plain, versions),
+			size))
+		if pkg := t.Find(change.Name, change.To); pkg != nil && len(pkg.Changed) > 0 {
+			line.stop, line.Link = true, &Link{Place: pkg.PlaceOf(pkg.Changed[0])}
+		}
 	}
-	line := page.say(ui.Gap(2), ui.Separated(ui.Gap(2), ui.Text(ui.Strong, change.Name), ui.Text(ui.Plain, versions), size))
-	if pkg := t.Find(change.Name, change.To); pkg != nil && len(pkg.Changed) > 0 {
-		line.Link = &Link{Place: pkg.PlaceOf(pkg.Changed[0])}
+	if len(gone) > 0 {
+		page.say(ui.Text(ui.Faint, "  removed: "), ui.Text(ui.Faint, joined(gone)))
 	}
 }

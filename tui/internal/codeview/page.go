@@ -81,7 +81,8 @@ func (t *Tree) Page(ctx context.Context, w *review.Workbench, place Place) (*Pag
 		return nil, err
 	}
 	if page.text.Binary {
-		page.say(nil, ui.Textf(ui.Warn, "This file is not text. Its %d bytes are locked, and cannot be read here.", len(files[at].Data)))
+		page.say(nil, ui.Textf(ui.Warn, "This file is not text. Its %d bytes are locked, and cannot be read here.",
+			len(files[at].Data)))
 		return page, nil
 	}
 	t.showSource(page)
@@ -141,15 +142,17 @@ var kindTitles = map[code.Kind]string{
 	code.KindHost: "Hosts that it names", code.KindEmail: "E-mail addresses", code.KindEnv: "Environment variables",
 	code.KindSecretPath: "Paths of secrets", code.KindNetwork: "Uses the network", code.KindFiles: "Uses files",
 	code.KindProcess: "Starts processes", code.KindEval: "Runs text as code",
-	code.KindInstallScript: "Install scripts, which are never run here", code.KindNative: "Native code, which cannot be read here",
-	code.KindUnreadable: "Files that could not be parsed",
+	code.KindInstallScript: "Install scripts, which are never run here",
+	code.KindNative:        "Native code, which cannot be read here",
+	code.KindUnreadable:    "Files that could not be parsed",
 }
 
 func (t *Tree) listItems(page *Page) {
 	const valueColumn = 30
 	pkg := page.Package
 	page.About = records.Count(len(pkg.Items), "item")
-	page.say(nil, ui.Textf(ui.Plain, "%s, %s of code.", records.Count(pkg.Summary.Files, "file"), records.Count(pkg.Summary.Lines, "line")))
+	page.say(nil, ui.Textf(ui.Plain, "%s, %s of code.", records.Count(pkg.Summary.Files, "file"),
+		records.Count(pkg.Summary.Lines, "line")))
 	if pkg.Summary.Lexical {
 		page.say(nil, ui.Text(ui.Warn, "It was read by its tokens, and not parsed."))
 	}
@@ -158,7 +161,7 @@ func (t *Tree) listItems(page *Page) {
 	}
 	title := ""
 	for _, item := range pkg.Items {
-		wanted, value := cmp.Or(kindTitles[item.Kind], string(item.Kind)), ui.Text(ui.Strong, item.Value)
+		wanted, value := cmp.Or(kindTitles[item.Kind], string(item.Kind)), ui.Text(ui.Strong, valueOf(item))
 		if item.New {
 			wanted, value = "New since the approved code", itemWords(item)
 		}
@@ -170,7 +173,8 @@ func (t *Tree) listItems(page *Page) {
 			page.Stretches = append(page.Stretches, Stretch{part, len(page.Lines), len(page.Lines) + 1})
 		}
 		value = ui.Separated(ui.Gap(2), value, ui.Text(ui.Literal, item.Detail))
-		line := page.say(ui.Gap(2), ui.Join(value, ui.Gap(max(2, valueColumn-value.Width())), where(item.File, item.Line, item.Count)))
+		line := page.say(ui.Gap(2), ui.Join(value, ui.Gap(max(2, valueColumn-value.Width())),
+			where(item.File, item.Line, item.Count)))
 		line.stop, line.Link = true, &Link{Place: Place{Source, pkg, item.File}, Raw: item.Line, Column: item.Column}
 	}
 	if len(pkg.Items) == 0 {
@@ -198,7 +202,8 @@ func MatchesPage(matches []Match) *Page {
 		if i == 0 || match.Package != matches[i-1].Package {
 			page.heading(match.Package.Label())
 		}
-		words := ui.Join(where(match.File, match.Raw, match.Count).As(ui.Strong), ui.Text(ui.Faint, " │ "), ui.Text(ui.Plain, match.Excerpt))
+		words := ui.Join(where(match.File, match.Raw, match.Count).As(ui.Strong), ui.Text(ui.Faint, " │ "),
+			ui.Text(ui.Plain, match.Excerpt))
 		line := page.say(ui.Gap(2), words)
 		line.stop, line.Link = true, &matches[i].Link
 	}

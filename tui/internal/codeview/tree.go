@@ -35,6 +35,23 @@ type Place struct {
 	File    string
 }
 
+// Title names the page.
+func (place Place) Title() string {
+	switch place.View {
+	case Overview:
+		return "Overview"
+	case Matches:
+		return "Matches"
+	case Inventory:
+		return place.Package.Label()
+	default:
+	}
+	if place.Package.Own {
+		return place.File
+	}
+	return place.Package.Name + "/" + place.File
+}
+
 // Link is a line of a page: by its place in the raw file, or else by its number as it is shown.
 type Link struct {
 	Place

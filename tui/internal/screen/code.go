@@ -36,6 +36,8 @@ type codeSession struct {
 	page     *codeview.Page
 	style    codeview.Style
 	scroller *ui.Scroller
+	// recent has the last few pages that were fetched, as a large file takes a second to make again.
+	recent []*codeview.Page
 	// trail has the lines that links were followed from.
 	trail   []trailStep
 	query   string
@@ -101,7 +103,7 @@ func (c *Code) load() {
 		},
 		Then: func() {
 			if key == c.of {
-				c.tree, c.list = tree, newCodeList(tree, c.unseen)
+				c.tree, c.list = tree, newCodeList(tree, shown.Code.Required)
 				c.open(codeview.Place{}, nil)
 			}
 		},
@@ -125,8 +127,11 @@ func (c *Code) open(place codeview.Place, then func()) { c.follow(codeview.Link{
 func (c *Code) follow(link codeview.Link, then func()) {
 	c.wanted, c.then = link, then
 	c.list.seek(link.Place)
+	kept := slices.IndexFunc(c.recent, func(page *codeview.Page) bool { return page.Place == link.Place })
 	switch {
 	case c.ready():
+	case kept >= 0:
+		c.present(c.recent[kept])
 	case link.View == codeview.Overview:
 		c.present(c.tree.Overview(c.state.Review.Case))
 	case link.View == codeview.Matches:
@@ -152,7 +157,11 @@ func (c *Code) fetch() {
 			page = codeview.Problem(place, err)
 		}
 		return func() {
+			const recentPages = 4
 			c.fetching = false
+			if err == nil && tree == c.tree {
+				c.recent = append(c.recent[max(0, len(c.recent)+1-recentPages):], page)
+			}
 			switch {
 			case c.tree == nil || c.ready():
 			case place == c.wanted.Place:
@@ -190,11 +199,12 @@ func (c *Code) layOut() {
 	page, size, was := c.page, area.Inside(), c.style.Width
 	c.style = codeview.Style{
 		Width: size.Width - ui.CursorWidth, Digits: page.Digits, Colourless: c.host.Colourless(),
-		Raw: page.View == codeview.RawSource, Query: c.query, Notes: c.notes(),
+		Raw: page.View == codeview.RawSource, Query: c.query, Notes: c.notes(), Box: c.partsBox,
 	}
 	rearranged := (c.scroller == nil || was != c.style.Width) && page.Arrange(c.style)
 	if c.scroller == nil || rearranged {
-		c.scroller = ui.NewScroller(len(page.Lines), size, func(entry int) []ui.Line { return page.Lines[entry].Draw(c.style) })
+		c.scroller = ui.NewScroller(len(page.Lines), size,
+			func(entry int) []ui.Line { return page.Lines[entry].Draw(c.style) })
 	}
 	c.scroller.Redraw(size)
 }
@@ -230,7 +240,7 @@ func (c *Code) readOn() {
 		c.goOn(false)
 	default:
 		page, required := c.page, slices.ContainsFunc(shown, func(part records.CodePart) bool { return c.unseen[part.ID] })
-		c.mark("the read mark of "+pageTitle(page.Place), func(w *review.Workbench, name string) (*review.Case, error) {
+		c.mark("the read mark of "+page.Title(), func(w *review.Workbench, name string) (*review.Case, error) {
 			return w.MarkCode(name, shown...)
 		}, func() {
 			if c.page == page && c.ready() {
@@ -249,7 +259,8 @@ func (c *Code) goOn(onRequired bool) {
 	}
 	switch {
 	case onRequired && len(c.unseen) == 0:
-		c.host.Say(ui.Good, "All that must be seen is seen. %s goes on; %s opens more code.", c.key(ui.NextStep), c.key(ui.Right))
+		c.host.Say(ui.Good, "All that must be seen is seen. %s goes on; %s opens more code.", c.key(ui.NextStep),
+			c.key(ui.Right))
 	case !onRequired && c.scroller.PageOn(0, len(c.page.Lines)):
 	case !onRequired && c.openUnreadFile():
 	case !c.openUnseen():

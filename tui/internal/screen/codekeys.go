@@ -39,16 +39,21 @@ func (c *Code) Commands() []ui.Command {
 		back = []ui.Command{{Action: ui.Back, Short: "back", Help: "go back, or end the search", Do: c.back}}
 	}
 	return slices.Concat([]ui.Command{
-		{Action: ui.ReadOn, Short: "read on", Help: "mark what was on the screen, and go to what was not", Do: onPage(c.readOn)},
-		{Action: ui.NextHit, Short: "next", Help: "next item or change, or next match of a search", Do: onPage(func() { c.nextStop(1) })},
+		{Action: ui.ReadOn, Short: "read on", Help: "mark what was on the screen, and go to what was not",
+			Do: onPage(c.readOn)},
+		{Action: ui.NextHit, Short: "next", Help: "next item or change, or next match of a search",
+			Do: onPage(func() { c.nextStop(1) })},
 		{Action: ui.PreviousHit, Help: "previous item, change or match", Do: onPage(func() { c.nextStop(-1) })},
-		{Action: ui.Select, Short: "open", Help: "open an item or a change in its file; unfold a package", Do: onPage(c.choose)},
+		{Action: ui.Select, Short: "open", Help: "open an item or a change in its file; unfold a package",
+			Do: onPage(c.choose)},
 	}, back, []ui.Command{
 		{Action: ui.Pane, Short: "files", Help: "switch between the list and the code", Do: func() { c.inList = !c.inList }},
 		{Action: ui.Find, Short: "find", Help: "search every file of the tree", Do: c.find},
 		{Action: ui.Note, Short: "note", Help: "leave a note on the line", Do: onPage(c.note)},
-		{Action: ui.OtherView, Short: "raw", Help: "show the file's raw bytes, or its readable form", Do: onPage(c.switchRaw)},
-		{Action: ui.PassOver, Short: "pass over", Help: "give a reason for not reading the rest", Do: func() { flow.PassOver(c.host) }},
+		{Action: ui.OtherView, Short: "raw", Help: "show the file's raw bytes, or its readable form",
+			Do: onPage(c.switchRaw)},
+		{Action: ui.PassOver, Short: "pass over", Help: "give a reason for not reading the rest",
+			Do: func() { flow.PassOver(c.host) }},
 		{Action: ui.Copy, Help: "copy the line", Do: onPage(func() { c.host.Copy(c.line().Current().Text()) })},
 		{Action: ui.Right, Help: "next file or package", Do: func() { c.step(1) }},
 		{Action: ui.Left, Help: "previous file or package", Do: func() { c.step(-1) }},
@@ -205,7 +210,8 @@ func (c *Code) note() {
 		c.host.Say(ui.Plain, "Move the cursor to a line of code to leave a note on it.")
 		return
 	}
-	note := records.CodeNote{Package: pkg.Name, Version: pkg.Version, File: c.page.File, Line: line.Raw, Code: line.Excerpt()}
+	note := records.CodeNote{Package: pkg.Name, Version: pkg.Version, File: c.page.File, Line: line.Raw,
+		Code: line.Excerpt()}
 	form := &dialog.Form{
 		Host: c.host, Title: "Note on " + note.File,
 		Intro: func(width int) []ui.Line { return gutter{width: width}.rows(ui.Text(ui.Plain, note.Code), 0) },

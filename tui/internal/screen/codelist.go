@@ -13,7 +13,9 @@ type codeList struct {
 	tree     *codeview.Tree
 	unfolded map[*codeview.Package]bool
 	// paths holds the files of each package that has been read. Of the others only the changed files are known.
-	paths     map[*codeview.Package][]string
+	paths map[*codeview.Package][]string
+	// required holds the files with a hunk that must be seen, which are listed even in a folded package.
+	required  map[codeview.Place]bool
 	searching bool
 
 	entries []codeEntry
@@ -26,15 +28,16 @@ type codeEntry struct {
 	heading string
 }
 
-func newCodeList(tree *codeview.Tree, unseen map[records.Hash]bool) codeList {
-	list := codeList{tree: tree, unfolded: map[*codeview.Package]bool{}, paths: map[*codeview.Package][]string{}}
+func newCodeList(tree *codeview.Tree, required []records.CodePart) codeList {
+	list := codeList{
+		tree: tree, unfolded: map[*codeview.Package]bool{}, paths: map[*codeview.Package][]string{},
+		required: map[codeview.Place]bool{},
+	}
 	for _, pkg := range tree.Packages {
 		list.unfolded[pkg], list.paths[pkg] = pkg.Own, pkg.Paths
 	}
-	for id := range unseen {
-		if place := tree.PlaceOf[id]; place.View == codeview.Changes {
-			list.unfolded[place.Package] = true
-		}
+	for _, part := range required {
+		list.required[tree.PlaceOf[part.ID]] = true
 	}
 	list.arrange()
 	return list
@@ -54,9 +57,9 @@ func (l *codeList) arrange() {
 			entry.heading = "Dependencies"
 		}
 		l.entries = append(l.entries, entry)
-		if l.unfolded[pkg] {
-			for _, path := range l.paths[pkg] {
-				l.entries = append(l.entries, codeEntry{Place: pkg.PlaceOf(path)})
+		for _, path := range l.paths[pkg] {
+			if place := pkg.PlaceOf(path); l.unfolded[pkg] || l.required[place] {
+				l.entries = append(l.entries, codeEntry{Place: place})
 			}
 		}
 	}
@@ -86,7 +89,7 @@ func (l *codeList) showMatches(searching bool) {
 func (l *codeList) seek(place codeview.Place) {
 	if place.File != "" {
 		place = place.Package.PlaceOf(place.File)
-		if !l.unfolded[place.Package] {
+		if !l.unfolded[place.Package] && !l.required[place] {
 			l.toggle(place.Package)
 		}
 	}
@@ -107,7 +110,8 @@ func (c *Code) listPanel(inside ui.Size) ui.Panel {
 		if entry.heading != "" {
 			panel.Rows = append(panel.Rows, ui.Text(ui.Faint, entry.heading))
 		}
-		panel.Rows = append(panel.Rows, ui.Cursored(c.listRow(entry.Place, inside.Width-2), l.top+i == l.at, c.inList, inside.Width))
+		panel.Rows = append(panel.Rows, ui.Cursored(c.listRow(entry.Place, inside.Width-2), l.top+i == l.at, c.inList,
+			inside.Width))
 	}
 	return panel
 }
@@ -115,7 +119,7 @@ func (c *Code) listPanel(inside ui.Size) ui.Panel {
 func (c *Code) listRow(place codeview.Place, width int) ui.Line {
 	pkg := place.Package
 	if pkg == nil {
-		return ui.Text(ui.Strong, pageTitle(place))
+		return ui.Text(ui.Strong, place.Title())
 	}
 	marks := itemMarks(place)
 	if place.View == codeview.Inventory {
@@ -135,10 +139,14 @@ func (c *Code) listRow(place codeview.Place, width int) ui.Line {
 		for _, hunk := range pkg.Hunks[place.File] {
 			added, removed = added+len(hunk.Added), removed+len(hunk.Removed)
 		}
-		marks = ui.Separated(ui.Gap(1), marks, ui.Textf(ui.Good, "+%d", added), ui.Textf(ui.Bad, "-%d", removed))
+		marks = ui.Separated(ui.Gap(1), marks, ui.Textf(ui.Good, "+%d", added))
+		if removed > 0 {
+			marks = ui.Join(marks, ui.Textf(ui.Bad, " -%d", removed))
+		}
 	}
 	lead := ui.Join(ui.Gap(2), c.box(place).Fit(4))
-	return ui.Spread(ui.Join(lead, ui.Text(ui.Plain, place.File).ClipStart(width-lead.Width()-marks.Width()-1)), marks, width)
+	return ui.Spread(ui.Join(lead, ui.Text(ui.Plain, place.File).ClipStart(width-lead.Width()-marks.Width()-1)), marks,
+		width)
 }
 
 // itemMarks counts the items of a package or a file, or only the new ones if it has any.
@@ -170,11 +178,20 @@ func (c *Code) box(place codeview.Place) ui.Line {
 			parts = []records.CodePart{part}
 		}
 	}
+	return c.partsBox(parts...)
+}
+
+func (c *Code) partsBox(parts ...records.CodePart) ui.Line {
 	switch {
 	case len(parts) == 0:
 		return nil
 	case slices.ContainsFunc(parts, func(part records.CodePart) bool { return c.unseen[part.ID] }):
 		return ui.Text(ui.Warn, "[!] ")
 	}
-	return checkbox(!slices.ContainsFunc(parts, func(part records.CodePart) bool { return !c.state.Review.Code.Seen(part.ID) }))
+	left := slices.DeleteFunc(slices.Clone(parts),
+		func(part records.CodePart) bool { return c.state.Review.Code.Seen(part.ID) })
+	if len(left) > 0 && len(left) < len(parts) {
+		return ui.Text(ui.Good, "[-] ")
+	}
+	return checkbox(len(left) == 0)
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"mcpadmit/tui/internal/codeview"
 	"mcpadmit/tui/internal/ui"
 )
 
@@ -44,24 +43,8 @@ func (c *Code) nothing(width int) []ui.Line {
 	return ui.Paragraphs(ui.Plain, "Its operator runs this server, so there is no code to read here.", width)
 }
 
-func pageTitle(place codeview.Place) string {
-	switch place.View {
-	case codeview.Overview:
-		return "Overview"
-	case codeview.Matches:
-		return "Matches"
-	case codeview.Inventory:
-		return place.Package.Label()
-	default:
-	}
-	if place.Package.Own {
-		return place.File
-	}
-	return place.Package.Name + "/" + place.File
-}
-
 func (c *Code) pagePanel() ui.Panel {
-	heading := ui.Join(c.box(c.wanted.Place), title(pageTitle(c.wanted.Place)))
+	heading := ui.Join(c.box(c.wanted.Place), title(c.wanted.Title()))
 	if !c.ready() {
 		return ui.Panel{Title: heading, Focused: !c.inList, Rows: []ui.Line{ui.Text(ui.Faint, "  Opening…")}}
 	}
@@ -74,7 +57,8 @@ func (c *Code) pagePanel() ui.Panel {
 		panel.Foot = ui.Text(ui.Faint, "end")
 	}
 	if required := len(c.state.Review.Code.Required); len(c.unseen) > 0 {
-		panel.Foot = ui.Join(ui.Textf(ui.Plain, "seen %d of %d required", required-len(c.unseen), required), ui.Text(ui.Faint, " · "), panel.Foot)
+		panel.Foot = ui.Join(ui.Textf(ui.Plain, "seen %d of %d required", required-len(c.unseen), required),
+			ui.Text(ui.Faint, " · "), panel.Foot)
 	}
 	return panel
 }

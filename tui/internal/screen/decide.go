@@ -125,7 +125,7 @@ const (
 	withHeadings spacing = iota
 	withGaps
 	tight
-	// answersFirst scrolls, so the answers come first, then the alarms, and the other evidence last.
+	// answersFirst scrolls, so the answers come before the evidence, and any inputs straight after its alarms.
 	answersFirst
 )
 
@@ -141,7 +141,7 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 		items = append(items, more...)
 	}
 	early, late := question.Evidence, []review.Fact(nil)
-	if calm := slices.IndexFunc(early, func(fact review.Fact) bool { return !fact.Alarm }); spacing == answersFirst && calm >= 0 {
+	if calm := slices.IndexFunc(early, func(fact review.Fact) bool { return !fact.Alarm }); spacing == answersFirst && calm >= 0 && len(question.Inputs) > 0 {
 		early, late = early[:calm], early[calm:]
 	}
 	evidence, rest := ui.Item{Rows: dialog.FactRows(early, width)}, ui.Item{Rows: dialog.FactRows(late, width)}

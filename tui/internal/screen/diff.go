@@ -165,11 +165,15 @@ func (d *Diff) Commands() []ui.Command {
 			ui.Command{Action: ui.Exclude, Help: "leave it out, or put it back", Do: d.onText(d.exclude)},
 			ui.Command{Action: ui.Rewrite, Help: "rewrite its description", Do: d.onText(d.rewrite)})
 	}
+	freeze := ui.Command{Action: ui.Freeze, Help: "show the deny entry, and record a freeze", Do: func() { flow.Freeze(d.host) }}
+	if d.state.Review.Status() == records.StatusNeedsReReview {
+		freeze.Short = "freeze"
+	}
 	return slices.Concat(
 		[]ui.Command{{Action: ui.ReadOn, Short: "read on", Help: "page down; at the end, mark the change read and open the next", Do: d.readOn}},
 		verdicts,
 		[]ui.Command{
-			{Action: ui.Freeze, Short: "freeze", Help: "show the deny entry, and record a freeze", Do: func() { flow.Freeze(d.host) }},
+			freeze,
 			{Action: ui.OtherView, Short: "view", Help: "unified or side by side", Do: func() { d.unified = !d.unified; d.layOut() }},
 			{Action: ui.PickVersions, Short: "versions", Help: "compare any two snapshots or contexts", Do: d.pickVersions},
 			{Action: ui.NextHit, Help: "next hit", Do: func() { d.hits.step(1); d.revealHit() }},

@@ -51,6 +51,8 @@ func (d *Diff) outsideText() (details []string) {
 	for _, change := range d.state.Review.OutsideText() {
 		details = append(details, change.Detail)
 	}
+	// A whole command would push the rest off a small screen.
+	slices.SortStableFunc(details, func(a, b string) int { return len(a) - len(b) })
 	return details
 }
 
@@ -67,7 +69,12 @@ func (d *Diff) codeChange() string {
 	case r.Code.Approved == nil:
 		return fmt.Sprintf("The approved code was not locked, so it cannot be compared. %s shows the new code.", d.key(ui.Code.Action()))
 	}
-	return fmt.Sprintf("The code changed: %s. %s shows them.", records.Count(r.Code.Reading.ChangedLines.Of, "line"), d.key(ui.Code.Action()))
+	required := 0
+	for _, part := range r.Code.Required {
+		required += part.Lines
+	}
+	return fmt.Sprintf("The code changed: %s, of which %d must be seen. %s shows them.",
+		records.Count(r.Code.Reading.ChangedLines.Of, "line"), required, d.key(ui.Code.Action()))
 }
 
 func publisherRows(r *ui.Review, width int) []ui.Line {

@@ -18,10 +18,14 @@ type base struct {
 	state ui.State
 }
 
-// Begin opens the server at its next step. Drift starts at the diff.
+// Begin opens the server at its next step. Drift, and the changed text of an upgrade, start at the diff.
 func Begin(host ui.Host) {
 	r := host.State().Review
 	if r.Status() == records.StatusNeedsReReview && r.Review.Status == records.StatusDraft && (len(r.Blockers) > 0 || r.Exposed()) {
+		host.Go(ui.Target{Screen: ui.Diff})
+		return
+	}
+	if r.Upgrading() && len(r.Blockers) > 0 && r.Blockers[0].Code == review.BlockerUnread {
 		host.Go(ui.Target{Screen: ui.Diff})
 		return
 	}

@@ -48,7 +48,8 @@ func roleOf(token js.TokenType) ui.Role {
 	switch token {
 	case js.CommentToken, js.CommentLineTerminatorToken:
 		return ui.Comment
-	case js.StringToken, js.RegExpToken, js.TemplateToken, js.TemplateStartToken, js.TemplateMiddleToken, js.TemplateEndToken:
+	case js.StringToken, js.RegExpToken, js.TemplateToken, js.TemplateStartToken, js.TemplateMiddleToken,
+		js.TemplateEndToken:
 		return ui.Literal
 	case js.AsyncToken, js.LetToken:
 		return ui.Keyword
