@@ -24,6 +24,7 @@ type lockEntry struct {
 	Resolved      string `json:"resolved"`
 	Integrity     string `json:"integrity"`
 	Link          bool   `json:"link"`
+	Extraneous    bool   `json:"extraneous"`
 	InBundle      bool   `json:"inBundle"`
 	Optional      bool   `json:"optional"`
 	InstallScript bool   `json:"hasInstallScript"`
@@ -75,6 +76,8 @@ func (f lockfile) find(from, name string) (string, bool) {
 // packages refuses what did not come from a registry. A package's own shrinkwrap can name such
 // things without npm fetching them.
 func (f lockfile) packages() ([]records.LockedPackage, error) {
+	// npm lists a package that nothing depends on any more, and does not install it.
+	maps.DeleteFunc(f.Packages, func(_ string, entry lockEntry) bool { return entry.Extraneous && !entry.InBundle })
 	byPath := map[string]*records.LockedPackage{}
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(f.Packages)), func(path string) bool { return path == "" })
 	for _, path := range paths {
