@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
+	"mcpadmit/records"
 	"mcpadmit/scoring/code/internal/align"
 )
 
@@ -86,7 +88,7 @@ func (in Inspector) Compare(ctx context.Context, before, after Tree) (Diff, erro
 		in.report(done, len(releases), r.latest().Name)
 		change := r.change()
 		if change.Inspected {
-			hunks, err := in.comparePackages(ctx, r)
+			hunks, err := in.comparePackages(ctx, r, diff.ChangedLines)
 			if err != nil {
 				return Diff{}, err
 			}
@@ -121,7 +123,10 @@ func (h Hunk) identify(change Change) string {
 	return hex.EncodeToString(digest.Sum(nil)[:16])
 }
 
-func (in Inspector) comparePackages(ctx context.Context, r release) ([]Hunk, error) {
+// mostChangedLines bounds the memory of a diff.
+const mostChangedLines = 10_000_000
+
+func (in Inspector) comparePackages(ctx context.Context, r release, changedSoFar int) ([]Hunk, error) {
 	before, err := r.before.files()
 	if err != nil {
 		return nil, err
@@ -134,8 +139,17 @@ func (in Inspector) comparePackages(ctx context.Context, r release) ([]Hunk, err
 	if err != nil {
 		return nil, err
 	}
+	var changed atomic.Int64
+	changed.Store(int64(changedSoFar))
 	perFile, err := inParallel(changedFiles(before, after), func(pair filePair) ([]Hunk, error) {
-		return in.compareFiles(ctx, pair, known)
+		hunks, err := in.compareFiles(ctx, pair, known)
+		for _, h := range hunks {
+			if changed.Add(int64(len(h.Removed)+len(h.Added))) > mostChangedLines {
+				return nil, records.Invalidf("with %s, more than %d lines changed, which is the limit; choose another release",
+					r.after.Name, mostChangedLines)
+			}
+		}
+		return hunks, err
 	})
 	hunks := slices.Concat(perFile...)
 	for i := range hunks {

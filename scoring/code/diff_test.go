@@ -85,6 +85,7 @@ func TestChangesThatHaveNoLineOfTheirOwn(t *testing.T) {
 			texts{"a.js": "import {exec} from './a';\nexec(c)"}, texts{"a.js": "import {exec} from 'child_process';\nexec(c)"},
 			[]string{"own a.js:1 -1 +1 [new call of child_process.exec]"},
 		},
+		"too many lines":      {texts{}, texts{"a.js": strings.Repeat("\n", 1_000_001)}, []string{"own a.js:1 -0 +1 [unreadable file added]"}},
 		"code named as a map": {texts{}, texts{"a.map": "a()\nb()"}, []string{"own a.map:1 -0 +2 [file added]"}},
 		"a zero byte":         {texts{}, texts{"a.js": "/*\x00*/\nb()"}, []string{"own a.js:1 -0 +2 [file added]"}},
 		"a long file": {

@@ -3,6 +3,7 @@ package code
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -74,9 +75,19 @@ func (f File) isProse() bool {
 		f.language() == "" && slices.ContainsFunc(proseNames, func(word string) bool { return strings.Contains(name, word) })
 }
 
-// isBinary is false of all code, since a zero byte in a comment must not hide it.
+// The limits on a file that is read or shown.
+const (
+	mostBytes = 64 << 20
+	mostLines = 1_000_000
+)
+
+func (f File) isTooLarge() bool {
+	return len(f.Data) > mostBytes || bytes.Count(f.Data, []byte("\n")) > mostLines
+}
+
+// isBinary is true of what cannot be shown as text. A zero byte in a comment does not hide code.
 func (f File) isBinary() bool {
-	return f.nativeFormat() != "" || f.language() == "" && bytes.IndexByte(f.Data, 0) >= 0
+	return f.nativeFormat() != "" || f.isTooLarge() || f.language() == "" && bytes.IndexByte(f.Data, 0) >= 0
 }
 
 // isSourceMap is true only of valid JSON, which has no effect if it is run.
@@ -107,6 +118,9 @@ func (f File) sitesWithoutParsing() []syntax.Site {
 	switch name := path.Base(f.Path); {
 	case f.nativeFormat() != "" || slices.Contains(nativeExtensions, path.Ext(name)):
 		whole.Kind, whole.Detail = KindNative, f.nativeFormat()
+	case f.isTooLarge():
+		whole.Kind = KindUnreadable
+		whole.Detail = fmt.Sprintf("it is past the limit of %d MB or %d lines", mostBytes>>20, mostLines)
 	case path.Ext(name) == ".pyc" && !f.hasSource:
 		whole.Kind, whole.Detail = KindUnreadable, "it is bytecode with no source"
 	case slices.Contains([]string{".egg", ".pyz", ".whl", ".zip"}, path.Ext(name)):

@@ -204,14 +204,14 @@ var newNotes = map[Kind]string{
 	KindInstallScript: "new install script", KindNative: "new native file", KindUnreadable: "unreadable",
 }
 
-// mostNotes keeps a line with thousands of calls from burying its code.
-const mostNotes = 8
+// mostNotes keeps a line with thousands of calls from burying its code. Half are kept for new ones.
+const mostNotes = 12
 
 func (h *Hunk) note(item HunkItem) {
 	h.New = h.New || item.New
 	note, isNamed := newNotes[item.Kind]
 	switch {
-	case isNamed && !item.New, !isNamed && len(h.Notes) >= mostNotes:
+	case !item.New && (isNamed || len(h.Notes) >= mostNotes/2), !isNamed && len(h.Notes) >= mostNotes:
 		return
 	case !isNamed && item.New:
 		note = "new call of " + item.Value
@@ -229,7 +229,7 @@ func (c *comparison) locate(hunks []Hunk, pair filePair) {
 	if pair.after == nil {
 		located = c.before
 	}
-	starts := lineStartsOf(located.file.Data)
+	starts := lineStartsOf(located.file)
 	for i := range hunks {
 		h := &hunks[i]
 		h.File, h.isProse = located.file.Path, located.file.isProse()

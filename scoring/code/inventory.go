@@ -126,7 +126,7 @@ func itemsOf(p *Package, file File, sites []syntax.Site, isNew func(File, syntax
 	if len(sites) == 0 {
 		return nil
 	}
-	starts, indexes := lineStartsOf(file.Data), map[identity]int{}
+	starts, indexes := lineStartsOf(file), map[identity]int{}
 	for _, site := range sites {
 		id := identify(file, site)
 		if i, seen := indexes[id]; seen {

@@ -2,7 +2,6 @@ package code
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 
@@ -18,9 +17,6 @@ var readers = map[string]syntax.Reader{
 	languageJavaScript: javascript.Read,
 	languagePython:     python.Read,
 }
-
-// largestParsed is the size in bytes above which a file is not given to a reader.
-const largestParsed = 64 << 20
 
 // Request is a job for Parse. It and Parsed are only to be carried, as by encoding/gob.
 type Request struct {
@@ -56,10 +52,8 @@ func (in Inspector) read(ctx context.Context, file File, options syntax.Options)
 	err := ctx.Err()
 	switch {
 	case err != nil:
-	case readers[file.language()] == nil || file.nativeFormat() != "":
+	case readers[file.language()] == nil || file.isBinary():
 		parsed.Result.Sites = file.sitesWithoutParsing()
-	case len(file.Data) > largestParsed:
-		parsed = Unreadable(file, fmt.Sprintf("it is larger than %d MB", largestParsed>>20))
 	case in.Parser == nil:
 		parsed = Parse(Request{file, options})
 	default:

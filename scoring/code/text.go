@@ -56,7 +56,7 @@ func (in Inspector) Show(ctx context.Context, file File) (Text, error) {
 
 func newText(file File, lines []syntax.Line, reprinted bool) Text {
 	text := Text{Lines: make([]Line, len(lines)), Reprinted: reprinted}
-	starts := lineStartsOf(file.Data)
+	starts := lineStartsOf(file)
 	for i, line := range lines {
 		raw, column := starts.place(line.Offset)
 		text.Lines[i] = Line{indented(line.Indent, line.Text), raw, column}
@@ -113,9 +113,12 @@ func rawLines(data []byte, longest int) (lines []syntax.Line, cut bool) {
 // lineStarts holds the offset of each line of a file.
 type lineStarts []int
 
-func lineStartsOf(data []byte) lineStarts {
+func lineStartsOf(file File) lineStarts {
+	if file.isBinary() {
+		return lineStarts{0}
+	}
 	starts, offset := lineStarts{}, 0
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(file.Data) {
 		starts, offset = append(starts, offset), offset+len(line)
 	}
 	return starts
