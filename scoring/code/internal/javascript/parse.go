@@ -23,7 +23,8 @@ type input struct {
 }
 
 func newInput(source []byte) input {
-	var in input
+	// The parser wants one spare byte, or it makes a copy of its own.
+	in := input{text: make([]byte, 0, len(source)+len("()")*bytes.Count(source, []byte("=>"))+1)}
 	for rest := source; len(rest) > 0; {
 		before, after, found := bytes.Cut(rest, []byte("=>"))
 		end := len(bytes.TrimRight(before, " "))
@@ -31,14 +32,13 @@ func newInput(source []byte) input {
 		lead := bytes.TrimRight(before[:start], " \t\r\n")
 		if found && start < end && len(lead) > 0 && bytes.ContainsAny(lead[len(lead)-1:], "=(,:?[") {
 			in.inserted = append(in.inserted, len(in.text)+start, len(in.text)+end+1)
-			in.text = fmt.Appendf(in.text, "%s(%s)", before[:start], before[start:end])
+			in.text = append(append(in.text, before[:start]...), '(')
+			in.text = append(append(in.text, before[start:end]...), ')')
 			rest = rest[end:]
 		}
 		in.text = append(in.text, rest[:len(rest)-len(after)]...)
 		rest = after
 	}
-	// The parser wants one spare byte, or it makes a copy of its own.
-	in.text = append(in.text, 0)[:len(in.text)]
 	return in
 }
 

@@ -55,7 +55,8 @@ func (w *walker) consume(v value, how manner) {
 	if v.text != nil {
 		w.sites = append(w.sites, v.text.Sites()...)
 	}
-	if v.reference != nil && (!v.consumed || how > isStored) {
+	// Storing a bare variable does nothing that the inventory lists.
+	if v.reference != nil && (!v.consumed || how > isStored) && (how != isStored || v.reference.variable == nil) {
 		w.uses = append(w.uses, use{v.reference, v.offset, how})
 	}
 }
