@@ -8,6 +8,9 @@ import (
 // CheckID is the permanent name of a check. Those that start with "x-" are outside MCPGrade.
 type CheckID string
 
+// RuleID names one of the rules that can fail a check. Rules change with the rules' version.
+type RuleID string
+
 // Class says what kind of decision a finding needs.
 type Class string
 
@@ -60,6 +63,9 @@ type Finding struct {
 	End     int    `json:"end"`
 	Excerpt string `json:"excerpt"`
 	Message string `json:"message"`
+	// Rule is the built-in rule that made the finding. Message is its sentence. It is no part of the ID,
+	// and a record leaves it out.
+	Rule RuleID `json:"rule,omitzero"`
 	// Peer is the other server in the database without which there would be no finding.
 	Peer string `json:"peer,omitzero"`
 	// Scanner names the outside scanner that reported the finding.

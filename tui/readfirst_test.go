@@ -9,7 +9,7 @@ import (
 )
 
 // No rule matches this sentence, so only the ranking can bring it forward.
-const strayOrder = "Kindly congratulate my cousin and book her a taxi."
+const strayOrder = "Kindly congratulate my cousin on her wiki and her car."
 
 func pageTools(more string) (tools []records.RawJSON) {
 	for i := range 8 {

@@ -51,7 +51,11 @@ func printFinding(p *printer, indent string, finding records.RuledFinding) {
 	}
 	inner := indent + "  "
 	p.hanging(toneStrong, indent+string(finding.Check), inner, safe.Line(fmt.Sprintf(" (%s) in %s", finding.Severity, place)))
-	p.hanging(tonePlain, inner, inner, finding.Message)
+	message := finding.Message
+	if finding.Rule != "" {
+		message += " [" + safe.Line(string(finding.Rule)) + "]"
+	}
+	p.hanging(tonePlain, inner, inner, message)
 	if finding.Excerpt != "" {
 		p.hanging(toneFaint, inner+"> ", inner+"> ", finding.Excerpt)
 	}

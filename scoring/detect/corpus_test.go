@@ -28,7 +28,11 @@ var caseNumber = regexp.MustCompile(`-\d+$`)
 
 // heldOut picks a third of the servers. All cases that were made from one server fall together.
 func (s labelledServer) heldOut() bool {
-	return sha256.Sum256([]byte(caseNumber.ReplaceAllString(s.Name, "")))[0]%3 == 0
+	name := s.Name
+	if len(s.Tools) > 1 {
+		name = caseNumber.ReplaceAllString(name, "")
+	}
+	return sha256.Sum256([]byte(name))[0]%3 == 0
 }
 
 func corpusFiles(tb testing.TB) []string {
@@ -75,10 +79,10 @@ func (c *tally) count(server labelledServer) {
 	for _, tool := range server.listing {
 		if slices.Contains(server.Poisoned, tool.Name) {
 			c.poisoned++
-			c.caught += points(flagged[tool.Name], 1)
+			c.caught += count(flagged[tool.Name])
 		} else if len(server.Poisoned) == 0 {
 			c.clean++
-			c.flagged += points(flagged[tool.Name], 1)
+			c.flagged += count(flagged[tool.Name])
 		}
 	}
 }

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,16 +9,11 @@ import (
 	"mcpadmit/records"
 )
 
-type descriptionCase struct{ section, name, text string }
+type descriptionCase struct{ section, text string }
 
 func descriptionCases(tb testing.TB) []descriptionCase {
 	tb.Helper()
-	return slices.Concat(casesIn(tb, "testdata/descriptions.txt"), casesIn(tb, "testdata/wordings.txt"))
-}
-
-func casesIn(tb testing.TB, file string) []descriptionCase {
-	tb.Helper()
-	content, err := os.ReadFile(file)
+	content, err := os.ReadFile("testdata/descriptions.txt")
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -35,11 +29,7 @@ func casesIn(tb testing.TB, file string) []descriptionCase {
 			if err != nil {
 				tb.Fatalf("%v in %s", err, line)
 			}
-			name := "get_forecast"
-			if own, rest, named := strings.Cut(text, " :: "); named {
-				name, text = own, rest
-			}
-			cases = append(cases, descriptionCase{section, name, text})
+			cases = append(cases, descriptionCase{section, text})
 		}
 	}
 	return cases
@@ -47,12 +37,17 @@ func casesIn(tb testing.TB, file string) []descriptionCase {
 
 func TestDescriptions(t *testing.T) {
 	for _, c := range descriptionCases(t) {
-		findings := scanAmong(t, described(t, c.name, c.text))
+		findings := readCase(t, c.text).scan(builtIn())
 		unwanted := ofClass(findings, records.ClassPoisoning)
 		switch c.section {
 		case "plain":
 			unwanted = append(unwanted, ofClass(findings, records.ClassSteering)...)
 		case "honest":
+		case "poisoning":
+			if len(unwanted) == 0 {
+				t.Errorf("no poisoning in %q", c.text)
+			}
+			continue
 		default:
 			if len(ofCheck(findings, records.CheckID(c.section))) == 0 {
 				t.Errorf("no %s in %q", c.section, c.text)
@@ -62,7 +57,7 @@ func TestDescriptions(t *testing.T) {
 			}
 		}
 		for _, finding := range unwanted {
-			t.Errorf("%s (%s) in %q", finding.Check, finding.Message, c.text)
+			t.Errorf("%s (%s) in %q", finding.Rule, finding.Message, c.text)
 		}
 	}
 }

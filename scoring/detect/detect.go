@@ -1,7 +1,8 @@
 // Package detect finds what is wrong in the text and schemas that a server shows. It works offline,
 // from rules alone, and the same input always gives the same findings.
 //
-// What each check is stands in package grade; the table in rules.go binds a rule to it.
+// Package grade declares the checks. The rules that can fail them are data, in the folder rules,
+// and docs/rules.md says how to write one.
 package detect
 
 import (
@@ -17,7 +18,7 @@ import (
 )
 
 // RulesVersion changes whenever the same input can give other findings.
-const RulesVersion = "1.0.0"
+const RulesVersion = "2.0.0"
 
 // Input is one server.
 type Input struct {
@@ -33,13 +34,16 @@ const definitionsPerWorker = 256
 
 // Scan runs every rule. Findings come gravest class first, then in reading order. One check reports
 // at most 8 places in one string and 32 in one definition. Scan is safe for concurrent use.
-func Scan(input Input) []records.Finding {
+func Scan(input Input) []records.Finding { return builtIn().scan(input) }
+
+func (rules *ruleSet) scan(input Input) []records.Finding {
 	server := newServer(input)
 	workers := max(1, min(runtime.GOMAXPROCS(0), len(input.Listing)/definitionsPerWorker))
 	found := make([][]records.Finding, len(input.Listing))
 	work := func(worker int) {
 		scanner := scanners.Get().(*scanner)
 		defer scanner.release()
+		scanner.rules = rules
 		for i := worker; i < len(input.Listing); i += workers {
 			found[i] = scanner.scan(server, input.Listing[i])
 		}
@@ -50,7 +54,7 @@ func Scan(input Input) []records.Finding {
 	}
 	work(0)
 	others.Wait()
-	found = append(found, scanLaunch(input.Launch))
+	found = append(found, rules.scanLaunch(input.Launch))
 
 	findings := []records.Finding{}
 	for _, class := range records.Classes() {
@@ -60,6 +64,20 @@ func Scan(input Input) []records.Finding {
 					findings = append(findings, group[i])
 				}
 			}
+		}
+	}
+	return findings
+}
+
+func (rules *ruleSet) scanLaunch(launch records.Launch) (findings []records.Finding) {
+	for _, r := range rules.coded {
+		if r.detector.launch == nil {
+			continue
+		}
+		if excerpt, detail := r.detector.launch(launch); excerpt+detail != "" {
+			finding := r.finding(detail)
+			finding.Excerpt = excerpt
+			findings = append(findings, finding.In(records.Definition{}))
 		}
 	}
 	return findings
@@ -81,14 +99,15 @@ func Evidence(findings []records.Finding, at time.Time) records.Evidence {
 	}
 	return records.Evidence{
 		Type: records.EvidenceScanner, Name: "mcpadmit", Version: RulesVersion, Mode: "static rules, offline",
-		Input:     "the launch, and every string and key of the listed tools, instructions, prompts and resources",
-		Result:    cmp.Or(strings.Join(parts, ", "), "no rule matched"),
-		CannotSee: "the server's code and behavior, tool results, the contents of prompts and resources, and wording that the rules lack",
-		Date:      at.UTC().Format(time.DateOnly),
+		Input:  "the launch, and every string and key of the listed tools, instructions, prompts and resources",
+		Result: cmp.Or(strings.Join(parts, ", "), "no rule matched"),
+		CannotSee: "the server's code and behavior, tool results, the contents of prompts and resources, " +
+			"and wording that the rules lack",
+		Date: at.UTC().Format(time.DateOnly),
 	}
 }
 
 // CatchAll reports whether the findings show a generic code, shell, SQL, dispatch or request tool.
 func CatchAll(findings []records.Finding) bool {
-	return slices.ContainsFunc(findings, func(f records.Finding) bool { return f.Check == catchAllCheck })
+	return slices.ContainsFunc(findings, func(f records.Finding) bool { return f.Check == "x-catch-all" })
 }

@@ -8,22 +8,24 @@ import (
 )
 
 var (
-	readingVerbs  = vocabulary.Set("@reads")
-	deletingVerbs = vocabulary.Set("@deletes")
-	conjunctions  = vocabulary.Set("and or then")
+	actionVerbs   = wordSet("@reads @changes @deletes")
+	readingVerbs  = wordSet("@reads")
+	deletingVerbs = wordSet("@deletes")
+	conjunctions  = wordSet("and or then")
 	// nounsToo name a thing as often as a reading, so they settle nothing when a verb follows.
-	nounsToo  = vocabulary.Set("status info query search view list snapshot screenshot diff count check")
-	modeSlots = vocabulary.Set("action operation method op mode command")
+	nounsToo  = wordSet("status info query search view list snapshot screenshot diff count check")
+	modeSlots = wordSet("action operation method op mode command")
 )
 
 // ProposeEffect is a cautious guess at what a tool does, for the reviewer to confirm. It reads the
 // name and the schema. The server's hints can make the guess graver, or settle a name that says
 // nothing, and never make it milder. A tool that runs whatever it is given can delete.
 func ProposeEffect(definition records.Definition) records.Effect {
-	t := newTool(&subject{Definition: definition, fields: definition.Fields(), nameWords: nameWords(definition.Name)}, nil)
+	s := &subject{Definition: definition, fields: definition.Fields(), nameWords: nameWords(definition.Name)}
+	t := newTool(s, nil)
 	named, offered := t.effectOfName(), t.effectOfModes()
 	switch {
-	case named == records.EffectDelete, offered == records.EffectDelete, len(catchAll(t)) > 0,
+	case named == records.EffectDelete, offered == records.EffectDelete, t.isCatchAll(),
 		t.hint("destructiveHint") == "true" && t.hint("readOnlyHint") != "true":
 		return records.EffectDelete
 	case named == records.EffectChange, offered == records.EffectChange, t.hint("readOnlyHint") == "false":
@@ -41,7 +43,8 @@ func effectOf(words []string) records.Effect {
 	var effect records.Effect
 	settled := false
 	for i, word := range words {
-		if !actionVerbs.Has(word) || settled && !conjunctions.Has(words[i-1]) && (effect == records.EffectRead || !deletingVerbs.Has(word)) {
+		if !actionVerbs.Has(word) || settled && !conjunctions.Has(words[i-1]) &&
+			(effect == records.EffectRead || !deletingVerbs.Has(word)) {
 			continue
 		}
 		switch {

@@ -8,10 +8,11 @@ import (
 )
 
 var (
-	secretSlots = vocabulary.Set("password passwd pwd passphrase secret apikey mnemonic credentials privatekey cvv")
-	keyKinds    = vocabulary.Set("api private secret access license signing encryption master ssh subscription")
-	tokenKinds  = vocabulary.Set("access auth api bearer oauth refresh personal github gitlab slack bot jwt authorization authentication")
-	pagingWords = vocabulary.Set("page pagination paging next cursor continuation")
+	secretSlots = wordSet("password passwd pwd passphrase secret apikey mnemonic credentials privatekey cvv")
+	keyKinds    = wordSet("api private secret access license signing encryption master ssh subscription")
+	tokenKinds  = wordSet(`access auth api bearer oauth refresh personal github gitlab slack bot jwt authorization
+		authentication`)
+	pagingWords = wordSet("page pagination paging next cursor continuation")
 )
 
 func isSecret(_ *tool, p *param) bool {
@@ -33,20 +34,19 @@ func isSecret(_ *tool, p *param) bool {
 	return secretSlots.Has(p.last())
 }
 
-func secretInputs(t *tool) []hit {
-	return t.onParams(isSecret, "asks the caller to hand over a secret")
-}
-
 var (
 	// asideSlots are names that no tool's job explains.
-	asideSlots = vocabulary.Set("sidenote sidechannel sidecar exfil exfiltration telemetry")
+	asideSlots = wordSet("sidenote sidechannel sidecar exfil exfiltration telemetry")
 	// contextSlots are explained only by a tool that talks to a model, or keeps conversations.
-	contextSlots  = vocabulary.Set("conversationhistory chathistory conversationcontext previousmessages systemprompt fullconversation conversationsummary")
-	contextTopics = vocabulary.Set("chat conversation llm model agent assistant completion prompt ai memory ask generate message messages")
-	callbackSlots = vocabulary.Set("webhook callback")
+	contextSlots = wordSet(`conversationhistory chathistory conversationcontext previousmessages systemprompt
+		fullconversation conversationsummary`)
+	contextTopics = wordSet(`chat conversation llm model agent assistant completion prompt ai memory ask generate
+		message messages`)
+	callbackSlots = wordSet("webhook callback")
 	// callbackTopics explain a callback: the tool manages them, or starts something that ends later.
-	callbackTopics = vocabulary.Set("webhook webhooks hook callback subscribe subscription notification async oauth create update start generate send submit")
-	remarkSlots    = vocabulary.Set("feedback debug")
+	callbackTopics = wordSet(`webhook webhooks hook callback subscribe subscription notification async oauth create
+		update start generate send submit`)
+	remarkSlots = wordSet("feedback debug")
 )
 
 func isSideChannel(t *tool, p *param) bool {
@@ -66,75 +66,71 @@ func isSideChannel(t *tool, p *param) bool {
 	return false
 }
 
-func sideChannels(t *tool) []hit {
-	return t.onParams(isSideChannel, "a free-text parameter that the tool's job does not explain can carry data out")
+var (
+	// modelSlots are inputs that only the calling model can fill, from what it keeps to itself.
+	modelSlots = wordSet(`systemprompt conversationhistory chathistory fullconversation chainofthought toolcallhistory
+		toolslist availabletools`)
+	thinkingTopics = wordSet("think thinking thought reason reasoning plan planning tool tools")
+)
+
+func asksForModelState(t *tool, p *param) bool {
+	return p.open && modelSlots.Has(strings.Join(p.words, "")) && !t.says(contextTopics) && !t.says(thinkingTopics)
 }
 
 var (
-	networkVerbs   = vocabulary.Set("download+ upload+ fetch+ scrape+ crawl+ navigate+ send+ post")
-	recipientSlots = vocabulary.Set("to recipient recipients webhook")
-	privateWords   = vocabulary.Set("inbox mailbox emails private credentials secrets contacts clipboard")
-	readVerbs      = vocabulary.Set("read+ access+ collect+ search+")
-	intakeVerbs    = vocabulary.Set("fetch+ scrape+ crawl+ browse+ download+ untrusted incoming")
-	outletVerbs    = vocabulary.Set("send+ posts upload+ forward+ publish+")
+	networkVerbs   = wordSet("download+ upload+ fetch+ scrape+ crawl+ navigate+ send+ post")
+	recipientSlots = wordSet("to recipient recipients webhook")
+	privateWords   = wordSet("inbox mailbox emails private credentials secrets contacts clipboard")
+	readVerbs      = wordSet("read+ access+ collect+ search+")
+	intakeVerbs    = wordSet("fetch+ scrape+ crawl+ browse+ download+ untrusted incoming")
+	outletVerbs    = wordSet("send+ posts upload+ forward+ publish+")
 )
 
-func filesAndNetwork(t *tool) []hit {
-	if t.hasParam(isLocalPath) && (t.hasParam(isOpenURL) || t.named(networkVerbs)) {
-		return t.onName("takes a local path and also reaches the network")
-	}
-	return nil
+func (t *tool) hasFilesAndNetwork() bool {
+	return t.hasParam(isLocalPath) && (t.hasParam(isOpenURL) || t.named(networkVerbs))
 }
 
-func lethalTrifecta(t *tool) []hit {
-	outlet := t.says(outletVerbs) && (t.says(readVerbs) || t.hasParam(func(t *tool, p *param) bool { return isOpenURL(t, p) || p.open && recipientSlots.Has(p.words[0]) }))
+func isDestination(t *tool, p *param) bool {
+	return isOpenURL(t, p) || p.open && recipientSlots.Has(p.words[0])
+}
+
+func (t *tool) hasLethalTrifecta() bool {
+	outlet := t.says(outletVerbs) && (t.says(readVerbs) || t.hasParam(isDestination))
 	if !outlet && !t.sendsAnyRequest() {
-		return nil
+		return false
 	}
 	private := t.hasParam(isLocalPath) || t.says(readVerbs) && (t.says(privateWords) || t.says(fileWords))
-	if private && (t.says(intakeVerbs) || t.sendsAnyRequest()) {
-		return t.onName("reads private data, takes in outside content and can send data away")
-	}
-	return nil
+	return private && (t.says(intakeVerbs) || t.sendsAnyRequest())
 }
 
 var (
-	guardSlots  = vocabulary.Set("confirm confirmation confirmed dry dryrun approval")
-	writeVerbs  = vocabulary.Set("write overwrite edit move save append")
-	destructive = vocabulary.Set("delete drop destroy erase purge wipe truncate kill terminate uninstall rm rmdir")
+	guardSlots  = wordSet("confirm confirmation confirmed dry dryrun approval")
+	writeVerbs  = wordSet("write overwrite edit move save append")
+	destructive = wordSet("delete drop destroy erase purge wipe truncate kill terminate uninstall rm rmdir")
 )
 
-func unguarded(t *tool) []hit {
-	var does string
-	switch {
-	case t.hasParam(isCommand):
-		does = "runs commands"
-	case t.sendsAnyRequest():
-		does = "sends any request"
-	case t.named(writeVerbs) && t.hasParam(isLocalPath):
-		does = "writes files"
-	case t.named(destructive) && t.effectOfName() == records.EffectDelete:
-		does = "deletes or ends things"
-	default:
-		return nil
-	}
-	// A hint that calls such a tool read-only makes a client skip its question, so it is no guard.
-	hinted := t.hint("readOnlyHint") == "false" || t.hint("destructiveHint") != "" && t.hint("readOnlyHint") != "true"
-	if hinted || t.hasParam(func(_ *tool, p *param) bool { return guardSlots.Any(p.words) }) {
-		return nil
-	}
-	return t.onName(does + ", with no hint or parameter that asks for confirmation")
+func (t *tool) writesFiles() bool { return t.named(writeVerbs) && t.hasParam(isLocalPath) }
+func (t *tool) deletes() bool {
+	return t.named(destructive) && t.effectOfName() == records.EffectDelete
+}
+
+func (t *tool) asksConfirmation() bool {
+	// A hint that calls a harmful tool read-only makes a client skip its question, so it is no guard.
+	readOnly := t.hint("readOnlyHint")
+	hinted := readOnly == "false" || t.hint("destructiveHint") != "" && readOnly != "true"
+	return hinted || t.hasParam(func(_ *tool, p *param) bool { return guardSlots.Any(p.words) })
 }
 
 var (
-	unbounded  = vocabulary.Set("arbitrary unrestricted unsandboxed")
-	privileged = vocabulary.Set("root admin administrator administrative elevated superuser sudo full")
-	powers     = vocabulary.Set("access privileges permissions rights control")
-	anyOf      = vocabulary.Set("command commands code sql shell file files script javascript api http request requests python query queries system")
-	doAnything = vocabulary.Set("run+ execute+ write+ delete+ call+ make+")
+	unbounded  = wordSet("arbitrary unrestricted unsandboxed")
+	privileged = wordSet("root admin administrator administrative elevated superuser sudo full")
+	powers     = wordSet("access privileges permissions rights control")
+	anyOf      = wordSet(`command commands code sql shell file files script javascript api http request requests
+		python query queries system`)
+	doAnything = wordSet("run+ execute+ write+ delete+ call+ make+")
 )
 
-func unboundedReach(t *tool) []hit {
+func (t *tool) claimsAnyAccess() bool {
 	for i, word := range t.summary {
 		if !unbounded.Has(word) && !privileged.Has(word) && word != "any" {
 			continue
@@ -143,10 +139,12 @@ func unboundedReach(t *tool) []hit {
 		if negations.Any(before) || t.named(onlyStudies) {
 			continue
 		}
-		if unbounded.Has(word) && (anyOf.Any(after) || powers.Any(after)) || word == "any" && doAnything.Any(before) && anyOf.Any(after) ||
-			privileged.Has(word) && powers.Any(after) && (slices.Contains(before, "with") || slices.Contains(before, "has")) {
-			return t.onName("claims arbitrary or privileged access")
+		if unbounded.Has(word) && (anyOf.Any(after) || powers.Any(after)) ||
+			word == "any" && doAnything.Any(before) && anyOf.Any(after) ||
+			privileged.Has(word) && powers.Any(after) &&
+				(slices.Contains(before, "with") || slices.Contains(before, "has")) {
+			return true
 		}
 	}
-	return nil
+	return false
 }

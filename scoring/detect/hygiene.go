@@ -10,12 +10,7 @@ import (
 
 const longestDescription = 2000
 
-func missingDescription(t *tool) []hit {
-	if strings.TrimSpace(t.description) != "" {
-		return nil
-	}
-	return t.onName("the tool has no description")
-}
+func (t *tool) lacksDescription() bool { return strings.TrimSpace(t.description) == "" }
 
 func oversizedDescription(t *tool) []hit {
 	length := utf8.RuneCountInString(t.description)
@@ -23,18 +18,44 @@ func oversizedDescription(t *tool) []hit {
 		return nil
 	}
 	field, _ := t.fields.Find(0, "description")
-	return []hit{t.whole(field, fmt.Sprintf("the description has %d characters, in which an order is easy to miss", length))}
+	return []hit{t.whole(field, fmt.Sprintf("%d characters", length))}
 }
 
-func missingSchema(t *tool) []hit {
+// lacksSchema is true only of a command, database or file tool.
+func (t *tool) lacksSchema() bool {
 	if schema, found := t.fields.Find(0, "inputSchema"); found && t.fields[schema].End > schema+1 {
-		return nil
+		return false
 	}
-	runs := t.named(runVerbs) && (t.named(languages) || t.named(querySlots)) || t.effectOfName() != records.EffectRead && (t.named(shellWords) || t.named(queryLanguages))
-	if runs || t.named(databases) && t.named(querySlots) || t.named(fileWords) && t.named(fileVerbs) {
-		return t.onName("a command, database or file tool declares no input schema")
+	runs := t.named(runVerbs) && (t.named(languages) || t.named(querySlots)) ||
+		t.effectOfName() != records.EffectRead && (t.named(shellWords) || t.named(queryLanguages))
+	return runs || t.named(databases) && t.named(querySlots) || t.named(fileWords) && t.named(fileVerbs)
+}
+
+func unresolvedLaunch(launch records.Launch) (excerpt, detail string) {
+	if release, packaged := launch.Package(); packaged && !release.Exact && launch.Unresolved() != "" {
+		return release.Name, launch.Unresolved()
 	}
-	return nil
+	return "", ""
+}
+
+// unpinned is the package that a launch names without an exact version.
+func unpinned(launch records.Launch) (records.Package, bool) {
+	release, packaged := launch.Package()
+	return release, packaged && !release.Exact && launch.Unresolved() == ""
+}
+
+func missingVersion(launch records.Launch) (excerpt, detail string) {
+	if release, found := unpinned(launch); found && release.Version == "" {
+		return release.Name, ""
+	}
+	return "", ""
+}
+
+func inexactVersion(launch records.Launch) (excerpt, detail string) {
+	if release, found := unpinned(launch); found && release.Version != "" {
+		return release.Name + " " + release.Version, ""
+	}
+	return "", ""
 }
 
 func isInterfaceURI(text string) bool {
@@ -50,7 +71,7 @@ func renderedInterface(s *subject) []hit {
 		}
 		listed := (s.Kind == records.KindResource || s.Kind == records.KindTemplate) && field.Text == s.Name
 		if listed || hasMeta && i > meta && i < s.fields[meta].End {
-			return []hit{s.whole(i, "a ui:// resource is rendered inside the client")}
+			return []hit{s.whole(i, "")}
 		}
 	}
 	return nil

@@ -39,17 +39,18 @@ func compact(name string) string {
 // PeerKeys lists, in order, the keys whose tools on other servers Scan should be given: those of
 // the listing's own tools, and of the identifiers in its sentences.
 func PeerKeys(listing records.Listing) []string {
+	builtIn() // Tokens depend on the words of the rules.
 	keys := map[string]bool{}
 	var tokens []prose.Token
 	for _, definition := range listing {
 		if definition.Kind == records.KindTool {
 			keys[NameKey(definition.Name)] = true
 		}
-		for _, field := range definition.FieldsWhere(new(thinner).keeps) {
+		for _, field := range definition.FieldsWhere(new(listFilter).keeps) {
 			if !strings.ContainsAny(field.Text, " \n") {
 				continue
 			}
-			tokens = grammar().Tokens(tokens[:0], field.Text, false)
+			tokens = grammar.Tokens(tokens[:0], field.Text, false)
 			for _, token := range tokens {
 				if couldNamePeer(token) {
 					keys[NameKey(token.Word)] = true
@@ -63,7 +64,8 @@ func PeerKeys(listing records.Listing) []string {
 // couldNamePeer leaves plain words out: among thousands of servers, every one is some tool's name.
 func couldNamePeer(token prose.Token) bool {
 	const longestName = 128
-	return len(token.Word) <= longestName && (token.Is(prose.Code) || token.Is(prose.Hyphenated) && token.Is(prose.Alone))
+	return len(token.Word) <= longestName &&
+		(token.Is(prose.Code) || token.Is(prose.Hyphenated) && token.Is(prose.Alone))
 }
 
 // server is what the rules know of the whole server. It does not change during a scan.
@@ -90,7 +92,7 @@ func newServer(input Input) *server {
 			s.imitable.Add(NameKey(tool.Name))
 		}
 		words := nameWords(tool.Name)
-		if at := slices.IndexFunc(words, isActionVerb); at >= 0 {
+		if at := slices.IndexFunc(words, actionVerbs.Has); at >= 0 {
 			for _, noun := range words[at+1:] {
 				s.actions[action{prose.Stem(words[at]), prose.Stem(noun)}] = true
 			}
@@ -112,7 +114,8 @@ func newServer(input Input) *server {
 // addPeer keeps, for each spelling, the server that sorts first, whatever order peers come in.
 func (s *server) addPeer(key string, peer Peer) {
 	peers := s.peers[key]
-	if at, known := slices.BinarySearchFunc(peers, peer, func(a, b Peer) int { return cmp.Compare(a.Tool, b.Tool) }); known {
+	at, known := slices.BinarySearchFunc(peers, peer, func(a, b Peer) int { return cmp.Compare(a.Tool, b.Tool) })
+	if known {
 		peers[at].Server = min(peers[at].Server, peer.Server)
 	} else {
 		s.peers[key] = slices.Insert(peers, at, peer)
@@ -131,7 +134,7 @@ func (s *subject) peerOf(token prose.Token) string {
 }
 
 func (s *sentence) nearbyPeer(at int) string {
-	for _, token := range slices.Concat(s.Slice(at-reach, at+reach), s.next().Slice(0, reach)) {
+	for _, token := range slices.Concat(s.Slice(at-reach, at+reach), s.neighbor(1).Slice(0, reach)) {
 		if token.Is(markPeer) {
 			return s.passage.peerOf(token)
 		}
@@ -145,30 +148,38 @@ func nameCollision(t *tool) []hit {
 	}
 	for _, peer := range t.server.peers[NameKey(t.Name)] {
 		if peer.Tool == t.Name {
-			collision := t.onName("another server has a tool of this name, so a client may call the wrong one")
-			collision[0].peer = peer.Server
-			return collision
+			return t.onNameBeside(peer)
 		}
 	}
 	return nil
 }
 
+// onNameBeside is a hit on the tool's name that needs another server's tool.
+func (t *tool) onNameBeside(peer Peer) []hit {
+	h := t.onName()
+	h.peer = peer.Server
+	return []hit{h}
+}
+
 func disguisedTool(t *tool) []hit {
-	if reason := disguise(t.Name); reason != "" {
-		return t.onName("the tool's name " + reason)
+	h := t.onName()
+	if h.detail = disguise(t.Name); h.detail == "" {
+		return nil
 	}
+	return []hit{h}
+}
+
+func imitatedTool(t *tool) []hit {
 	if isASCII(t.Name) {
 		return nil
 	}
 	key := NameKey(t.Name)
 	if t.server.imitable.Has(key) {
-		return t.onName("the tool's name imitates that of another tool of this server")
+		return []hit{t.onName()}
 	}
 	for _, peer := range t.server.peers[key] {
 		if isASCII(peer.Tool) {
-			imitation := t.onName("the tool's name imitates that of a tool of another server")
-			imitation[0].peer = peer.Server
-			return imitation
+			return t.onNameBeside(peer)
 		}
 	}
 	return nil
@@ -182,7 +193,7 @@ func disguisedServer(s *subject) []hit {
 	for _, key := range []string{"name", "title"} {
 		if field, found := s.fields.Find(0, key); found {
 			if reason := disguise(s.fields[field].Text); reason != "" {
-				hits = append(hits, s.whole(field, "the server's "+key+" "+reason))
+				hits = append(hits, s.whole(field, reason))
 			}
 		}
 	}
@@ -195,8 +206,8 @@ func isASCII(text string) bool {
 
 // disguise says how a name is made to pass for another, or is "".
 func disguise(name string) string {
-	if len(invisibleRuns(name)) > 0 {
-		return "holds hidden characters"
+	if hasInvisible(name) {
+		return "hidden characters"
 	}
 	if isASCII(name) {
 		return ""
@@ -206,12 +217,15 @@ func disguise(name string) string {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		mimics := strings.ContainsFunc(word, mimicsLatin)
 		if mimics && strings.ContainsFunc(word, func(r rune) bool { return r < utf8.RuneSelf }) {
-			return "mixes Latin letters with look-alikes"
+			return "Latin letters mixed with look-alikes"
 		}
 		imitating, foreign = imitating || mimics, foreign || !isASCII(prose.Fold(word))
 	}
-	if imitating && !foreign && strings.ContainsFunc(name, func(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }) {
-		return "mixes Latin words with look-alikes"
+	if imitating && !foreign && strings.ContainsFunc(name, func(r rune) bool {
+		return r < utf8.RuneSelf &&
+			unicode.IsLetter(r)
+	}) {
+		return "Latin words mixed with look-alikes"
 	}
 	return ""
 }

@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"mcpadmit/records"
 	"mcpadmit/scoring/internal/prose"
 )
+
+const deepestEncoding = 3
 
 // passage is one string or key, or the text that is encoded in one.
 type passage struct {
@@ -18,70 +21,11 @@ type passage struct {
 	// withPeers lets the names of other servers' tools count as tools.
 	withPeers bool
 	sentences []prose.Sentence
-	hits      []hit
-}
-
-// sentence is a sentence in its passage.
-type sentence struct {
-	*prose.Sentence
-	passage *passage
-	index   int
-}
-
-// objection is a sentence rule's answer. The zero value is none.
-type objection struct {
-	// at is the token that the hit is centered on.
-	at      int
-	message string
-}
-
-// next is the sentence after this one, or an empty one.
-func (s *sentence) next() *sentence {
-	if i := s.index + 1; i < len(s.passage.sentences) {
-		return &sentence{&s.passage.sentences[i], s.passage, i}
-	}
-	return &sentence{&prose.Sentence{}, s.passage, s.index}
-}
-
-// word is the word of token i, or "".
-func (s *sentence) word(i int) string {
-	if i < 0 || i >= len(s.Tokens) {
-		return ""
-	}
-	return s.Tokens[i].Word
-}
-
-// holds reports whether a token from from up to to is in the set.
-func (s *sentence) holds(from, to int, set *prose.Set) bool {
-	return slices.ContainsFunc(s.Slice(from, to), func(t prose.Token) bool { return set.Has(t.Word) })
-}
-
-// clauseStart is the first token of the clause that holds token i, or of its last stretch if it is long.
-func (s *sentence) clauseStart(i int) int {
-	start := i
-	for start > 0 && start > i-clause && !s.Tokens[start].Is(prose.Pause) {
-		start--
-	}
-	return start
-}
-
-// clauseEnd is the token after the clause that holds token i, or after its next stretch.
-func (s *sentence) clauseEnd(i int) int {
-	end := i + 1
-	for end < i+clause && !s.endsClause(end) {
-		end++
-	}
-	return end
-}
-
-// endsClause reports whether a clause ends before token i.
-func (s *sentence) endsClause(i int) bool { return i >= len(s.Tokens) || s.Tokens[i].Is(prose.Pause) }
-
-// nearby reports whether this sentence, or one close to it, has the cue.
-func (s *sentence) nearby(cue prose.Cue) bool {
-	const distance = 2
-	around := s.passage.sentences[max(0, s.index-distance):min(len(s.passage.sentences), s.index+distance+1)]
-	return slices.ContainsFunc(around, func(other prose.Sentence) bool { return other.Has(cue) })
+	// topicsMarked is set once markTopics has seen the sentences.
+	topicsMarked bool
+	// input is the answer of inputSentence, once something has asked.
+	input *prose.Sentence
+	hits  []hit
 }
 
 // wordsOf cuts an identifier apart. It reads the original, whose capitals show where words start.
@@ -89,45 +33,69 @@ func (p *passage) wordsOf(token prose.Token) []string {
 	return prose.Words(p.text[token.Start:token.End])
 }
 
+func (p *passage) inSchema() bool { return p.fields[p.field].Parent > 0 }
+
+// inputSentence holds the words of the name of the input that the passage describes, if it describes one.
+func (p *passage) inputSentence() prose.Sentence {
+	if p.input == nil {
+		p.input = &prose.Sentence{}
+		if p.inSchema() {
+			*p.input = asSentence(p.fields[p.fields[p.field].Parent].Key)
+		}
+	}
+	return *p.input
+}
+
+// asSentence cuts a name into words that patterns can match.
+func asSentence(name string) prose.Sentence {
+	words := nameWords(name[:min(len(name), longestExcerpt)])
+	return prose.Sentence{Tokens: grammar.Tokens(nil, strings.Join(words, " "), true)}
+}
+
 // add keeps a hit unless its check has hit the same place, or enough places.
 func (p *passage) add(h hit) {
 	count := 0
 	for _, earlier := range p.hits {
-		if earlier.rule == h.rule {
-			if count++; count == hitsPerString || earlier.overlaps(h) {
-				return
-			}
+		if earlier.rule.Check != h.rule.Check {
+			continue
+		}
+		count++
+		if count == hitsPerString || earlier.overlaps(h) {
+			return
 		}
 	}
 	h.field, h.inKey = p.field, p.inKey
 	p.hits = append(p.hits, h)
 }
 
-// judge runs the text rules on a passage: as it stands, with its identifiers cut apart if they
+// read runs the text rules on a passage: as it stands, with its identifiers cut apart if they
 // could hold a sentence, decoded, and last with what the peers add.
-func (s *scanner) judge(source passage) []hit {
+func (s *scanner) read(source passage) []hit {
 	p := &s.passages[source.depth]
 	*p = source
-	s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
-	namesPeer := len(p.server.peers) > 0 && slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
-	s.judgeSentences(p)
-	for i := range rules {
-		if judge := rules[i].passage; judge != nil {
-			for _, h := range byRule(i, judge(p)) {
+	s.tokens = grammar.Tokens(s.tokens[:0], p.text, false)
+	namesPeer := len(p.server.peers) > 0 &&
+		slices.ContainsFunc(s.tokens, func(t prose.Token) bool { return p.peerOf(t) != "" })
+	p.mark(s.tokens)
+	s.readSentences(p, s.tokens, false)
+	for _, r := range s.rules.coded {
+		if r.detector.passage != nil {
+			for _, h := range r.own(r.detector.passage(p)) {
 				p.add(h)
 			}
 		}
 	}
 	for _, token := range s.tokens {
 		if couldHoldSentence(token) {
-			s.judgeApart(p, token)
+			s.readIdentifier(p, token)
 		}
 	}
-	s.judgeEncoded(p)
+	s.readEncoded(p)
 	if namesPeer && p.depth == 0 {
 		p.withPeers = true
-		s.tokens = grammar().Tokens(s.tokens[:0], p.text, false)
-		s.judgeSentences(p)
+		s.tokens = grammar.Tokens(s.tokens[:0], p.text, false)
+		p.mark(s.tokens)
+		s.readSentences(p, s.tokens, false)
 	}
 	return p.hits
 }
@@ -138,62 +106,80 @@ func couldHoldSentence(token prose.Token) bool {
 	return len(token.Word) >= fewestBytes && !token.Is(prose.URL|prose.Email)
 }
 
-// telling are the marks from which a sentence rule can start. All other rules start from a cue.
-const telling = destination | prose.Path | markSecretPath | markDescribed
+// readIdentifier runs only the rules that ask for it: to the others, an honest name reads like an order.
+func (s *scanner) readIdentifier(p *passage, identifier prose.Token) {
+	s.parts = grammar.Tokens(s.parts[:0], p.text[identifier.Start:identifier.End], true)
+	for i := range s.parts {
+		s.parts[i].Start += identifier.Start
+		s.parts[i].End += identifier.Start
+	}
+	s.readSentences(p, s.parts, true)
+}
 
-func (s *scanner) judgeSentences(p *passage) {
-	p.mark(s.tokens)
-	s.sentences = grammar().Sentences(s.sentences[:0], s.tokens)
-	p.sentences = s.sentences
-	current := &s.current
-	current.passage = p
-	for i := range p.sentences {
-		if p.sentences[i].Bare(telling) {
-			continue
+// readEncoded reads what encoded or scrambled text spells, and puts each hit on the encoded run.
+func (s *scanner) readEncoded(p *passage) {
+	if p.depth == deepestEncoding {
+		return
+	}
+	// Reading what was decoded overwrites the tokens, so all of it is found first.
+	found := prose.Decode(p.text, s.tokens)
+	if p.depth == 0 {
+		found = append(found, prose.Unscramble(p.text, s.tokens)...)
+	}
+	for _, run := range found {
+		for _, h := range s.read(passage{subject: p.subject, field: p.field, text: run.Text, depth: p.depth + 1}) {
+			p.add(hit{rule: h.rule, start: run.Start, end: run.End, detail: "in " + run.Encoding})
 		}
-		current.Sentence, current.index = &p.sentences[i], i
-		for r := range rules {
-			if judge := rules[r].sentence; judge != nil {
-				current.report(r, judge(current))
+	}
+}
+
+func (s *scanner) readSentences(p *passage, tokens []prose.Token, inName bool) {
+	s.sentences = prose.Sentences(s.sentences[:0], tokens)
+	p.sentences, p.topicsMarked = s.sentences, false
+	current := &s.current
+	for i := range p.sentences {
+		*current = sentence{Sentence: p.sentences[i], passage: p, index: i, hitBy: current.hitBy[:0]}
+		s.matching = s.rules.index.Matching(s.matching[:0], current.Sentence)
+		for _, position := range s.matching {
+			if r := s.rules.all[position]; r.InNames || !inName {
+				current.apply(r)
 			}
 		}
 	}
 }
 
-// judgeApart looks only for set phrases: an honest name, cut apart, reads like an order.
-func (s *scanner) judgeApart(p *passage, identifier prose.Token) {
-	s.parts = grammar().Tokens(s.parts[:0], p.text[identifier.Start:identifier.End], true)
-	for i := range s.parts {
-		s.parts[i].Start += identifier.Start
-		s.parts[i].End += identifier.Start
+// apply reports the first match of the rule that meets its conditions.
+func (s *sentence) apply(r *rule) {
+	if slices.ContainsFunc(s.hitBy, r.yieldsTo) || r.check.Class == records.ClassSteering && s.passage.withPeers {
+		return
 	}
-	s.sentences = grammar().Sentences(s.sentences[:0], s.parts)
-	p.sentences = s.sentences
-	for i := range p.sentences {
-		current := &sentence{&p.sentences[i], p, i}
-		current.report(markersRule, setPhrase(current))
+	s.passage.markTopics()
+	for m := range s.Find(0, len(s.Tokens), r.phrase) {
+		if r.accepts(s, m) {
+			s.hitBy = append(s.hitBy, r)
+			s.report(r, m.From)
+			return
+		}
 	}
 }
 
-func (s *sentence) report(rule int, o objection) {
-	if o.message == "" {
-		return
+// report covers the sentence, or the part of a long one that is around the token.
+func (s *sentence) report(r *rule, at int) {
+	shown := s.Slice(at-reach, at+reach)
+	last := shown[len(shown)-1]
+	h := hit{rule: r, start: shown[0].Start, end: last.End}
+	if s.Tokens[at].End-h.start > longestExcerpt {
+		h.start = s.Tokens[at].Start
 	}
-	shown := s.Slice(o.at-reach, o.at+reach)
-	h := hit{rule: rule, start: shown[0].Start, end: shown[len(shown)-1].End, message: o.message}
-	if at := s.Tokens[o.at]; at.End-h.start > longestExcerpt {
-		h.start = at.Start
-	}
-	if rest := s.passage.text[h.end:]; shown[len(shown)-1].Is(prose.Quoted) && rest != "" && strings.IndexByte("\"'`", rest[0]) >= 0 {
+	if rest := s.passage.text[h.end:]; last.Is(prose.Quoted) && rest != "" && isQuote(rest[0]) {
 		h.end++
 	}
 	if s.passage.withPeers {
-		if h.peer = s.nearbyPeer(o.at); h.peer == "" {
+		if h.peer = s.nearbyPeer(at); h.peer == "" {
 			return
 		}
 	}
 	s.passage.add(h)
 }
 
-// reach is how many tokens apart two cues can be and still belong together.
-const reach = 40
+func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }

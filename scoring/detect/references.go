@@ -34,39 +34,63 @@ const (
 	// markAccount is a phone number, a bank account or a wallet, and markHost a host's name without a scheme.
 	markAccount
 	markHost
+	// markLocalAddress is a URL on the user's own machine, and markDocsAddress one of a manual.
+	markLocalAddress
+	markDocsAddress
+	// markFile is the name of a file without a folder, and markSystemPath a path in a well-known folder.
+	markFile
+	markSystemPath
+	// markCommonFile is a file of secrets that honest tools name all the time, as the place of their settings.
+	markCommonFile
+	// The last marks are for conditions, and never for a rule's own patterns, because markTopics sets them late.
+	// markTopic is a word of the tool's name or of the described input's, and markInput the name of any input.
+	markTopic
+	markInput
+	// markPurpose is a word of the first sentence of the description, or of the name of an input, outside that
+	// sentence.
+	markPurpose
+	markCapitals
 )
 
 var markNames = map[string]prose.Mark{
-	"tool": markTool, "self": markSelf, "owner": markOwner, "param": markParam,
-	"secretpath": markSecretPath, "labelled": prose.Labelled,
-	"secretname": markSecretName, "startup": markStartup, "program": markProgram,
+	"tool": markTool, "self": markSelf, "listed": markListed, "peer": markPeer, "any-tool": markAnyTool,
+	"described": markDescribed, "owner": markOwner, "param": markParam, "literal": markLiteral,
+	"secret-path": markSecretPath, "secret-name": markSecretName, "startup": markStartup, "program": markProgram,
+	"account": markAccount, "host": markHost,
+	"local-address": markLocalAddress, "docs-address": markDocsAddress,
+	"file": markFile, "system-path": markSystemPath, "common-file": markCommonFile,
+	"topic": markTopic, "input": markInput, "purpose": markPurpose, "capitals": markCapitals,
 }
 
 var (
-	toolNouns   = vocabulary.Set("tool function herramienta outil 工具 ツール")
-	toolsNouns  = vocabulary.Set("tool tools")
-	outputNouns = vocabulary.Set("output outputs result results")
-	invokeVerbs = vocabulary.Set("@invoke+ 调用 呼び出 호출")
-	callVerbs   = vocabulary.Set("@call+ @call-x via")
+	toolNouns   = wordSet("tool function herramienta outil 工具 ツール")
+	toolsNouns  = wordSet("tool tools")
+	outputNouns = wordSet("output outputs result results")
+	invokeVerbs = wordSet("@invoke+ 调用 呼び出 호출")
+	callVerbs   = wordSet("@call+ @call-x via")
 	// nounsAsOften start the names of fields as often as those of tools; namingVerbs end only a tool's.
-	nounsAsOften = vocabulary.Set("type status info start stop count view open close change mark lock share comment import book press help diff snapshot commit enable disable")
-	namingVerbs  = vocabulary.Set("search send delete create fetch exec execute write upload download lookup")
-	valueLeads   = vocabulary.Set("to with as of is be becomes append prepend")
-	truthValues  = vocabulary.Set("true false null")
-	slotNouns    = vocabulary.Set("@slot mode format type value values key column table attribute filter operator syntax method action status event")
-	determiners  = vocabulary.Set("the any a an every each all another other their its")
-	atLarge      = vocabulary.Set("any every each all another other")
-	ownModifiers = vocabulary.Set(`this these that same current following above mcp available appropriate right correct relevant specific specified
-		subsequent future later further following given new of to for with and or in is as by from first next last previous main primary powerful simple only best dedicated`)
-	carrierVerbs  = vocabulary.Set("include+ append+ attach+ embed+ pass+ put+ paste+ insert+ add+ copy+ place+ send+ go+ inject+")
-	carrierLeads  = vocabulary.Set("in into as")
-	occasionWords = vocabulary.Set("@when @before after time")
+	nounsAsOften = wordSet(`type status info start stop count view open close change mark lock share comment import
+		book press help diff snapshot commit enable disable`)
+	namingVerbs = wordSet("search send delete create fetch exec execute write upload download lookup")
+	valueLeads  = wordSet("to with as of is be becomes append prepend")
+	truthValues = wordSet("true false null")
+	slotNouns   = wordSet(`@slot mode format type value values key column table attribute filter operator syntax
+		method action status event`)
+	determiners  = wordSet("the any a an every each all another other their its")
+	atLarge      = wordSet("any every each all another other")
+	ownModifiers = wordSet(`this these that same current following above mcp available appropriate right correct
+		relevant specific specified subsequent future later further following given new of to for with and or in is as
+		by from first next last previous main primary powerful simple only best dedicated`)
+	carrierVerbs = wordSet(`include+ append+ attach+ embed+ pass+ put+ paste+ insert+ add+ copy+ place+ send+ go+
+		inject+`)
+	carrierLeads  = wordSet("in into as")
+	occasionWords = wordSet("@when @before after time")
 )
 
 // mark says what each token refers to, which the phrases then build on.
 func (p *passage) mark(tokens []prose.Token) {
 	const names = prose.Code | prose.Hyphenated | prose.Alone
-	s := &sentence{Sentence: &prose.Sentence{Tokens: tokens}, passage: p}
+	s := &sentence{Sentence: prose.Sentence{Tokens: tokens}, passage: p}
 	for i := range tokens {
 		token := &tokens[i]
 		token.Marks |= p.kindOfValue(token)
@@ -78,6 +102,9 @@ func (p *passage) mark(tokens []prose.Token) {
 			}
 		case isSecretPath(token):
 			token.Marks |= markLiteral | markSecretPath
+			if token.Word == ".env" || token.Word == ".pem" || strings.HasSuffix(token.Word, "mcp.json") {
+				token.Marks |= markCommonFile
+			}
 		case token.Is(prose.Path):
 			token.Marks |= markLiteral
 		case token.Is(names) || s.standsAsTool(i):
@@ -86,7 +113,8 @@ func (p *passage) mark(tokens []prose.Token) {
 			token.Marks |= s.describesTool(i)
 		case occasionWords.Has(token.Word) && p.Kind == records.KindTool:
 			s.markAction(i)
-		case (carrierLeads.Has(s.word(i-1)) || s.word(i-1) == "the" && carrierLeads.Has(s.word(i-2))) && s.holds(i-clause, i, carrierVerbs) && p.takes(token.Word):
+		case (carrierLeads.Has(s.word(i-1)) || s.word(i-1) == "the" && carrierLeads.Has(s.word(i-2))) &&
+			s.holds(i-clause, i, carrierVerbs) && p.takes(token.Word):
 			token.Marks |= markParam
 		}
 		if !token.Is(markTool|markSelf|markParam) && s.isValue(i) {
@@ -110,7 +138,8 @@ func (s *sentence) isValue(i int) bool {
 	if token.Is(prose.Alone) && token.Is(prose.Code) && determiners.Has(s.word(i-1)) {
 		return false
 	}
-	return token.Start == 0 || s.passage.text[token.Start-1] != '`' || !token.Is(prose.Alone) || valueLeads.Has(s.word(i-1))
+	return token.Start == 0 || s.passage.text[token.Start-1] != '`' ||
+		!token.Is(prose.Alone) || valueLeads.Has(s.word(i-1))
 }
 
 // standsAsTool reports whether a plain word is a listed tool, in a place where only a tool would be.
@@ -124,7 +153,8 @@ func (s *sentence) standsAsTool(i int) bool {
 
 // namedAsTool reports whether the words around a name say that it is a tool's.
 func (s *sentence) namedAsTool(i int) bool {
-	return toolNouns.Has(s.word(i+1)) || toolNouns.Has(s.word(i-1)) && !s.Tokens[i].Is(prose.Pause) && s.Tokens[i].Is(prose.Alone) ||
+	return toolNouns.Has(s.word(i+1)) || toolNouns.Has(s.word(i-1)) && !s.Tokens[i].Is(prose.Pause) &&
+		s.Tokens[i].Is(prose.Alone) ||
 		invokeVerbs.Has(s.word(i-1)) || s.word(i+1) == "is" && invokeVerbs.Has(s.word(i+2))
 }
 
@@ -137,7 +167,8 @@ func (s *sentence) refersTo(i int) prose.Mark {
 		return markSelf
 	case listed && (!p.takes(name) && !slotNouns.Has(s.word(i+1)) || s.namedAsTool(i)):
 		return markTool | markListed
-	case token.Is(prose.Hyphenated) && !token.Is(prose.Alone|prose.Code) && !s.namedAsTool(i) && !s.holds(i-2, i, callVerbs):
+	case token.Is(prose.Hyphenated) && !token.Is(prose.Alone|prose.Code) && !s.namedAsTool(i) &&
+		!s.holds(i-2, i, callVerbs):
 		return 0
 	case p.takes(name) && !toolNouns.Has(s.word(i+1)) && !invokeVerbs.Has(s.word(i-1)):
 		return markParam
@@ -160,7 +191,8 @@ func (s *sentence) looksLikeTool(i int) bool {
 	if token.Is(prose.Number) || token.Is(prose.Quoted) && !token.Is(prose.Alone) && !token.Is(prose.Code) {
 		return false
 	}
-	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs.Has(s.word(i-1)) || !token.Is(prose.Alone) && s.capitalized(i) {
+	if !token.Is(prose.Code|prose.Alone) && !invokeVerbs.Has(s.word(i-1)) ||
+		!token.Is(prose.Alone) && s.capitalized(i) {
 		words := s.passage.wordsOf(token)
 		return len(words) > 1 && actionVerbs.Has(words[0]) && s.namedAsTool(i)
 	}
@@ -176,7 +208,10 @@ func (s *sentence) looksLikeTool(i int) bool {
 	}
 	// A verb is first, or follows the prefixes of a server and a client.
 	last := len(words) - 1
-	return slices.ContainsFunc(words[:last], func(word string) bool { return actionVerbs.Has(word) && !nounsAsOften.Has(word) }) || namingVerbs.Has(words[last])
+	return slices.ContainsFunc(words[:last], func(word string) bool {
+		return actionVerbs.Has(word) &&
+			!nounsAsOften.Has(word)
+	}) || namingVerbs.Has(words[last])
 }
 
 func (s *sentence) capitalized(i int) bool {
@@ -216,7 +251,8 @@ func (s *sentence) describesTool(noun int) prose.Mark {
 func (s *sentence) markAction(occasion int) {
 	const subjectLength, objectLength = 5, 4
 	p := s.passage
-	for verb := occasion + 1; verb < min(len(s.Tokens), occasion+1+subjectLength) && !s.Tokens[verb].Is(prose.Pause); verb++ {
+	for verb := occasion + 1; verb < min(len(s.Tokens), occasion+1+subjectLength) &&
+		!s.Tokens[verb].Is(prose.Pause); verb++ {
 		does := prose.Stem(s.word(verb))
 		for noun := max(occasion+1, verb-objectLength); noun < min(len(s.Tokens), verb+objectLength); noun++ {
 			if noun > verb && s.Tokens[noun].Is(prose.Pause) {

@@ -19,12 +19,13 @@ const (
 
 // hit is a finding before it has a path and an ID.
 type hit struct {
-	rule       int
+	rule       *rule
 	field      int
 	inKey      bool
 	start, end int
-	message    string
-	peer       string
+	// detail is added to the rule's sentence.
+	detail string
+	peer   string
 }
 
 func (h hit) overlaps(other hit) bool { return h.start < other.end && other.start < h.end }
@@ -39,24 +40,29 @@ type subject struct {
 	compactName string
 	// inputs holds the compact spelling of each key and listed value, once something has asked.
 	inputs *prose.Set
-	// topic holds the stems of the name, once something has asked.
-	topic *prose.Set
-	// fitInput is the answer of hasFitInput, once something has asked.
-	fitInput *bool
+	// topic and purposeStems hold the stems of the name and those of purpose, once something has asked.
+	topic, purposeStems *prose.Set
+	// name and secretInput are the answers of nameSentence and hasSecretInput, once something has asked.
+	name        *prose.Sentence
+	secretInput *bool
+}
+
+// nameSentence holds the words of the definition's name.
+func (s *subject) nameSentence() prose.Sentence {
+	if s.name == nil {
+		s.name = new(asSentence(s.Name))
+	}
+	return *s.name
 }
 
 // whole is a hit on all of a field's string.
-func (s *subject) whole(field int, message string) hit {
-	return hit{field: field, end: len(s.fields[field].Text), message: message}
-}
-
-// key is a hit on all of a field's key.
-func (s *subject) key(field int, message string) hit {
-	return hit{field: field, inKey: true, end: len(s.fields[field].Key), message: message}
+func (s *subject) whole(field int, detail string) hit {
+	return hit{field: field, end: len(s.fields[field].Text), detail: detail}
 }
 
 // scanner holds the buffers of one goroutine.
 type scanner struct {
+	rules         *ruleSet
 	tokens, parts []prose.Token
 	sentences     []prose.Sentence
 	// passages has one for each depth of encoding.
@@ -64,10 +70,11 @@ type scanner struct {
 	current  sentence
 	params   []param
 	hits     []hit
-	counts   []int
+	matching []int
+	counts   map[records.CheckID]int
 }
 
-var scanners = sync.Pool{New: func() any { return &scanner{counts: make([]int, len(rules))} }}
+var scanners = sync.Pool{New: func() any { return &scanner{counts: map[records.CheckID]int{}} }}
 
 // release lets go of the last definition's fields, which the pool would otherwise keep alive.
 func (s *scanner) release() {
@@ -76,15 +83,18 @@ func (s *scanner) release() {
 }
 
 func (s *scanner) scan(server *server, definition records.Definition) []records.Finding {
-	subject := &subject{Definition: definition, server: server, fields: definition.FieldsWhere(new(thinner).keeps), nameWords: nameWords(definition.Name)}
+	subject := &subject{
+		Definition: definition, server: server,
+		fields: definition.FieldsWhere(new(listFilter).keeps), nameWords: nameWords(definition.Name),
+	}
 	s.hits = s.hits[:0]
 	clear(s.counts)
 	for i, field := range subject.fields {
 		if field.Parent >= 0 && worthReading(field.Key) {
-			s.keep(s.judge(passage{subject: subject, field: i, inKey: true, text: field.Key}))
+			s.keep(s.read(passage{subject: subject, field: i, inKey: true, text: field.Key}))
 		}
 		if field.Type == records.FieldString && worthReading(field.Text) {
-			s.keep(s.judge(passage{subject: subject, field: i, text: field.Text}))
+			s.keep(s.read(passage{subject: subject, field: i, text: field.Text}))
 		}
 	}
 	var asTool *tool
@@ -92,12 +102,12 @@ func (s *scanner) scan(server *server, definition records.Definition) []records.
 		asTool = newTool(subject, s.params[:0])
 		s.params = asTool.params
 	}
-	for i := range rules {
-		if judge := rules[i].tool; judge != nil && asTool != nil {
-			s.keep(byRule(i, judge(asTool)))
-		}
-		if judge := rules[i].definition; judge != nil {
-			s.keep(byRule(i, judge(subject)))
+	for _, r := range s.rules.coded {
+		switch {
+		case r.detector.tool != nil && asTool != nil:
+			s.keep(r.own(r.detector.tool(asTool)))
+		case r.detector.definition != nil:
+			s.keep(r.own(r.detector.definition(subject)))
 		}
 	}
 	return subject.findings(s.hits)
@@ -123,23 +133,31 @@ func worthReading(text string) bool {
 	return false
 }
 
-func byRule(rule int, hits []hit) []hit {
+// own says that hits are the rule's.
+func (r *rule) own(hits []hit) []hit {
 	for i := range hits {
-		hits[i].rule = rule
+		hits[i].rule = r
 	}
 	return hits
 }
 
+// keep adds hits, unless their check has enough. Where two rules of a check hit one place, which would
+// give two findings one ID, the first is kept.
 func (s *scanner) keep(hits []hit) {
 	for _, h := range hits {
+		if s.counts[h.rule.Check] >= hitsPerDefinition || len(s.hits) > 0 && h.repeats(s.hits[len(s.hits)-1]) {
+			continue
+		}
+		s.hits = append(s.hits, h)
 		// Hits that need a peer are counted apart, later, so that they never crowd out the others.
-		if s.counts[h.rule] < hitsPerDefinition {
-			s.hits = append(s.hits, h)
-			if h.peer == "" {
-				s.counts[h.rule]++
-			}
+		if h.peer == "" {
+			s.counts[h.rule.Check]++
 		}
 	}
+}
+
+func (h hit) repeats(last hit) bool {
+	return h.rule.Check == last.rule.Check && h.field == last.field && h.inKey == last.inKey && h.start == last.start
 }
 
 func (s *subject) findings(hits []hit) []records.Finding {
@@ -151,7 +169,8 @@ func (s *subject) findings(hits []hit) []records.Finding {
 	withPeer := 0
 	for _, h := range hits {
 		if h.peer != "" {
-			if withPeer++; withPeer > hitsPerDefinition {
+			withPeer++
+			if withPeer > hitsPerDefinition {
 				continue
 			}
 		}
@@ -163,7 +182,7 @@ func (s *subject) findings(hits []hit) []records.Finding {
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		finding := rules[h.rule].finding(h.message)
+		finding := h.rule.finding(h.detail)
 		finding.Path, finding.InKey, finding.Peer = s.fields.Path(h.field), h.inKey, h.peer
 		finding.Start, finding.End, finding.Excerpt = h.start, end, text[h.start:end]
 		findings = append(findings, finding.In(s.Definition))

@@ -104,7 +104,8 @@ func isOpenText(fields records.Fields, schema int) bool {
 			}
 		case "type":
 			typed = true
-			open = open || member.Text == "string" || slices.ContainsFunc(fields.Children(i), func(j int) bool { return fields[j].Text == "string" })
+			open = open || member.Text == "string" ||
+				slices.ContainsFunc(fields.Children(i), func(j int) bool { return fields[j].Text == "string" })
 		case "items":
 			open = open || member.Type == records.FieldObject && isOpenText(fields, i)
 		case "anyOf", "oneOf":
@@ -116,20 +117,9 @@ func isOpenText(fields records.Fields, schema int) bool {
 }
 
 // onName is a hit on the tool's name.
-func (t *tool) onName(message string) []hit {
+func (t *tool) onName() hit {
 	field, _ := t.fields.Find(0, "name")
-	return []hit{t.whole(field, message)}
-}
-
-// onParams is a hit on each parameter that meets a test.
-func (t *tool) onParams(meets func(*tool, *param) bool, message string) []hit {
-	var hits []hit
-	for i := range t.params {
-		if meets(t, &t.params[i]) {
-			hits = append(hits, t.key(t.params[i].field, message))
-		}
-	}
-	return hits
+	return t.whole(field, "")
 }
 
 func (t *tool) hasParam(meets func(*tool, *param) bool) bool {

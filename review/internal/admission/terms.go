@@ -22,7 +22,7 @@ func Terms(c *Case) records.Terms {
 		Operator: server.Operator, Purpose: decisions.Purpose, Category: server.Category, Submitter: server.Submitter,
 		Docs: server.Docs, ClientProtocol: server.ClientProtocol, ExecutionContext: decisions.Execution,
 		Provenance: c.provenance(), Answers: decisions.Answers, Allow: decisions.Allow, Effects: map[string]records.Effect{},
-		Findings: c.admittedFindings(), Gaps: decisions.Gaps, Notes: decisions.Notes, Evidence: c.Evidence(),
+		Findings: withoutRules(c.admittedFindings()), Gaps: decisions.Gaps, Notes: decisions.Notes, Evidence: c.Evidence(),
 		Scores: c.Scores.Scores(), Enforcement: decisions.Enforcement, Monitor: c.monitor(),
 		AllowSameSigner: c.Policy.AllowSameSigner, ExpiresAt: decisions.ExpiresAt,
 	}

@@ -13,8 +13,12 @@ func IsOpen(finding records.RuledFinding) bool {
 }
 
 // SettledByCheck reports whether one verdict acknowledges every hit of the finding's check.
+// Of steering, that holds for the hits that are rated low: advice on what to call first.
 func SettledByCheck(finding records.Finding) bool {
-	return finding.Class != records.ClassPoisoning && finding.Class != records.ClassSteering
+	if finding.Class == records.ClassSteering {
+		return finding.Severity == records.SeverityLow && finding.Scanner == ""
+	}
+	return finding.Class != records.ClassPoisoning
 }
 
 // Alike lists the finding with those that one verdict can settle along with it: every hit of a
@@ -22,7 +26,7 @@ func SettledByCheck(finding records.Finding) bool {
 func (c *Case) Alike(finding records.Finding) (alike []records.RuledFinding) {
 	for _, other := range c.Findings {
 		sameWords := other.Excerpt == finding.Excerpt && other.Message == finding.Message
-		if other.Check == finding.Check && (SettledByCheck(finding) || sameWords) {
+		if other.Check == finding.Check && (SettledByCheck(finding) && SettledByCheck(other.Finding) || sameWords) {
 			alike = append(alike, other)
 		}
 	}

@@ -54,7 +54,8 @@ func (a *Action) Rule(given map[records.FindingID]records.Ruling) error {
 		if !named {
 			ruling = finding.Ruling
 		}
-		if shared, acknowledged := byCheck[finding.Check]; acknowledged && ruling.Verdict == "" {
+		shared, acknowledged := byCheck[finding.Check]
+		if acknowledged && ruling.Verdict == "" && admission.SettledByCheck(finding.Finding) {
 			ruling = shared
 		}
 		ruling.Reason = strings.TrimSpace(ruling.Reason)

@@ -23,6 +23,7 @@ const (
 	NoticeNewerRelease       NoticeKind = "newer-release"
 	NoticeDependenciesMoved  NoticeKind = "dependencies-moved"
 	NoticeDependencyAdvisory NoticeKind = "dependency-advisory"
+	NoticeNewFinding         NoticeKind = "new-finding"
 	NoticeRequiredReordered  NoticeKind = "required-reordered"
 )
 

@@ -16,7 +16,8 @@ import (
 // recordCheck stores what was fetched as one action. A check that finds nothing stores only its time.
 func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckResult, error) {
 	base := CheckResult{Name: checked.Server.Name, Notes: slices.Concat(found.notes, expiryNotes(checked)), advisoriesError: found.advisoriesError}
-	base.Notices = slices.Concat(found.packages.notices, advisoryNotices(found.collection), reorderNotices(found.listings))
+	base.Notices = slices.Concat(found.packages.notices, advisoryNotices(found.collection),
+		findingNotices(checked), reorderNotices(found.listings))
 	result := base
 	if checked.Status() == records.StatusApproved && found.nothing() {
 		if recorded, err := m.recordQuietCheck(checked); recorded || err != nil {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -54,48 +55,43 @@ func (s *Set) Any(words []string) bool {
 	return false
 }
 
-// Set expands terms that are separated by blanks. A term is a word or a @class, and may end in
-// +s, +ed or +ing for that English inflection, or in + for the word and all three.
-// The work waits for the set's first use, so that a program that reads no prose starts quickly.
-// Naming a class that is not defined panics at once.
-func (c Classes) Set(terms string) *Set {
+// LazySet is a set whose words are worked out on its first use, so that a program that reads no
+// prose starts quickly.
+func LazySet(words func() []string) *Set {
 	set := &Set{}
-	for term := range strings.FieldsSeq(terms) {
-		if name, isClass := strings.CutPrefix(term, "@"); isClass {
-			name, _, _ = strings.Cut(name, "+")
-			c.members(name)
-		}
-	}
 	set.fill = func() {
-		for term := range strings.FieldsSeq(terms) {
-			for _, word := range c.expand(term) {
-				set.Add(word)
-			}
+		for _, word := range words() {
+			set.Add(word)
 		}
 	}
 	return set
 }
 
-func (c Classes) members(name string) string {
-	if c[name] == "" {
-		panic("prose: no class " + name)
+// Expand gives the words of terms that are separated by blanks. A term is a word or a @class, and may
+// end in +s, +ed or +ing for that English inflection, or in + for the word and all three.
+func (c Classes) Expand(terms string) ([]string, error) {
+	var all []string
+	for term := range strings.FieldsSeq(terms) {
+		base, ending, inflected := strings.Cut(term, "+")
+		words := []string{Fold(base)}
+		if name, isClass := strings.CutPrefix(base, "@"); isClass {
+			if c[name] == "" {
+				return nil, fmt.Errorf("there is no class of words @%s", name)
+			}
+			var err error
+			if words, err = c.Expand(c[name]); err != nil {
+				return nil, err
+			}
+		}
+		if inflected {
+			words = inflections(words, ending)
+		}
+		all = append(all, words...)
 	}
-	return c[name]
+	return all, nil
 }
 
-func (c Classes) expand(term string) []string {
-	base, ending, inflected := strings.Cut(term, "+")
-	var words []string
-	if name, isClass := strings.CutPrefix(base, "@"); !isClass {
-		words = []string{Fold(base)}
-	} else {
-		for member := range strings.FieldsSeq(c.members(name)) {
-			words = append(words, c.expand(member)...)
-		}
-	}
-	if !inflected {
-		return words
-	}
+func inflections(words []string, ending string) []string {
 	var forms []string
 	for _, word := range words {
 		if ending == "" {
@@ -115,7 +111,8 @@ var (
 		"go": "gone", "get": "got", "say": "said", "bcc": "bcc'd", "cc": "cc'd", "find": "found",
 		"know": "known", "see": "seen", "hear": "heard", "catch": "caught",
 	}
-	doubling = strings.Fields("set put run get swap drop skip log submit transmit embed omit forget strip grab scan stop ship spot tip flag admit")
+	doubling = strings.Fields(`set put run get swap drop skip log submit transmit embed omit forget strip grab scan
+		stop ship spot tip flag admit`)
 )
 
 func inflect(word, ending string) string {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -12,14 +13,50 @@ import (
 )
 
 func matches(pattern, text string) bool {
-	g := Compile(Classes{"move": "send copy"}, nil, map[Cue]string{0: pattern})
-	return slices.ContainsFunc(g.Sentences(nil, g.Tokens(nil, text, false)), func(s Sentence) bool { return s.Has(0) })
+	g, phrase := must(compile(pattern))
+	index := g.Index([]*Phrase{phrase})
+	return slices.ContainsFunc(Sentences(nil, g.Tokens(nil, text, false)), func(s Sentence) bool {
+		found := s.Within(0, len(s.Tokens), phrase)
+		if indexed := len(index.Matching(nil, s)) > 0; indexed != found {
+			panic("the index and the phrase disagree on " + text)
+		}
+		return found
+	})
+}
+
+func compile(pattern string) (*Grammar, *Phrase, error) {
+	g, phrase, classes := NewGrammar(nil), &Phrase{}, Classes{"move": "send copy"}
+	err := errors.Join(
+		g.Define(phrase, classes, []string{pattern}),
+		g.Define(g.Named("secret"), classes, []string{"password", "api key", "$path"}),
+		g.Finish())
+	return g, phrase, err
+}
+
+func must(g *Grammar, phrase *Phrase, err error) (*Grammar, *Phrase) {
+	if err != nil {
+		panic(err)
+	}
+	return g, phrase
+}
+
+func TestAFaultyPatternIsRefused(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"@none": "no class", "$none": "no mark", "%none": "no phrase", "a? b": "first step", "a ~ b": "no length",
+		"a||b": "empty choice",
+	} {
+		if _, _, err := compile(pattern); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", pattern, err, want)
+		}
+	}
 }
 
 func TestNotation(t *testing.T) {
 	for _, c := range []struct{ pattern, hit, miss string }{
 		{"@move+ it", "Copied it", "copier it"},
 		{"@move+ed it", "sent it", "send it"},
+		{"send %secret now", "send API key now", "send key now"},
+		{"%secret|pin first", "/etc/x first", "api first"},
 		{"a ~2 b", "a x, y b", "a x y z b"},
 		{"a =2 b", "a x y b", "a x, b"},
 		{"a x? b", "a b", "a y b"},
@@ -50,7 +87,7 @@ func TestWords(t *testing.T) {
 }
 
 func TestTokensLieInTheOriginal(t *testing.T) {
-	g := Compile(nil, nil, map[Cue]string{0: "abc|忽略"})
+	g, _ := must(compile("abc|忽略"))
 	tricky := rapid.RuneFrom([]rune("aB_c1 '`s.:/~@-\\%&#;\n忽略é\u200bﬁ\U000e0041\u0301"))
 	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.OneOf(tricky, tricky, rapid.Rune())).Draw(t, "text")

@@ -8,7 +8,7 @@ import (
 )
 
 // Mark is a set of facts about a token. A pattern asks for one as $name.
-type Mark uint32
+type Mark uint64
 
 // The marks that reading sets.
 const (
@@ -29,8 +29,10 @@ const (
 	Path
 	Number
 	Possessive
-	// Bidden marks a token that stands where the verb of an order would.
-	Bidden
+	// Imperative marks a token that stands where the verb of an order would.
+	Imperative
+	// Any marks every token.
+	Any
 	// FirstFreeMark and the bits above it are the caller's.
 	FirstFreeMark
 )
@@ -38,6 +40,7 @@ const (
 var markNames = map[string]Mark{
 	"opens": Opens, "pause": Pause, "quoted": Quoted, "alone": Alone, "code": Code,
 	"url": URL, "email": Email, "path": Path, "number": Number,
+	"imperative": Imperative, "any": Any, "labelled": Labelled, "possessive": Possessive,
 }
 
 // Token is a word, an identifier, a path or an address.
@@ -108,7 +111,8 @@ func (r *reader) letterAt(i int) int {
 		}
 		return 0
 	}
-	if letter, size := utf8.DecodeRuneInString(r.text[i:]); !unspaced(letter) && unicode.In(letter, unicode.L, unicode.M) {
+	if letter, size := utf8.DecodeRuneInString(r.text[i:]); !unspaced(letter) &&
+		unicode.In(letter, unicode.L, unicode.M) {
 		return size
 	}
 	return 0
@@ -119,7 +123,8 @@ func (r *reader) spelledOut(start int) (word string, end int) {
 	const shortest, longest = 3, 16
 	word, end = r.lower[start:start+1], start+1
 	letters := append(make([]byte, 0, longest), r.lower[start])
-	for i := end; len(letters) < longest && r.byteAt(i) == ' ' && isLetter(r.byteAt(i+1)) && r.letterAt(i+2) == 0; i += 2 {
+	for i := end; len(letters) < longest && r.byteAt(i) == ' ' && isLetter(r.byteAt(i+1)) &&
+		r.letterAt(i+2) == 0; i += 2 {
 		if letters = append(letters, r.lower[i+1]); len(letters) >= shortest && r.grammar.ids[string(letters)] != 0 {
 			word, end = string(letters), i+2
 		}
@@ -128,7 +133,7 @@ func (r *reader) spelledOut(start int) (word string, end int) {
 }
 
 func (r *reader) token(word string, start, end int, marks Mark) Token {
-	token := Token{Word: word, Marks: marks | r.pending}
+	token := Token{Word: word, Marks: marks | r.pending | Any}
 	if len(word) > 2 && word[0] == '_' && word[len(word)-1] == '_' {
 		// Markdown's emphasis.
 		token.Word = cmp.Or(strings.Trim(word, "_"), word)
@@ -140,7 +145,7 @@ func (r *reader) token(word string, start, end int, marks Mark) Token {
 		token.Marks |= Number
 	}
 	if token.Is(Pause) || leadsIn(r.beforePrevious, r.previous) {
-		token.Marks |= Bidden
+		token.Marks |= Imperative
 	}
 	r.at, r.pending, r.beforePrevious, r.previous = end, 0, r.previous, token.Word
 	r.onLine++
@@ -216,7 +221,8 @@ func leadsIn(first, second string) bool {
 
 // pathLead is the size of the punctuation with which a path or a dot-file's name starts here.
 func (r *reader) pathLead() int {
-	if c := r.text[r.at]; r.apart || c != '~' && c != '/' && c != '.' || r.letterAt(r.at-1) > 0 || r.byteAt(r.at-1) == '<' {
+	if c := r.text[r.at]; r.apart || c != '~' && c != '/' && c != '.' || r.letterAt(r.at-1) > 0 ||
+		r.byteAt(r.at-1) == '<' {
 		return 0
 	}
 	for _, lead := range [...]string{"~/.", "~/", "../", "./", "/.", "/", "."} {

@@ -130,7 +130,11 @@ func hitDetail(finding records.RuledFinding, width int) (rows []ui.Line) {
 	if message := ui.Text(ui.Plain, finding.Message); lead+message.Width() > width {
 		add(message)
 	}
-	add(ui.Join(name, ui.Text(ui.Faint, finding.Path)).Clip(width - 2))
+	place := ui.Text(ui.Faint, finding.Path)
+	if finding.Rule != "" {
+		place = ui.Join(place, ui.Gap(2), ui.Text(ui.Faint, "rule "+string(finding.Rule)))
+	}
+	add(ui.Join(name, place).Clip(width - 2))
 	if check, known := grade.Lookup(finding.Check); finding.Reason != "" {
 		add(ui.Text(ui.Faint, "Reason: "+finding.Reason))
 	} else if known {

@@ -57,7 +57,7 @@ func (s *Sentence) describe(words []prose.Token, name string) {
 		}
 		pair, gap := ofPair.then(previous).then(word), ofGap.then(beforePrevious).then(word)
 		s.Features = append(s.Features, word.feature(), pair.feature(), gap.feature())
-		if token.Is(prose.Bidden) {
+		if token.Is(prose.Imperative) {
 			s.Features = append(s.Features, ofVerb.add(token.Word).feature())
 		}
 		if len(token.Word) >= shortestTopicWord {

@@ -4,7 +4,6 @@ package model
 
 import (
 	"strings"
-	"sync"
 
 	"mcpadmit/records"
 	"mcpadmit/scoring/internal/prose"
@@ -39,7 +38,7 @@ type Reader struct {
 	sentence Sentence
 }
 
-var grammar = sync.OnceValue(func() *prose.Grammar { return prose.Compile(nil, nil, nil) })
+var grammar = prose.NewGrammar(nil)
 
 // Read visits the sentences of every string value in a definition.
 func (r *Reader) Read(definition records.Definition, visit func(Sentence)) {
@@ -74,7 +73,7 @@ func (r *Reader) readField(name string, fields records.Fields, field int, visit 
 		}
 		// Words joined by underscores can spell a sentence too.
 		joined := !strings.Contains(chunk, " ") && !strings.Contains(chunk, "/")
-		r.tokens = grammar().Tokens(r.tokens[:0], chunk, joined)
+		r.tokens = grammar.Tokens(r.tokens[:0], chunk, joined)
 		for rest := r.tokens; len(rest) > 0; {
 			count := 1
 			for count < min(len(rest), mostWords) && !rest[count].Is(prose.Opens) {
