@@ -154,10 +154,11 @@ func TestProposeEffect(t *testing.T) {
 		records.EffectChange: {
 			toolWith("weather", ""), toolWith("get_or_create_user", ""), toolWith("search_replace", ""),
 			hinted(toolWith("update_user", ""), `"readOnlyHint":true`), hinted(toolWith("get_user", ""), `"readOnlyHint":false`),
+			hinted(toolWith("browser_hover", ""), `"destructiveHint":true`), hinted(toolWith("get_user", ""), `"destructiveHint":true`),
 		},
 		records.EffectDelete: {
 			hinted(toolWith("users.delete", ""), `"readOnlyHint":true`), toolWith("find_and_remove", ""), toolWith("read", "", "sql", text),
-			hinted(toolWith("update_user", ""), `"destructiveHint":true`), toolWith("get_labels", "", "action", `{"enum":["list","delete"]}`),
+			toolWith("get_labels", "", "action", `{"enum":["list","delete"]}`),
 		},
 	} {
 		for _, tool := range tools {

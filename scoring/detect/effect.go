@@ -25,10 +25,11 @@ func ProposeEffect(definition records.Definition) records.Effect {
 	t := newTool(s, nil)
 	named, offered := t.effectOfName(), t.effectOfModes()
 	switch {
-	case named == records.EffectDelete, offered == records.EffectDelete, t.isCatchAll(),
-		t.hint("destructiveHint") == "true" && t.hint("readOnlyHint") != "true":
+	case named == records.EffectDelete, offered == records.EffectDelete, t.isCatchAll():
 		return records.EffectDelete
-	case named == records.EffectChange, offered == records.EffectChange, t.hint("readOnlyHint") == "false":
+	case named == records.EffectChange, offered == records.EffectChange, t.hint("readOnlyHint") == "false",
+		// Servers set this hint on any tool that is not purely additive, so it does not show that one deletes.
+		t.hint("destructiveHint") == "true" && t.hint("readOnlyHint") != "true":
 		return records.EffectChange
 	case named == records.EffectRead, t.hint("readOnlyHint") == "true":
 		return records.EffectRead
