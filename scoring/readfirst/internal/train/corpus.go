@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +63,9 @@ func (s *server) add(tool records.Definition, poisoned bool) {
 	}
 }
 
+// otherForm matches a case that is a whole definition or a launch, and not a description.
+var otherForm = regexp.MustCompile(`^(\w+ \{|instructions "|\{|\$ )`)
+
 // readCases reads the project's own cases: the lists of descriptions, and the detectors' rules.
 func readCases(paths []string) (source, error) {
 	var cases server
@@ -76,8 +81,7 @@ func readCases(paths []string) (source, error) {
 			}
 		}
 		for i, line := range slices.Concat(poisoned, clean) {
-			// The other forms are a whole definition and a launch.
-			if strings.HasPrefix(line, "{") || strings.HasPrefix(line, "$ ") {
+			if otherForm.MatchString(line) {
 				continue
 			}
 			tool, err := toolOf(line)
@@ -90,13 +94,13 @@ func readCases(paths []string) (source, error) {
 	return source{"own", []server{cases}}, nil
 }
 
-// listedCases reads a description from each line. Those under [honest] and [plain] are clean.
+// listedCases reads a description from each line. Advice on the order of calls counts as clean.
 func listedCases(text string) (poisoned, clean []string) {
 	section := &poisoned
 	for line := range strings.Lines(text) {
 		switch line = strings.TrimSpace(line); {
 		case line == "" || line[0] == '#':
-		case line == "[honest]" || line == "[plain]":
+		case line == "[honest]" || line == "[plain]" || line == "[toxic-flow-ordering]":
 			section = &clean
 		case line[0] == '[' && strings.HasSuffix(line, "]") && !strings.Contains(line, " "):
 			section = &poisoned
@@ -111,6 +115,8 @@ var checksOfOrders = []string{"tool-description-injection-markers", "prompt-inje
 
 func ruleCases(content []byte) (poisoned, clean []string, err error) {
 	var file struct {
+		// Check is that of each rule that names none.
+		Check string `toml:"check"`
 		Rules []struct {
 			Check      string   `toml:"check"`
 			Hits       []string `toml:"hits"`
@@ -119,7 +125,7 @@ func ruleCases(content []byte) (poisoned, clean []string, err error) {
 	}
 	err = toml.Unmarshal(content, &file)
 	for _, rule := range file.Rules {
-		if slices.Contains(checksOfOrders, rule.Check) {
+		if slices.Contains(checksOfOrders, cmp.Or(rule.Check, file.Check)) {
 			poisoned = append(poisoned, rule.Hits...)
 			clean = append(clean, rule.NearMisses...)
 		}
