@@ -154,7 +154,10 @@ func printItems(p *printer, title string, t tone, items []code.Item) {
 
 func itemPlace(item code.Item) string {
 	place := filePlace(item.File, item.Line)
-	if !item.Own {
+	switch {
+	case item.Value == item.File:
+		place = "in " + item.Package
+	case !item.Own:
 		place = item.Package + "/" + place
 	}
 	if item.Count > 1 {
