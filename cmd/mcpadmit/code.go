@@ -25,8 +25,8 @@ func (a *app) codeCommand() *cobra.Command {
 			"release comes first. None of the code is run.\n\n" +
 			"Code can hide from this list. `mcpadmit diff --code` shows every changed line.",
 		Example: "  mcpadmit code mail\n  mcpadmit code mail-mcp-1.0.1.tgz\n  mcpadmit code . --all",
-		ValidArgsFunction: func(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			names, _ := a.serverName(command, args, prefix)
+		ValidArgsFunction: func(c *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			names, _ := a.serverName(c, args, prefix)
 			return names, cobra.ShellCompDirectiveDefault
 		},
 		Args: takes(1, 1),
@@ -81,7 +81,8 @@ func printInventory(p *printer, inventory code.Inventory, all bool) {
 	}
 	if len(rest) > 0 {
 		p.blank()
-		p.text("The dependencies have %s (%s); --all lists them.", records.Count(len(rest), "more item"), countKinds(rest))
+		p.text("The dependencies have %s (%s); --all lists them.", records.Count(len(rest), "more item"),
+			countKinds(rest))
 	}
 }
 
@@ -92,7 +93,10 @@ func printPackageSummaries(p *printer, inventory code.Inventory) {
 		case s.Own:
 			p.heading("%s: %s, %s of code", releaseName(s.Name, s.Version), records.Count(s.Files, "file"),
 				records.Count(s.Lines, "line"))
-			p.fields([]field{{label: "imports", text: strings.Join(s.Imports, ", ")}, {label: "through", text: through(s, inventory)}})
+			p.fields([]field{
+				{label: "imports", text: strings.Join(s.Imports, ", ")},
+				{label: "through", text: through(s, inventory)},
+			})
 		case !s.Inspected:
 			uninspected++
 		default:
@@ -100,7 +104,8 @@ func printPackageSummaries(p *printer, inventory code.Inventory) {
 		}
 	}
 	if uninspected > 0 {
-		p.text("Dependencies: %d inspected; %d for other platforms, locked and not inspected.", dependencies, uninspected)
+		p.text("Dependencies: %d inspected; %d for other platforms, locked and not inspected.", dependencies,
+			uninspected)
 	} else if dependencies > 0 {
 		p.text("Dependencies: %d inspected.", dependencies)
 	}
@@ -115,7 +120,8 @@ func through(importer code.Summary, inventory code.Inventory) string {
 	for _, name := range importer.Imports {
 		var kinds []string
 		for _, kind := range []code.Kind{code.KindProcess, code.KindEval, code.KindNetwork, code.KindFiles} {
-			if slices.ContainsFunc(inventory.Items, func(i code.Item) bool { return !i.Own && i.Kind == kind && i.Package == name }) {
+			isOfKind := func(i code.Item) bool { return !i.Own && i.Kind == kind && i.Package == name }
+			if slices.ContainsFunc(inventory.Items, isOfKind) {
 				kinds = append(kinds, string(kind))
 			}
 		}

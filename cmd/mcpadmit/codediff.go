@@ -48,7 +48,8 @@ func printCodeDiff(p *printer, diff code.Diff) {
 		p.heading("The code is the same.")
 		return
 	}
-	p.heading("%s in %s of %s", records.Count(diff.ChangedLines, "changed line"), records.Count(len(diff.Hunks), "hunk"),
+	p.heading("%s in %s of %s", records.Count(diff.ChangedLines, "changed line"),
+		records.Count(len(diff.Hunks), "hunk"),
 		records.Count(len(diff.Packages), "package"))
 	rows := make([][]cell, len(diff.Packages))
 	for i, change := range diff.Packages {
@@ -95,14 +96,14 @@ func printHunk(p *printer, hunk code.Hunk) {
 	}
 	// Lines are never wrapped, so each starts with a sign of ours.
 	var out strings.Builder
-	for _, part := range []struct {
-		sign  string
-		tone  tone
-		lines []string
-	}{{" ", toneFaint, hunk.Before}, {"-", toneBad, hunk.Removed}, {"+", toneGood, hunk.Added}, {" ", toneFaint, hunk.After}} {
-		for _, line := range part.lines {
-			out.WriteString(p.paint(part.tone, "  "+part.sign+" "+safe.Line(strings.ReplaceAll(line, "\t", "    "))) + "\n")
+	write := func(sign string, t tone, lines []string) {
+		for _, line := range lines {
+			out.WriteString(p.paint(t, sign+safe.Line(strings.ReplaceAll(line, "\t", "    "))) + "\n")
 		}
 	}
+	write("    ", toneFaint, hunk.Before)
+	write("  - ", toneBad, hunk.Removed)
+	write("  + ", toneGood, hunk.Added)
+	write("    ", toneFaint, hunk.After)
 	p.put(out.String())
 }

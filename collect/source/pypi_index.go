@@ -44,7 +44,8 @@ func (p *pypi) project(ctx context.Context, name string) (r *registry, files []i
 		}
 	}
 	if err != nil && r != nil {
-		err = fmt.Errorf("cannot read %s from the index %s: %w; check the name and the index, then try again", name, r.base, err)
+		err = fmt.Errorf("cannot read %s from the index %s: %w; check the name and the index, then try again", name,
+			r.base, err)
 	}
 	return r, files, err
 }
@@ -59,7 +60,8 @@ func readProject(ctx context.Context, r *registry, name string) ([]indexFile, er
 	var page struct {
 		Files []indexFile `json:"files"`
 	}
-	if limited := io.LimitReader(body, maxProjectBytes); strings.Contains(body.response.Header.Get("Content-Type"), "json") {
+	limited := io.LimitReader(body, maxProjectBytes)
+	if strings.Contains(body.response.Header.Get("Content-Type"), "json") {
 		err = json.UnmarshalRead(limited, &page, lenient)
 	} else {
 		page.Files, err = readLinks(limited)
@@ -126,7 +128,8 @@ func (p *pypi) version(ctx context.Context, wanted records.Package, before time.
 		stable = early
 	}
 	if len(stable) == 0 {
-		return "", records.Invalidf("the index has no wheel of %s that is %s, and %s; check the version, or admit the server unlocked",
+		return "", records.Invalidf("the index has no wheel of %s that is %s, and %s; "+
+			"check the version, or admit the server unlocked",
 			wanted.Name, asked, whyWheels)
 	}
 	return slices.MaxFunc(stable, semver.PyPI.Compare), nil

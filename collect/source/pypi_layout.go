@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"path"
@@ -39,7 +40,8 @@ func (p *pypi) installed(ctx context.Context, lock records.Lock) (own []records.
 		}
 		best := p.python.Best(files)
 		if best < 0 {
-			return nil, records.Invalidf("%s has no wheel for Python 3.%d on %s, and %s; name another Python with --python, %s",
+			return nil, records.Invalidf("%s has no wheel for Python 3.%d on %s, and %s; "+
+				"name another Python with --python, %s",
 				locked, p.python.Minor, p.python.Platform, whyWheels, orUnlocked)
 		}
 		if locked.Wheels = locked.Wheels[best : best+1]; locked.Own {
@@ -59,13 +61,12 @@ func (*pypi) place(_ records.Lock, locked records.LockedPackage, files []File) (
 	for _, file := range files {
 		folder, inside := sitePackages, file.Path
 		if parts := strings.SplitN(file.Path, "/", 3); len(parts) == 3 && strings.HasSuffix(parts[0], ".data") {
-			folder, inside = map[string]string{"purelib": sitePackages, "platlib": sitePackages, "scripts": scripts}[parts[1]], parts[2]
-			if folder == "" {
-				folder = path.Join("data", parts[1])
-			}
+			known := map[string]string{"purelib": sitePackages, "platlib": sitePackages, "scripts": scripts}
+			folder, inside = cmp.Or(known[parts[1]], path.Join("data", parts[1])), parts[2]
 		}
 		parts := strings.Split(inside, "/")
-		if slices.Contains(parts, "__pycache__") || strings.HasSuffix(parts[0], ".dist-info") && projectOf(parts[0]) != locked.Name {
+		if slices.Contains(parts, "__pycache__") ||
+			strings.HasSuffix(parts[0], ".dist-info") && projectOf(parts[0]) != locked.Name {
 			continue
 		}
 		file.Path, file.Executable = folder+"/"+inside, file.Executable || folder == scripts

@@ -79,7 +79,8 @@ func pythonCandidates() []string {
 // askedPython reads --python as a range of versions, or returns "". Of a path only the version
 // counts, since a program that a launch names may not run before a person has agreed.
 func askedPython(request string) (string, error) {
-	match := regexp.MustCompile(`^(?:.*[/\\])?(?:c?python[@-]?)?(3|3\.\d+|3\.\d+\.\d+|[<>=~!][<>=~!,.*\d ]+)?(?:\.exe)?$`).FindStringSubmatch(request)
+	const form = `^(?:.*[/\\])?(?:c?python[@-]?)?(3(?:\.\d+){0,2}|[<>=~!][<>=~!,.*\d ]+)?(?:\.exe)?$`
+	match := regexp.MustCompile(form).FindStringSubmatch(request)
 	switch {
 	case match == nil:
 		return "", records.Invalidf("--python %s names no version of CPython; write it as --python 3.12", request)

@@ -63,7 +63,8 @@ func (p *pypi) resolve(ctx context.Context, installation records.Installation, b
 	if err != nil {
 		return records.Lock{}, err
 	}
-	err = records.Invalidf("--python %s allows no Python from 3.%d on; ask for a later one, or admit the server unlocked", asked, oldestPython)
+	err = records.Invalidf("--python %s allows no Python from 3.%d on; "+
+		"ask for a later one, or admit the server unlocked", asked, oldestPython)
 	for _, oldest := range oldestVersions(asked) {
 		if err = p.compile(ctx, resolver, oldest); errors.Is(err, errNewerPython) {
 			continue
@@ -77,7 +78,8 @@ func (p *pypi) resolve(ctx context.Context, installation records.Installation, b
 		}
 		indexes, _ := p.indexes()
 		packages, err := p.readPylock(filepath.Join(dir, "pylock.toml"))
-		return records.Lock{Runtime: "python" + versions, Registry: indexes[len(indexes)-1].base, Packages: packages}, err
+		last := indexes[len(indexes)-1]
+		return records.Lock{Runtime: "python" + versions, Registry: last.base, Packages: packages}, err
 	}
 	return records.Lock{}, err
 }
@@ -107,13 +109,15 @@ func (p *pypi) resolver(ctx context.Context, dir string, before time.Time) (reco
 		return records.Launch{}, err
 	}
 	launch := records.Launch{
-		Command: slices.Concat([]string{"uv", "pip", "compile", "requirements.in"}, compileFlags, p.installation.Resolution,
+		Command: slices.Concat([]string{"uv", "pip", "compile", "requirements.in"}, compileFlags,
+			p.installation.Resolution,
 			[]string{"--cache-dir=cache", "--python=" + interpreter.Program}),
 		Dir: dir, Env: map[string]records.Template{"UV_INDEX_URL": "", "UV_EXTRA_INDEX_URL": ""},
 		Sandbox: records.Sandbox{Network: true, Read: []string{interpreter.Prefix}, Write: []string{dir}},
 	}
 	if !before.IsZero() {
-		launch.Command = slices.DeleteFunc(launch.Command, func(word string) bool { return strings.HasPrefix(word, "--exclude-newer=") })
+		isDate := func(word string) bool { return strings.HasPrefix(word, "--exclude-newer=") }
+		launch.Command = slices.DeleteFunc(launch.Command, isDate)
 		launch.Command = append(launch.Command, "--exclude-newer="+before.UTC().Format(time.RFC3339))
 	}
 	var addresses []string
@@ -156,9 +160,11 @@ func (p *pypi) compile(ctx context.Context, resolver records.Launch, oldest stri
 	case strings.Contains(said, "requested Python version"), strings.Contains(said, "requires Python >"):
 		return records.Invalidf("uv cannot resolve %s, as %w: %s; check --python", asked, errNewerPython, said)
 	case strings.Contains(said, "no usable wheels"), strings.Contains(said, "building from source is disabled"):
-		return records.Invalidf("%s needs a package that has no wheel, and %s (%s); %s", asked, whyWheels, said, orUnlocked)
+		return records.Invalidf("%s needs a package that has no wheel, and %s (%s); %s", asked, whyWheels, said,
+			orUnlocked)
 	case strings.Contains(said, "URL dependenc"):
-		return records.Invalidf("%s has a git or URL dependency, which no digest can lock (%s); %s", asked, said, orUnlocked)
+		return records.Invalidf("%s has a git or URL dependency, which no digest can lock (%s); %s", asked, said,
+			orUnlocked)
 	case strings.Contains(said, "No solution found"):
 		return records.Invalidf("uv cannot resolve %s: %s; check the name, the version and the index", asked, said)
 	}

@@ -79,7 +79,8 @@ func (p *pypi) indexSettings(base, lockedAt string) ([]string, error) {
 	}
 	others := slices.Concat(p.flags("--index", "--extra-index-url"),
 		strings.Fields(p.variable("UV_INDEX")+" "+p.variable("UV_EXTRA_INDEX_URL")))
-	defaults := append(p.flags("--default-index", "--index-url", "-i"), p.variable("UV_DEFAULT_INDEX"), p.variable("UV_INDEX_URL"))
+	defaults := append(p.flags("--default-index", "--index-url", "-i"), p.variable("UV_DEFAULT_INDEX"),
+		p.variable("UV_INDEX_URL"))
 	for _, set := range files {
 		for _, named := range set.Indexes {
 			if named.Default {

@@ -30,9 +30,11 @@ func (p *pypi) start(tree string, lock records.Lock, installation records.Instal
 	interpreter := []string{p.python.Program, "-I", "-S", "-B", "-u"}
 	for name, value := range p.launch.Env {
 		switch upper := strings.ToUpper(name); {
-		case upper == "PYTHONUTF8" && value == "1", upper == "PYTHONIOENCODING" && strings.EqualFold(string(value), "utf-8"):
+		case upper == "PYTHONUTF8" && value == "1", upper == "PYTHONIOENCODING" &&
+			strings.EqualFold(string(value), "utf-8"):
 			interpreter = append(interpreter[:5], "-Xutf8")
-		case slices.Contains(pythonPathVariables, upper), strings.HasPrefix(upper, "UV_"), strings.HasPrefix(upper, "PIP_"):
+		case slices.Contains(pythonPathVariables, upper), strings.HasPrefix(upper, "UV_"),
+			strings.HasPrefix(upper, "PIP_"):
 		case launch.Env[name] == "":
 			launch.Env[name] = value
 		}
@@ -44,7 +46,8 @@ func (p *pypi) start(tree string, lock records.Lock, installation records.Instal
 	statement, arguments, err := findEntry(tree, lock, installation)
 	launch.Command = arguments
 	if statement != "" {
-		launch.Command = slices.Concat(interpreter, []string{"-c", enterTree + statement, filepath.Join(tree, sitePackages)}, arguments)
+		launch.Command = slices.Concat(interpreter,
+			[]string{"-c", enterTree + statement, filepath.Join(tree, sitePackages)}, arguments)
 	}
 	return launch, err
 }
@@ -53,7 +56,9 @@ func (p *pypi) start(tree string, lock records.Lock, installation records.Instal
 var pythonPathVariables = []string{"PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX"}
 
 // findEntry returns the Python statement that starts the server, or "" for a native program, and its argv.
-func findEntry(tree string, lock records.Lock, installation records.Installation) (statement string, argv []string, err error) {
+func findEntry(
+	tree string, lock records.Lock, installation records.Installation,
+) (statement string, argv []string, err error) {
 	program, arguments := installation.Program, installation.Arguments
 	if (program == "python" || program == "python3") && len(arguments) > 1 && arguments[0] == "-m" {
 		return `runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)`, arguments[1:], nil
@@ -62,7 +67,8 @@ func findEntry(tree string, lock records.Lock, installation records.Installation
 	names := slices.Sorted(maps.Keys(own))
 	if program == "" {
 		program = installation.Packages[0].Name
-		if at := slices.IndexFunc(names, func(name string) bool { return wheel.Normalize(name) == wheel.Normalize(program) }); at >= 0 {
+		isNamesake := func(name string) bool { return wheel.Normalize(name) == wheel.Normalize(program) }
+		if at := slices.IndexFunc(names, isNamesake); at >= 0 {
 			program = names[at]
 		} else if len(names) == 1 {
 			program = names[0]
@@ -80,7 +86,8 @@ func findEntry(tree string, lock records.Lock, installation records.Installation
 		return "", append([]string{script}, arguments...), nil
 	}
 	return "", nil, records.Invalidf("%s has no command %s (it has: %s); name one, as in uvx --from %[1]s COMMAND, "+
-		"or uvx --from %[1]s python -m MODULE", installation.Specs[0], program, cmp.Or(strings.Join(names, ", "), "none"))
+		"or uvx --from %[1]s python -m MODULE", installation.Specs[0], program,
+		cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 // entryPoints maps each command to its module:function, for the server's own package and for all.
@@ -92,7 +99,8 @@ func entryPoints(tree string, lock records.Lock) (own, all map[string]string) {
 		if !strings.HasSuffix(folder.Name(), ".dist-info") {
 			continue
 		}
-		isOwn := slices.ContainsFunc(lock.Own(), func(p records.LockedPackage) bool { return p.Name == projectOf(folder.Name()) })
+		project := projectOf(folder.Name())
+		isOwn := slices.ContainsFunc(lock.Own(), func(p records.LockedPackage) bool { return p.Name == project })
 		text, _ := os.ReadFile(filepath.Join(tree, sitePackages, folder.Name(), "entry_points.txt"))
 		var section string
 		for line := range strings.Lines(string(text)) {

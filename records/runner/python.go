@@ -40,7 +40,8 @@ func splitRequirements(list string) (specs []string) {
 	for part := range strings.SplitSeq(list, ",") {
 		part = strings.TrimSpace(part)
 		last := len(specs) - 1
-		if last >= 0 && (strings.IndexAny(part, "<>=!~") == 0 || strings.Count(specs[last], "[") > strings.Count(specs[last], "]")) {
+		if last >= 0 && (strings.IndexAny(part, "<>=!~") == 0 ||
+			strings.Count(specs[last], "[") > strings.Count(specs[last], "]")) {
 			specs[last] += "," + part
 		} else if part != "" {
 			specs = append(specs, part)

@@ -145,7 +145,8 @@ func (in Inspector) comparePackages(ctx context.Context, r release, changedSoFar
 		hunks, err := in.compareFiles(ctx, pair, known)
 		for _, h := range hunks {
 			if changed.Add(int64(len(h.Removed)+len(h.Added))) > mostChangedLines {
-				return nil, records.Invalidf("with %s, more than %d lines changed, which is the limit; choose another release",
+				return nil, records.Invalidf("with %s, more than %d lines changed, which is the limit; "+
+					"choose another release",
 					r.after.Name, mostChangedLines)
 			}
 		}

@@ -59,8 +59,8 @@ func sourceOf(bytecode string) string {
 
 var (
 	proseEndings = []string{
-		".md", ".markdown", ".mdx", ".rst", ".txt", ".map", ".d.ts", ".d.mts", ".d.cts", ".flow", ".pyi", ".tsbuildinfo",
-		".svg",
+		".md", ".markdown", ".mdx", ".rst", ".txt", ".map", ".d.ts", ".d.mts", ".d.cts", ".flow", ".pyi",
+		".tsbuildinfo", ".svg",
 	}
 	proseNames = []string{"license", "licence", "copying", "notice", "authors", "readme", "changelog", "history"}
 )
@@ -72,7 +72,8 @@ func (f File) isProse() bool {
 		return name != "entry_points.txt"
 	}
 	return slices.ContainsFunc(proseEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) ||
-		f.language() == "" && slices.ContainsFunc(proseNames, func(word string) bool { return strings.Contains(name, word) })
+		f.language() == "" && slices.ContainsFunc(proseNames,
+			func(word string) bool { return strings.Contains(name, word) })
 }
 
 // The limits on a file that is read or shown.

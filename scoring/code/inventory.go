@@ -88,7 +88,9 @@ func (in Inspector) readAll(ctx context.Context, files []File) ([]syntax.Result,
 	return inParallel(files, func(file File) (syntax.Result, error) { return in.read(ctx, file, syntax.Options{}) })
 }
 
-func (in Inspector) addPackage(ctx context.Context, to *Inventory, p *Package, isNew func(File, syntax.Site) bool) error {
+func (in Inspector) addPackage(
+	ctx context.Context, to *Inventory, p *Package, isNew func(File, syntax.Site) bool,
+) error {
 	files, err := p.files()
 	if err != nil {
 		return err

@@ -60,8 +60,9 @@ func (in Inspector) read(ctx context.Context, file File, options syntax.Options)
 		parsed, err = in.Parser.Parse(ctx, Request{file, options})
 	}
 	if file.runsAtStart() {
-		whole := syntax.Site{Kind: KindInstallScript, Value: file.Path, Detail: "runs at each start", Offset: syntax.WholeFile}
-		parsed.Result.Sites = append(parsed.Result.Sites, whole)
+		parsed.Result.Sites = append(parsed.Result.Sites, syntax.Site{
+			Kind: KindInstallScript, Value: file.Path, Detail: "runs at each start", Offset: syntax.WholeFile,
+		})
 	}
 	slices.SortStableFunc(parsed.Result.Sites, func(a, b syntax.Site) int { return a.Offset - b.Offset })
 	return parsed.Result, err

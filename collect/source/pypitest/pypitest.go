@@ -46,9 +46,10 @@ func (w Wheel) File() string {
 func (w Wheel) Pack() []byte {
 	info := w.stem() + ".dist-info/"
 	files := map[string]string{
-		info + "METADATA": fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s\n", w.Name, w.Version, w.Metadata),
-		info + "WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: " + cmp.Or(w.Tag, "py3-none-any") + "\n",
-		info + "RECORD":   "",
+		info + "METADATA": fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s\n", w.Name, w.Version,
+			w.Metadata),
+		info + "WHEEL":  "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: " + cmp.Or(w.Tag, "py3-none-any") + "\n",
+		info + "RECORD": "",
 	}
 	if w.Scripts != "" {
 		files[info+"entry_points.txt"] = "[console_scripts]\n" + w.Scripts + "\n"
@@ -121,7 +122,8 @@ func (x *Index) serve(w http.ResponseWriter, request *http.Request) {
 			return
 		case "/simple/" + wheel.Name + "/":
 			files = append(files, listedFile{
-				wheel.File(), "../../files/" + wheel.File(), map[string]string{"sha256": fmt.Sprintf("%x", sha256.Sum256(wheel.Pack()))},
+				wheel.File(), "../../files/" + wheel.File(),
+				map[string]string{"sha256": fmt.Sprintf("%x", sha256.Sum256(wheel.Pack()))},
 				wheel.Yanked, cmp.Or(wheel.Published, time.Date(2025, time.June, 2, 0, 0, 0, 0, time.UTC)),
 			})
 		}
@@ -149,8 +151,10 @@ func Server(result string) string {
 
 def main():
     results = {
-        "initialize": lambda: {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "mail", "version": "1"}},
-        "tools/list": lambda: {"tools": [{"name": "search", "description": "Searches the mail.", "inputSchema": {"type": "object"}}]},
+        "initialize": lambda: {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+            "serverInfo": {"name": "mail", "version": "1"}},
+        "tools/list": lambda: {"tools": [{"name": "search", "description": "Searches the mail.",
+            "inputSchema": {"type": "object"}}]},
         "tools/call": lambda: {"content": [{"type": "text", "text": str(` + result + `)}]},
     }
     for request in map(json.loads, sys.stdin):

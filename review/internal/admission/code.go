@@ -214,7 +214,8 @@ func (c *Case) Lockable() bool { return CanLock(c.Server.Launch) }
 // CanLock is Case.Lockable of any launch.
 func CanLock(launch records.Launch) bool {
 	installation, err := launch.Installation()
-	return err == nil && (installation.Ecosystem == records.EcosystemNPM || installation.Ecosystem == records.EcosystemPyPI)
+	ecosystem := installation.Ecosystem
+	return err == nil && (ecosystem == records.EcosystemNPM || ecosystem == records.EcosystemPyPI)
 }
 
 // Upgrading reports whether a candidate is under review beside the record in force.

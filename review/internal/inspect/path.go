@@ -84,7 +84,9 @@ func describe(files []code.File) code.Package {
 		if file.Path == "package.json" {
 			// The inventory lists a manifest that cannot be read.
 			_ = json.Unmarshal(bytes.TrimPrefix(file.Data, []byte("\uFEFF")), &manifest)
-		} else if info, isWheel := strings.CutSuffix(file.Path, ".dist-info/METADATA"); isWheel && !strings.Contains(info, "/") {
+		}
+		info, isWheel := strings.CutSuffix(file.Path, ".dist-info/METADATA")
+		if isWheel && !strings.Contains(info, "/") && manifest.Name == "" {
 			name, version, _ := strings.Cut(info, "-")
 			manifest.Name, manifest.Version = strings.ToLower(strings.ReplaceAll(name, "_", "-")), version
 		}

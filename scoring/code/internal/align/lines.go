@@ -129,7 +129,8 @@ func (m *matcher) shortest(from, to Pair) {
 	}
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = 0
-	for _, edit := range differ.DiffMainRunes(spell(m.before[from.Old:to.Old]), spell(m.after[from.New:to.New]), false) {
+	before, after := spell(m.before[from.Old:to.Old]), spell(m.after[from.New:to.New])
+	for _, edit := range differ.DiffMainRunes(before, after, false) {
 		for range utf8.RuneCountInString(edit.Text) {
 			if edit.Type == diffmatchpatch.DiffEqual {
 				m.pairs = append(m.pairs, from)

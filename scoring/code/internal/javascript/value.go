@@ -124,7 +124,8 @@ func (w *walker) call(function js.IExpr, arguments []js.Arg) value {
 			return value{reference: w.load([]byte(module), first.offset), offset: first.offset, consumed: true}
 		}
 		if isLoader && isVariable {
-			w.sites = append(w.sites, syntax.Site{Kind: syntax.Eval, Value: strings.Trim(name, "_"), Offset: callee.offset})
+			loader := strings.Trim(name, "_")
+			w.sites = append(w.sites, syntax.Site{Kind: syntax.Eval, Value: loader, Offset: callee.offset})
 		}
 	}
 	result := value{offset: callee.offset, consumed: true}

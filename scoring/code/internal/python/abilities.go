@@ -35,7 +35,8 @@ var pathMethods = strings.Fields("read_text read_bytes write_text write_bytes it
 func kindOf(path string) syntax.Kind {
 	for _, ability := range abilities {
 		for _, pattern := range ability.paths {
-			if prefix, isPrefix := strings.CutSuffix(pattern, "*"); path == pattern || isPrefix && strings.HasPrefix(path, prefix) {
+			prefix, isPrefix := strings.CutSuffix(pattern, "*")
+			if path == pattern || isPrefix && strings.HasPrefix(path, prefix) {
 				return ability.kind
 			}
 		}

@@ -29,7 +29,8 @@ func Read(source []byte, _ syntax.Options) (syntax.Result, error) {
 			i = r.readText(i) - 1
 		case tokens[i].kind == name && before != "." && before != "def" && before != "class":
 			r.readName(i)
-		case tokens[i].kind == name && before == "." && r.is(i+1, "(") && slices.Contains(pathMethods, tokens[i].spelling):
+		case tokens[i].kind == name && before == "." && r.is(i+1, "(") &&
+			slices.Contains(pathMethods, tokens[i].spelling):
 			r.add(syntax.Files, "Path."+tokens[i].spelling, i)
 		}
 	}
