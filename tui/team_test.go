@@ -51,3 +51,22 @@ func TestEachSelectedCommandNeedsItsOwnConsent(t *testing.T) {
 	page := string(got(os.ReadFile(o.path("all.md"))))
 	d.require(strings.Count(page, "# Admission record") == len(got(o.QueueWhere(review.Filter{}))), "the export is %s", page)
 }
+
+func TestCheckingAllAsksAboutEachCommandThatLacksConsent(t *testing.T) {
+	o := newOffice(t)
+	o.approved("remote", "gate", search)
+	listing := o.write("tools.json", got(records.Encode(map[string][]records.RawJSON{"tools": {search}})))
+	for _, name := range []string{"first", "second"} {
+		spec := o.write(name+".json", got(records.Encode(sample.Spec{Tools: []records.RawJSON{search}})))
+		got(o.Add(records.Server{Name: name, Launch: records.Launch{Command: childCommand("sample", spec)}}))
+		got(o.Capture(t.Context(), name, review.Capture{Files: []string{listing}}))
+		sheet := o.stored(name).Worksheet()
+		sheet.ExecutionContext.Sandbox, sheet.ExecutionContext.PackageDigest = "none", "sha256:"+strings.Repeat("a", 64)
+		sheet.Gaps.SourceReview = "It is a sample."
+		got(o.ApplyWorksheet(name, got(records.Encode(sheet))))
+		o.complete(name, "gate")
+		got(o.Sign(name, review.Signing{Role: records.RoleSecurity}))
+		got(o.As(owner).Sign(name, review.Signing{Role: records.RoleOwner}))
+	}
+	o.open("").press("R").shows("list first?").until("list second?", "y").until("0 failed", "y").lacks("check failed")
+}

@@ -181,6 +181,20 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 }
 
 // askConsent reports whether the error asked for consent. If it is given, again is called.
+// askToCheck asks about the first command that a check could not start. Once it is agreed to, all
+// that waited for consent are checked again, which asks about the next.
+func askToCheck(host ui.Host, results []review.Checked) bool {
+	var first error
+	var waiting []string
+	for _, result := range results {
+		if _, needed := errors.AsType[*review.ConsentError](result.Err); needed {
+			first = cmp.Or(first, result.Err)
+			waiting = append(waiting, result.Name)
+		}
+	}
+	return askConsent(host, first, func() { Check(host, waiting...) })
+}
+
 func askConsent(host ui.Host, err error, again func()) bool {
 	asked, needed := errors.AsType[*review.ConsentError](err)
 	if needed {
@@ -267,7 +281,7 @@ func Check(host ui.Host, names ...string) {
 					role = ui.Warn
 				}
 			}
-			if len(results) == 1 && results[0].Err != nil && !askConsent(host, results[0].Err, func() { Check(host, names...) }) {
+			if !askToCheck(host, results) && len(results) == 1 && results[0].Err != nil {
 				host.Fail(results[0].Err)
 			}
 			host.Say(role, "Checked: %d unchanged, %d changed, %d failed.", tally[records.CheckUnchanged], tally[records.CheckChanged], tally[records.CheckFailed])
