@@ -76,6 +76,9 @@ func changedOnlyItsCode(t *testing.T, d *demo.Demo, c *review.Case) {
 	if groups := got(d.Workbench.Compare(c, records.DefaultContext, "", "")).Groups; len(groups) > 0 || !c.Upgrading() {
 		t.Errorf("its text has %d changes, and upgrading is %t", len(groups), c.Upgrading())
 	}
+	if warnings := c.Contexts[0].Snapshot.Warnings; len(warnings) > 0 {
+		t.Errorf("its saved listing draws warnings: %v", warnings)
+	}
 	first := got(d.Workbench.CodeDiff(t.Context(), "mail", nil)).Hunks[0]
 	if len(first.Added) != 1 || len(first.Removed) > 0 || !first.New || c.Status() != records.StatusApproved {
 		t.Errorf("it is %s, and its first hunk is %+v", c.Status(), first)

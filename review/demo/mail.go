@@ -62,6 +62,7 @@ func (d *Demo) releaseMail(ctx context.Context, version, script string) error {
 	if _, err := d.Workbench.LockSaved(ctx, mail, own, dependency); err != nil {
 		return err
 	}
-	_, err := d.Workbench.Capture(ctx, mail, review.Capture{Files: []string{"-"}, Stdin: strings.NewReader(mailTools)})
+	reply := strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "result": ` + mailTools + "}")
+	_, err := d.Workbench.Capture(ctx, mail, review.Capture{Files: []string{"-"}, Stdin: reply})
 	return err
 }
