@@ -14,8 +14,8 @@ func (a *app) gateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "gate [NAME]",
 		Short: "Be an MCP server that serves only what was approved",
-		Long: "Speak MCP on stdin and stdout in place of an approved server. A client reads the approved text, and its\n" +
-			"calls are relayed to the launch in the record. Put this command in the client's configuration.\n" +
+		Long: "Speak MCP on stdin and stdout in place of an approved server. A client reads the approved text, and its " +
+			"calls are relayed to the launch in the record. Put this command in the client's configuration. " +
 			"A record with the sandbox built-in is confined to its grants, with no flag.",
 		Example:           "  mcpadmit gate docs\n  mcpadmit gate --record docs.json --signers allowed_signers",
 		Args:              takes(0, 1),

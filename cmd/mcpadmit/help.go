@@ -40,7 +40,7 @@ func (a *app) versionCommand() *cobra.Command {
 
 const helpWidth = 80
 
-// help is a command's own help, without the global flags. The manual is made from it too.
+// help is a command's own help, without the global flags.
 func help(command *cobra.Command) string {
 	var out strings.Builder
 	section := func(title, body string) {

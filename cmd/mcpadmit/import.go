@@ -27,8 +27,8 @@ func (a *app) importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import [FILE...]",
 		Short: "Take in client configurations, records or sign-off replies",
-		Long: "Take in servers from client configurations, approved records, or a domain owner's reply. The content\n" +
-			"tells which a file is. With no FILE, the configurations of this user and project are found.\n" +
+		Long: "Take in servers from client configurations, approved records, or a domain owner's reply. The content " +
+			"tells which a file is. With no FILE, the configurations of this user and project are found. " +
 			"Nothing is started. A record that no trusted keys signed becomes a draft.",
 		Example: "  mcpadmit import\n  mcpadmit import --audit\n  mcpadmit import docs.reply.json\n  mcpadmit import records/*.json --signers allowed_signers",
 		RunE: func(_ *cobra.Command, paths []string) error {

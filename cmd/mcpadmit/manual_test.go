@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,20 +26,26 @@ func everyCommand(command *cobra.Command) (all []*cobra.Command) {
 	return all
 }
 
-func TestTheManualIsTheHelp(t *testing.T) {
-	const path, marker = "../../docs/commands.md", "<!-- The rest is made from the help: go test ./cmd/mcpadmit -run Manual -update -->\n"
+func TestTheManualListsEveryCommand(t *testing.T) {
+	const (
+		path   = "../../docs/commands.md"
+		marker = "<!-- The rest is made from the help: go test ./cmd/mcpadmit -run Manual -update -->\n"
+	)
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	written, _, _ := strings.Cut(string(page), marker)
 	want, group := written+marker, ""
-	for _, command := range everyCommand(newApp(t.Context()).rootCommand()) {
-		if command.GroupID != "" && command.GroupID != group {
-			group = command.GroupID
-			want += fmt.Sprintf("\n## %s\n", group)
+	for _, command := range newApp(t.Context()).rootCommand().Commands() {
+		if !command.IsAvailableCommand() {
+			continue
 		}
-		want += fmt.Sprintf("\n### %s\n\n```text\n%s```\n", strings.TrimPrefix(command.CommandPath(), "mcpadmit "), help(command))
+		if command.GroupID != group {
+			group = command.GroupID
+			want += fmt.Sprintf("\n### %s\n\n", group)
+		}
+		want += fmt.Sprintf("- `%s`: %s\n", command.Name(), command.Short)
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
@@ -45,6 +53,56 @@ func TestTheManualIsTheHelp(t *testing.T) {
 		}
 	} else if diff := cmp.Diff(string(page), want); diff != "" {
 		t.Errorf("the manual is out of date; run this test with -update:\n%s", diff)
+	}
+}
+
+// manualPages is the text of the README and of each page in docs, by path.
+func manualPages(t *testing.T) map[string]string {
+	paths, err := filepath.Glob("../../docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages := map[string]string{}
+	for _, path := range append(paths, "../../README.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[filepath.Clean(path)] = strings.ReplaceAll(string(text), "\r\n", "\n")
+	}
+	return pages
+}
+
+func TestTheManualsLinksResolve(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	asAnchors := strings.NewReplacer(" ", "-", "'", "", ",", "", "`", "")
+	pages := manualPages(t)
+	for path, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target, anchor := path, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", path, err)
+			} else if anchor != "" && !strings.Contains(asAnchors.Replace(strings.ToLower(pages[target])), "#-"+anchor+"\n") {
+				t.Errorf("%s: %s has no heading for #%s", path, target, anchor)
+			}
+		}
+	}
+}
+
+func TestTheManualsExamplesAreAccepted(t *testing.T) {
+	example := regexp.MustCompile(`(?m)^mcpadmit (.*)`)
+	for path, text := range manualPages(t) {
+		for _, block := range strings.Split(strings.ReplaceAll(text, "\\\n", ""), "```sh\n")[1:] {
+			block, _, _ = strings.Cut(block, "```")
+			for _, match := range example.FindAllStringSubmatch(block, -1) {
+				if err := parseExample(t, match[1]); err != nil {
+					t.Errorf("%s: %s: %v", path, match[0], err)
+				}
+			}
+		}
 	}
 }
 
@@ -70,7 +128,7 @@ func TestEveryCommandHasAnExampleThatItAccepts(t *testing.T) {
 }
 
 func parseExample(t *testing.T, example string) error {
-	for _, shell := range []string{" >", " |", " #"} {
+	for _, shell := range []string{" >", " |", " #", " &&"} {
 		example, _, _ = strings.Cut(example, shell)
 	}
 	words, err := shellquote.Split(example)

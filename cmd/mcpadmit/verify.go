@@ -15,8 +15,8 @@ func (a *app) verifyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify [FILE]",
 		Short: "Check the database's audit chain, or a record, request or reply",
-		Long: "Check the database's audit chain and its contents against the chain, or the hashes, digest and signatures\n" +
-			"of a file, and name what was altered. A file needs no database. Intact sign-offs without a trusted\n" +
+		Long: "Check the database's audit chain and its contents against the chain, or the hashes, digest and signatures " +
+			"of a file, and name what was altered. A file needs no database. Intact sign-offs without a trusted " +
 			"signature pass, labelled unverified, unless --signers is given.",
 		Example: "  mcpadmit verify\n  mcpadmit verify --head \"$(cat last-head)\"\n  mcpadmit verify docs.json --signers allowed_signers",
 		Args:    takes(0, 1),
