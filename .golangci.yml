@@ -105,7 +105,6 @@ linters:
             - {pkg: mcpadmit/review/internal/monitor, desc: an audit starts and contacts nothing}
             - {pkg: mcpadmit/collect/wire, desc: an audit starts and contacts nothing}
             - {pkg: net/http, desc: an audit starts and contacts nothing}
-            - {pkg: os/exec, desc: an audit starts and contacts nothing}
         scan:
           files: ["**/review/internal/scan/**", "!$test"]
           deny:

@@ -197,11 +197,11 @@ func ReadDocument(name string, from io.Reader) ([]byte, error) {
 func ReadFile(path string) ([]byte, error) { return files.Read(path) }
 
 // ScanFiles scans the one listing that the paths hold, and names it after the first.
-func ScanFiles(paths []string, stdin io.Reader) (Scanned, error) { return scan.ScanFiles(paths, stdin) }
+func ScanFiles(paths []string, stdin io.Reader) (Scanned, error) { return scan.Files(paths, stdin) }
 
 // ScanLines scans a census, which has one server on each line, on every core.
 func ScanLines(ctx context.Context, census io.Reader, report func(Scanned) error) error {
-	return scan.ScanLines(ctx, census, report)
+	return scan.Lines(ctx, census, report)
 }
 
 // SetContext adds an authorization context to a server, or replaces the one with its label.

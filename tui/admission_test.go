@@ -15,12 +15,12 @@ import (
 	"mcpadmit/tui/internal/ui"
 )
 
-// readAll reads on until the reader is done, and answers each open hit with a key.
-func (d *driver) readAll(verdict string) *driver {
+// readAll reads on until the reader is done, and dismisses each open hit.
+func (d *driver) readAll() *driver {
 	d.Helper()
 	for steps := 0; d.current == ui.Read || d.current == ui.Diff; steps++ {
 		if d.press("space").require(steps < 100, "the reading never ended").has("a hit is open") {
-			d.press(verdict)
+			d.press("f")
 		}
 	}
 	return d
@@ -51,7 +51,7 @@ func TestARemoteServerIsAdmittedByKeysAlone(t *testing.T) {
 		}
 	}
 	d.press("x /").fill("notes").press("esc E ctrl+u").fill("Keeps notes.").isOn(ui.Read)
-	d.readAll("f").isOn(ui.Decide).choose("No").shows("unavailable")
+	d.readAll().isOn(ui.Decide).choose("No").shows("unavailable")
 	d.choose("serve only").choose("No").isOn(ui.Sign).choose("Expir").fill("30d").choose("Purpose").fill("Look things up")
 	d.choose("Sign as security").fill("wrong")
 	d.require(o.stored("wiki").Status() == records.StatusDraft, "another word signed")
@@ -90,7 +90,7 @@ func TestALocalServerStartsOnlyAfterConsentAndIsAdmitted(t *testing.T) {
 	if o.blocks("local", review.BlockerMissingInput) {
 		d.fill("sha256:" + strings.Repeat("a", 64))
 	}
-	d.choose("No: one list").readAll("f").choose("No").choose("No")
+	d.choose("No: one list").readAll().choose("No").choose("No")
 	d.require(o.blocks("local", review.BlockerNoSourceReview), "local code needs no source review")
 	d.press("enter").fill("Read all of it.").choose("Purpose").fill("Search").signAsSecurity("local").press("I").approve("local")
 	record := o.stored("local").Record

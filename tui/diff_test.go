@@ -44,7 +44,7 @@ func TestAGateHoldsDriftAndTheRiskiestChangeComesFirst(t *testing.T) {
 		Replace(sample.Spec{Tools: []records.RawJSON{tool("about", "Shows twenty pages."), poisoned}})
 	d := o.open("").press("R enter").isOn(ui.Diff).shows("holding", "<IMPORTANT>").lacks("exposed")
 	d.press("l").shows("Shows ten pages", "Shows twenty pages").press("v").shows("Shows ten pages", "Shows twenty pages")
-	d.readAll("f").isOn(ui.Sign).require(len(o.stored("wiki").Blockers) == 0, "the diff left %v", o.stored("wiki").Blockers)
+	d.readAll().isOn(ui.Sign).require(len(o.stored("wiki").Blockers) == 0, "the diff left %v", o.stored("wiki").Blockers)
 }
 
 func TestAChangeIsSettledOnlyOnceDrawnAndNeverByAHeldKey(t *testing.T) {

@@ -38,7 +38,7 @@ func TestWithDefaultsOnlyWhatNobodyKnowsIsTyped(t *testing.T) {
 	}
 	address := o.serve(sample.New(sample.Spec{Tools: []records.RawJSON{search}}))
 	d := o.open("").press("a").fill("", address, "", "Platform team").choose("Outbound").fill("none")
-	d.press("enter").isOn(ui.Read).readAll("f").choose("No").choose("No").isOn(ui.Sign)
+	d.press("enter").isOn(ui.Read).readAll().choose("No").choose("No").isOn(ui.Sign)
 	d.press("enter enter").shows("in a sentence for the domain owner").fill("Look things up").press("tab enter")
 	pending := o.stored("127.0.0.1").Pending
 	d.require(pending != nil && pending.Purpose == "Look things up" && !o.stored("127.0.0.1").ListsDiffer(), "signed: %+v", pending)

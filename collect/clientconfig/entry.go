@@ -138,7 +138,7 @@ func (c connection) local() (records.Launch, error) {
 	if len(command) == 0 || command[0] == "" {
 		return records.Launch{}, errors.New("its command names no program; give it one")
 	}
-	launch.Command = append(command, arguments...)
+	launch.Command = slices.Concat(command, arguments)
 	return launch, nil
 }
 

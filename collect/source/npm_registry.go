@@ -112,7 +112,7 @@ func (n *npm) packument(ctx context.Context, name string, withTimes bool) (docum
 	}
 	body, err := r.get(ctx, r.base+"/"+strings.Replace(name, "/", "%2f", 1), accept)
 	if err == nil {
-		defer body.Close()
+		defer func() { _ = body.Close() }()
 		err = json.UnmarshalRead(io.LimitReader(body, maxPackumentBytes), &document, lenient)
 	}
 	if err != nil {

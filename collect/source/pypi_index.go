@@ -56,7 +56,7 @@ func readProject(ctx context.Context, r *registry, name string) ([]indexFile, er
 	if err != nil {
 		return nil, err
 	}
-	defer body.Close()
+	defer func() { _ = body.Close() }()
 	var page struct {
 		Files []indexFile `json:"files"`
 	}

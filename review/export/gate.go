@@ -35,7 +35,7 @@ func (j *job) throughGate(e entry) entry {
 	}
 	args := slices.Concat([]string{e.Server}, flags)
 	if strings.HasPrefix(e.Server, "-") {
-		args = append(flags, "--", e.Server)
+		args = slices.Concat(flags, []string{"--", e.Server})
 	}
 	env := map[string]records.Template{}
 	for _, name := range e.variables() {

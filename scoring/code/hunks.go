@@ -180,7 +180,7 @@ func (c *comparison) attachItems(hunks []Hunk, known knownItems) {
 		hunks[i].note(item)
 		item.At = line - hunks[i].NewStart
 		if items := hunks[i].Items; len(items) == 0 || items[len(items)-1] != item {
-			hunks[i].Items = append(items, item)
+			hunks[i].Items = append(hunks[i].Items, item)
 		}
 	}
 	noted := map[Kind]bool{}

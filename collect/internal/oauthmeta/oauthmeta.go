@@ -33,10 +33,11 @@ func (e AbsentError) Error() string { return e.Cause.Error() }
 // Absent reports whether err is an AbsentError.
 func Absent(err error) bool { return errors.As(err, new(AbsentError)) }
 
-// Resource is protected-resource metadata, and Issuer that of an authorization server.
 type (
+	// Resource is protected-resource metadata.
 	Resource = oauthex.ProtectedResourceMetadata
-	Issuer   = oauthex.AuthServerMeta
+	// Issuer is the metadata of an authorization server.
+	Issuer = oauthex.AuthServerMeta
 )
 
 // Challenge reads the metadata URL and the scopes from WWW-Authenticate headers.

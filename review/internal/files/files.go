@@ -25,12 +25,13 @@ func Write(path string, body []byte) error {
 	mode := os.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode()
-		if mode.IsDir() {
+		switch {
+		case mode.IsDir():
 			return records.Invalidf("%s is a folder; name a file in it", path)
-		} else if !mode.IsRegular() {
+		case !mode.IsRegular():
 			// A device or a pipe must not be replaced.
 			return os.WriteFile(path, body, mode.Perm())
-		} else if isDatabase(path) {
+		case isDatabase(path):
 			return records.Invalidf("%s is a database, and would be lost; name another file", path)
 		}
 	}

@@ -118,7 +118,7 @@ func (s state) forward(ctx context.Context, session *wire.Session, r request) (r
 	}
 	switch {
 	case ctx.Err() != nil:
-		return rpc.Message{}, nil
+		return rpc.Message{}, nil //nolint:nilerr // A cancelled request gets no reply.
 	case errors.As(err, new(notRunError)):
 		return rpc.Message{}, err
 	case err != nil:

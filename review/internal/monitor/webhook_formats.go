@@ -10,7 +10,7 @@ import (
 // webhookFormats encode a post for each kind of receiver. Google Chat refuses a field that it does
 // not know, and a Teams workflow shows only a card, so those two get the sentence alone.
 var webhookFormats = map[string]func(post) ([]byte, error){
-	"event":       func(p post) ([]byte, error) { return records.EncodeLine(p) },
+	"event":       records.EncodeLine[post],
 	"google-chat": func(p post) ([]byte, error) { return records.EncodeLine(map[string]string{"text": p.Text}) },
 	"teams":       teamsCard,
 }

@@ -64,9 +64,9 @@ func HashFiles(label string, paths []string, stdin io.Reader) (Hashes, error) {
 	return hashed, nil
 }
 
-// ScanFiles scans the one listing that the paths hold, and names it after the first. "-" is stdin.
+// Files scans the one listing that the paths hold, and names it after the first. "-" is stdin.
 // It needs no database.
-func ScanFiles(paths []string, stdin io.Reader) (Result, error) {
+func Files(paths []string, stdin io.Reader) (Result, error) {
 	snapshot, err := saved.Read(paths, stdin)
 	if err != nil {
 		return Result{}, err

@@ -32,10 +32,10 @@ const (
 	censusWindowBytes = 16 << 20
 )
 
-// ScanLines scans a census, which has one server on each line, on every core. It gives each
+// Lines scans a census, which has one server on each line, on every core. It gives each
 // result to report in the order of the lines, and its memory does not grow with their number.
 // A bad line is a result with an Error, and a blank one is passed over. It needs no database.
-func ScanLines(ctx context.Context, census io.Reader, report func(Result) error) error {
+func Lines(ctx context.Context, census io.Reader, report func(Result) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	workers := runtime.GOMAXPROCS(0)

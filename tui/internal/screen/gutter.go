@@ -41,11 +41,12 @@ func (g gutter) marks(row ui.Line) ui.Line {
 	case g.change != "":
 		marks = append(marks, ui.Text(ui.Faint, g.change))
 	}
-	if row.Has(ui.HitSelected) || row.Has(ui.HitGrave) || row.Has(ui.HitMild) {
+	switch {
+	case row.Has(ui.HitSelected) || row.Has(ui.HitGrave) || row.Has(ui.HitMild):
 		marks = append(marks, ui.Text(ui.Bad, "!"))
-	} else if row.Has(ui.HitSettled) {
+	case row.Has(ui.HitSettled):
 		marks = append(marks, ui.Text(ui.Faint, "!"))
-	} else if row.Has(ui.ReadFirst) {
+	case row.Has(ui.ReadFirst):
 		marks = append(marks, ui.Text(ui.Accent, readFirstMark))
 	}
 	if row.HasHidden() {
