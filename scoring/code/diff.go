@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"sync/atomic"
 
@@ -163,6 +164,14 @@ func (in Inspector) comparePackages(ctx context.Context, r release, changedSoFar
 // filePair is a file in two releases. Either is nil for a file that was added or removed.
 type filePair struct{ before, after *File }
 
+var metadataVersion = regexp.MustCompile(`^([^/-]+)-[^/]+\.dist-info/`)
+
+// onlyFollowsVersion is true of an unchanged file in a wheel's metadata folder, which is named by the version.
+func (p filePair) onlyFollowsVersion() bool {
+	unversioned := func(f *File) string { return metadataVersion.ReplaceAllString(f.Path, "$1-*.dist-info/") }
+	return p.before != nil && unversioned(p.before) == unversioned(p.after) && bytes.Equal(p.before.Data, p.after.Data)
+}
+
 // changedFiles pairs files by path, and the rest by content, since bundlers put a hash in the name.
 func changedFiles(before, after []File) (pairs []filePair) {
 	unpaired := map[string]*File{}
@@ -191,7 +200,9 @@ func changedFiles(before, after []File) (pairs []filePair) {
 		}
 	}
 	for j, file := range added {
-		pairs = append(pairs, filePair{earlier[j], file})
+		if pair := (filePair{earlier[j], file}); !pair.onlyFollowsVersion() {
+			pairs = append(pairs, pair)
+		}
 	}
 	return append(pairs, gone...)
 }

@@ -76,6 +76,11 @@ func TestChangesThatHaveNoLineOfTheirOwn(t *testing.T) {
 			texts{"c-A.js": chunk, "c-B.js": other}, texts{"c-C.js": other, "c-D.js": chunk + "more();\n"},
 			[]string{"own c-C.js:1 -0 +0 [renamed]", "own c-D.js:4 -0 +1 [renamed]"},
 		},
+		"a wheel's metadata": {
+			texts{"a-1.dist-info/WHEEL": chunk, "a-1.dist-info/METADATA": other},
+			texts{"a-2.dist-info/WHEEL": chunk, "a-2.dist-info/METADATA": other + "more\n"},
+			[]string{"own a-2.dist-info/METADATA:4 -0 +1 [renamed]"},
+		},
 		"line ends": {
 			texts{"a.js": "a()\n"}, texts{"a.js": "a()\r\n"}, []string{"own a.js:1 -0 +0 [bytes differ, normalised text equal]"},
 		},
@@ -112,6 +117,9 @@ func TestRenamingHidesNoChangeOfMeaning(t *testing.T) {
 		{"import{a}from'm';a()", "import{b}from'm';b()"},
 		{"import{x as a,y as b}from'm';a()", "import{x as a,y as b}from'm';b()"},
 		{"var a=1,b=2;eval('a')", "var b=1,a=2;eval('a')"},
+		{`var a=1,b=2;f(\u0061)`, `var b=1,a=2;f(\u0061)`},
+		{`var a=1,b=2;f({\u0061})`, `var b=1,a=2;f({\u0061})`},
+		{`var a=1;{let \u0061=2;f(a)}`, `var b=1;{let \u0061=2;f(b)}`},
 		{"var a=1;with(o)f(a)", "var b=1;with(o)f(b)"},
 		{"var a=1;f(class a{m(){a}})", "var b=1;f(class a{m(){b}})"},
 		{"var a=1;function f(x=a){var a}", "var b=1;function f(x=a){var a}"},
@@ -168,5 +176,37 @@ func TestALongLineOfTextIsCut(t *testing.T) {
 	diff := compare(t, own(table(`"aaa"`)), own(table(`"bbb"`)))
 	if diff.ChangedLines != 2 || !slices.ContainsFunc(diff.Hunks[0].Added, func(line string) bool { return len(line) < 100 }) {
 		t.Errorf("hunks are %q", outline(diff))
+	}
+}
+
+func TestCodeCannotPassForABinaryFile(t *testing.T) {
+	for _, c := range []struct {
+		path, start string
+		isShown     bool
+	}{
+		{"a.dat", "/*\x00\xff*/", true}, {"a", "x = '\x00'", true}, {"a.pth", "PK\x03\x04\x00", true},
+		{"a.pth", "\x7fELF", true}, {"a-1.data/purelib/a.pth", "PK\x03\x04", true},
+		{"a.png", "\x89PNG\r\n\x1a\n\x00", false}, {"a.pdf", "%PDF-1.4\n%\xe2\xe3\n<</A\x00", false},
+	} {
+		hunk := compare(t, own(texts{}), own(texts{c.path: c.start + "\nimport os"})).Hunks[0]
+		if slices.Contains(hunk.Added, "import os") != c.isShown {
+			t.Errorf("%s that starts with %q is shown as %q", c.path, c.start, hunk.Added)
+		}
+	}
+}
+
+func TestInstallScriptsOfBundledPackagesAreNew(t *testing.T) {
+	const manifest = `{"scripts": {"install": "make"}}`
+	want := []string{
+		"own node_modules/@a/b/package.json:1 -0 +1 [new install script file added]",
+		"own node_modules/c/binding.gyp:1 -0 +1 [new install script file added]",
+		"own node_modules/c/test/package.json:1 -0 +1 [file added]",
+	}
+	got := outline(compare(t, own(texts{}), own(texts{
+		"node_modules/@a/b/package.json": manifest, "node_modules/c/binding.gyp": "{}",
+		"node_modules/c/test/package.json": manifest,
+	})))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }

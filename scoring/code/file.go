@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mcpadmit/scoring/code/internal/syntax"
 )
@@ -45,10 +48,20 @@ func (f File) language() string {
 	return ""
 }
 
-// runsAtStart is true of the files that Python runs unasked. PyTorch calls its zip archives .pth too.
+// runsAtStart is true of the files that Python runs unasked. PyTorch calls its zip archives .pth too,
+// but where Python looks, it runs the import lines of any such file, however that starts.
 func (f File) runsAtStart() bool {
-	return path.Ext(f.Path) == ".pth" && !bytes.HasPrefix(f.Data, []byte("PK\x03\x04")) || f.Path == "sitecustomize.py"
+	if path.Ext(f.Path) != ".pth" {
+		return f.Path == "sitecustomize.py"
+	}
+	return sitePackages.MatchString(path.Dir(f.Path)) || !bytes.HasPrefix(f.Data, []byte("PK\x03\x04"))
 }
+
+var (
+	sitePackages = regexp.MustCompile(`^\.$|(^|/)(site-packages|purelib|platlib)$`)
+	// packageRoot matches the folder of a package, and that of each one bundled in it.
+	packageRoot = regexp.MustCompile(`^\.$|(^|/)node_modules/(@[^/]+/)?[^/]+$`)
+)
 
 // sourceOf is the path of the source of a .pyc file, beside it or above its __pycache__.
 func sourceOf(bytecode string) string {
@@ -88,7 +101,20 @@ func (f File) isTooLarge() bool {
 
 // isBinary is true of what cannot be shown as text. A zero byte in a comment does not hide code.
 func (f File) isBinary() bool {
-	return f.nativeFormat() != "" || f.isTooLarge() || f.language() == "" && bytes.IndexByte(f.Data, 0) >= 0
+	return f.nativeFormat() != "" || f.isTooLarge() || f.language() == "" && f.hasBareZero()
+}
+
+// hasBareZero is true if no script could hold the file's first zero byte. Node runs a file of any
+// name, but takes such a byte only in a comment or a literal, and only text may come before that.
+func (f File) hasBareZero() bool {
+	start, _, found := bytes.Cut(f.Data, []byte{0})
+	if !found {
+		return false
+	}
+	opening := bytes.IndexAny(start, "/'\"`#<>")
+	return opening < 0 || !utf8.Valid(start[:opening]) || bytes.ContainsFunc(start[:opening], func(r rune) bool {
+		return unicode.IsControl(r) && !unicode.IsSpace(r)
+	})
 }
 
 // isSourceMap is true only of valid JSON, which has no effect if it is run.
@@ -101,10 +127,11 @@ var nativeFormats = []struct{ magic, name string }{
 
 var nativeExtensions = []string{".node", ".wasm", ".exe", ".dll", ".so", ".dylib", ".pyd", ".jar"}
 
-// nativeFormat names the format of compiled code, or returns "". No magic number is valid source.
+// nativeFormat names the format of compiled code, or returns "". No magic number is valid source,
+// but Python skips the lines of a .pth file that it does not understand.
 func (f File) nativeFormat() string {
 	for _, format := range nativeFormats {
-		if bytes.HasPrefix(f.Data, []byte(format.magic)) {
+		if bytes.HasPrefix(f.Data, []byte(format.magic)) && !f.runsAtStart() {
 			return format.name
 		}
 	}
@@ -126,9 +153,9 @@ func (f File) sitesWithoutParsing() []syntax.Site {
 		whole.Kind, whole.Detail = KindUnreadable, "it is bytecode with no source"
 	case slices.Contains([]string{".egg", ".pyz", ".whl", ".zip"}, path.Ext(name)):
 		whole.Kind, whole.Detail = KindUnreadable, "it is an archive"
-	case f.Path == "binding.gyp":
+	case name == "binding.gyp" && packageRoot.MatchString(path.Dir(f.Path)):
 		whole.Kind, whole.Detail = KindInstallScript, "node-gyp rebuild"
-	case f.Path == "package.json":
+	case name == "package.json" && packageRoot.MatchString(path.Dir(f.Path)):
 		return f.installScripts()
 	case name == "package.json", slices.Contains(lockFiles, name), f.isProse(), f.isBinary():
 		return nil

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"bytes"
 	"unicode"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -60,6 +61,10 @@ func (w *walker) within(declared js.VarArray, walk func()) {
 
 // name moves to the next token of a name, and ties it to the variable in scope.
 func (w *walker) name(name []byte) *token {
+	// A name with an escape in it can stand for any variable.
+	if bytes.IndexByte(name, '\\') >= 0 {
+		w.fixAll()
+	}
 	t := w.tokens.find(name)
 	t.variable = w.named(name).innermost
 	return t
