@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,13 +72,18 @@ func (n *npm) resolve(ctx context.Context, installation records.Installation, be
 	if !before.IsZero() {
 		resolver.Command = append(resolver.Command, "--before="+before.UTC().Format(time.RFC3339))
 	}
-	err = n.run(ctx, resolver, installation, "--allow-remote=none")
-	if errors.Is(err, errRemote) {
-		if name, address, found := urlDependency(filepath.Join(dir, "cache", "_logs")); found {
+	if n.hasOneHost(ctx, general, installation.Packages[0].Name) {
+		// npm then asks the registry for any URL, so a dependency cannot send it elsewhere.
+		resolver.Command = append(resolver.Command, "--replace-registry-host=always")
+	}
+	for _, remote := range []string{"none", "all"} {
+		err = n.run(ctx, resolver, installation, "--allow-remote="+remote)
+		if name, address, found := urlDependency(filepath.Join(dir, "cache", "_logs")); found && err != nil {
 			return records.Lock{}, notFromRegistry(name, address)
 		}
-		// A URL dependency that npm had not come to yet is refused from the lockfile.
-		err = n.run(ctx, resolver, installation, "--allow-remote=all")
+		if !errors.Is(err, errRemote) {
+			break
+		}
 	}
 	if err != nil {
 		return records.Lock{}, err
@@ -101,6 +107,24 @@ func (n *npm) resolve(ctx context.Context, installation records.Installation, be
 		return records.Lock{}, err
 	}
 	return records.Lock{Runtime: nodeRuntime, Registry: general.base, Packages: withBundles(packages)}, nil
+}
+
+// hasOneHost is false if the registry sends npm to another host for its archives, or a scope has its own.
+func (n *npm) hasOneHost(ctx context.Context, general *registry, name string) bool {
+	host := func(address string) string {
+		parsed, _ := url.Parse(address)
+		return cmp.Or(parsed, &url.URL{}).Host
+	}
+	for _, setting := range n.config {
+		if scope, found := strings.CutSuffix(setting.Key, ":registry"); found {
+			if scoped, err := n.registryOf(ctx, scope); err != nil || host(scoped.base) != host(general.base) {
+				return false
+			}
+		}
+	}
+	document, _ := n.packument(ctx, name, false) // npm reports a registry that fails.
+	archive := document.Versions[document.Tags["latest"]].Dist.Tarball
+	return archive == "" || host(archive) == host(general.base)
 }
 
 // resolver is npm in an empty folder, with the user's registries and nothing else of their settings.

@@ -128,7 +128,7 @@ func (p *pypi) version(ctx context.Context, wanted records.Package, before time.
 		stable = early
 	}
 	if len(stable) == 0 {
-		return "", records.Invalidf("the index has no wheel of %s that is %s, and %s; "+
+		return "", records.Invalidf("the index has no wheel of %s (%s), and %s; "+
 			"check the version, or admit the server unlocked",
 			wanted.Name, asked, whyWheels)
 	}

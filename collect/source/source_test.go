@@ -339,3 +339,19 @@ func TestVersionChoosesAsNPMDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAURLDependencyBehindABundleIsNotFetched(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "npm")
+	elsewhere := npmtest.New(t)
+	elsewhere.Intercept(func(http.ResponseWriter, *http.Request) bool {
+		t.Error("the URL was fetched")
+		return false
+	})
+	bundler := app(`, "dependencies": {"inner": "1", "dep": "1"}, "bundleDependencies": ["inner"]`, "")
+	bundler.Files["node_modules/inner/package.json"] = `{"name": "inner", "version": "1.0.0"}`
+	_, client := serve(t, bundler,
+		pkg{Name: "dep", Version: "1.0.0", Manifest: `{"dependencies": {"x": "` + elsewhere.URL + `/x.tgz"}}`})
+	_, err := client.Lock(t.Context(), npx("app@1.0.0"), time.Time{})
+	wantError(t, err, "x comes from git, a URL or a folder")
+}
