@@ -20,11 +20,6 @@ const root = pathToFileURL(tree).href;
 if (Module.registerHooks) {
   Module.registerHooks({ resolve: (specifier, from, next) => check(root, specifier, from, next(specifier, from)) });
 } else {
-  // These hooks do not see what an ES module imports when it is loaded by require(), so none may be.
-  const compile = Module.prototype._compile;
-  Module.prototype._compile = function (text, file, format) {
-    return compile.call(this, text, file, inside(file) ? "commonjs" : format);
-  };
   Module.register("data:text/javascript," + encodeURIComponent(`${check}
     export const resolve = async (specifier, from, next) =>
       check(${JSON.stringify(root)}, specifier, from, await next(specifier, from));`));

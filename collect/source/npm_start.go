@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -35,7 +36,14 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 			launch.Env[name] = value
 		}
 	}
-	if target, err := filepath.EvalSymlinks(tree); err != nil || hasModulesAbove(target) {
+	target, err := filepath.EvalSymlinks(tree)
+	if err != nil {
+		return records.Launch{}, err
+	}
+	if above := modulesAbove(target); len(above) > 0 {
+		if err := hide(above, filepath.Join(filepath.Dir(target), modules)); err != nil {
+			return records.Launch{}, err
+		}
 		// In the environment, the guard also holds for the Node processes that the server starts.
 		script := strings.Replace(guard, "TREE", base64.StdEncoding.EncodeToString([]byte(target)), 1)
 		launch.Env["NODE_OPTIONS"] = records.Template(
@@ -53,13 +61,34 @@ func loadsOtherCode(name string) bool {
 		strings.HasPrefix(name, "NPM_CONFIG_")
 }
 
-func hasModulesAbove(dir string) bool {
+func modulesAbove(dir string) (folders []string) {
 	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
-		if _, err := os.Lstat(filepath.Join(parent, "node_modules")); err == nil {
-			return true
+		if _, err := os.Lstat(filepath.Join(parent, modules)); err == nil {
+			folders = append(folders, filepath.Join(parent, modules))
 		}
 	}
-	return false
+	return folders
+}
+
+// hide gives each package above a tree an empty folder of its name in the nearest node_modules, where
+// an import stops looking. Before 22.15, Node has no hook for the imports of a module that was require()d.
+func hide(above []string, nearest string) error {
+	for _, folder := range above {
+		plain, _ := fs.Glob(os.DirFS(folder), "*")
+		scoped, _ := fs.Glob(os.DirFS(folder), "@*/*")
+		for _, name := range append(plain, scoped...) {
+			if err := os.MkdirAll(filepath.Join(nearest, name), 0o700); err != nil {
+				return unwritable(err)
+			}
+		}
+	}
+	return filepath.WalkDir(nearest, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return nil //nolint:nilerr // There is no such folder if there was nothing to hide.
+		}
+		return records.Refusedf("%s could be loaded from outside the lock, and nothing was started; "+
+			"find out what wrote there, then delete %s", name, nearest)
+	})
 }
 
 // findProgram chooses as npx does: the command that was named, else the package's only one, else

@@ -74,13 +74,16 @@ func TestNoCodeLoadsFromOutsideTheTree(t *testing.T) {
 		try { require("above"); } catch {}
 		try { require("global"); } catch {}
 		try { require("./static.mjs"); } catch {}
+		try { require("./scoped.mjs"); } catch {}
+		if (process.features.require_module) require("./plain.mjs");
 		try { require("child_process").execFileSync(process.execPath, [__dirname + "/child.js"], { stdio: ["ignore", 1, "ignore"] }); } catch {}
 		import("above").catch(() => import("./inside.mjs"));`
 	archive := packed(script, files{
+		"scoped.mjs": `import "@a/b/index.js"`, "plain.mjs": `export const a = 1`,
 		"static.mjs": `import "above"`, "child.js": `require("above")`, "inside.mjs": `import "node:fs"; import "app/last.js"`, "last.js": `console.log("done")`,
 	})
 	home := t.TempDir()
-	for _, path := range []string{"node_modules/above/index.js", ".node_modules/global.js", "path/global.js", "preload.js"} {
+	for _, path := range []string{"node_modules/above/index.js", "node_modules/@a/b/index.js", ".node_modules/global.js", "path/global.js", "preload.js"} {
 		put(t, filepath.Join(home, path), `console.log("loaded `+path+`")`)
 	}
 	client := source.Client{Cache: filepath.Join(home, "my cache")}
@@ -93,6 +96,9 @@ func TestNoCodeLoadsFromOutsideTheTree(t *testing.T) {
 	if printed := output(t, must(prepare(t.Context(), client, launch, lock))(t)); printed != "done" {
 		t.Errorf("the server printed %q", printed)
 	}
+	put(t, filepath.Join(client.Cache, "trees", "node_modules", "above", "index.js"), "")
+	_, err := prepare(t.Context(), client, launch, lock)
+	wantError(t, err, "could be loaded from outside the lock")
 }
 
 func TestTheProgramIsChosenAsNPXDoes(t *testing.T) {
