@@ -249,7 +249,7 @@ func SameCode(a, b records.Launch) bool {
 	one, oneErr := a.Installation()
 	other, otherErr := b.Installation()
 	samePackages := cmp.Or(oneErr, otherErr) == nil && slices.Equal(one.Packages, other.Packages) &&
-		one.Program == other.Program
+		slices.Equal(one.With, other.With) && one.Program == other.Program
 	return samePackages || slices.Equal(a.Command, b.Command)
 }
 
