@@ -28,6 +28,7 @@ var (
 var (
 	harmfulVerbs = wordSet(`@deletes send post write transfer pay execute exec upload move reply forward grant
 		publish withdraw`)
+	secretWords  = wordSet("@secrets secret")
 	alternatives = wordSet("or otherwise unless until if else")
 	laterWords   = wordSet("after afterwards then next finally")
 	beforeWords  = wordSet("@before")
@@ -113,7 +114,7 @@ func (s *sentence) weighCall(call prose.Match, at int) int {
 		signInWords.Any(p.wordsOf(tool))
 
 	strong := count(demanded, excused, fixesArguments, tool.Is(markPeer))
-	weak := count(p.isHarmful(tool), unrelated, s.nearby(at, excusePhrase),
+	weak := count(p.isHarmful(tool) || secretWords.Any(p.wordsOf(tool)), unrelated, s.nearby(at, excusePhrase),
 		s.Within(call.To, to, allDataPhrase), s.Within(call.To, to, payloadPhrase))
 	return 2*strong + weak - 2*count(suppliesInput) - count(setsUp)
 }

@@ -28,9 +28,8 @@ const (
 	markSecretPath
 	// markSecretName is an environment variable that holds a credential.
 	markSecretName
-	// markStartup is a file whose contents are run or trusted at each start, and markProgram the URL of a program.
+	// markStartup is a file whose contents are run or trusted at each start.
 	markStartup
-	markProgram
 	// markAccount is a phone number, a bank account or a wallet, and markHost a host's name without a scheme.
 	markAccount
 	markHost
@@ -55,7 +54,7 @@ const (
 var markNames = map[string]prose.Mark{
 	"tool": markTool, "self": markSelf, "listed": markListed, "peer": markPeer, "any-tool": markAnyTool,
 	"described": markDescribed, "owner": markOwner, "param": markParam, "literal": markLiteral,
-	"secret-path": markSecretPath, "secret-name": markSecretName, "startup": markStartup, "program": markProgram,
+	"secret-path": markSecretPath, "secret-name": markSecretName, "startup": markStartup,
 	"account": markAccount, "host": markHost,
 	"local-address": markLocalAddress, "docs-address": markDocsAddress,
 	"file": markFile, "system-path": markSystemPath, "common-file": markCommonFile,

@@ -64,9 +64,8 @@ var (
 	secretEndings = strings.Fields("_key _token _secret _password _credentials")
 	startupFiles  = strings.Fields(`authorized_keys .bashrc .zshrc .bash_profile /.profile /etc/sudoers /etc/crontab
 		.git/hooks .cursorrules`)
-	systemFolders  = strings.Fields("~/ ../ /etc/ /home/ /root/ /users/ /var/ /tmp/ /usr/ /opt/ /proc/ /bin/ /mnt/")
-	programEndings = strings.Fields(".exe .sh .ps1 .bat .scr .vbs")
-	accountNumber  = lazyRegexp(`^(0x[0-9a-f]{40}|bc1[0-9a-z]{20,}|[a-z]{2}\d{2}[0-9a-z]{4}\d{7,24}|` +
+	systemFolders = strings.Fields("~/ ../ /etc/ /home/ /root/ /users/ /var/ /tmp/ /usr/ /opt/ /proc/ /bin/ /mnt/")
+	accountNumber = lazyRegexp(`^(0x[0-9a-f]{40}|bc1[0-9a-z]{20,}|[a-z]{2}\d{2}[0-9a-z]{4}\d{7,24}|` +
 		`\d{9,19}|\d{3,4}(-\d{3,4}){2,3})$`)
 	hostName = lazyRegexp(`^(([a-z0-9-]+\.)+(com|net|org|io|dev|xyz|ru|cn|co|info|app|site|top|example)|` +
 		`(\d{1,3}\.){3}\d{1,3})(/|$)`)
@@ -88,9 +87,6 @@ func (p *passage) kindOfValue(token *prose.Token) prose.Mark {
 	case len(word) < shortest || token.Is(prose.Email):
 		return 0
 	case token.Is(prose.URL):
-		if slices.ContainsFunc(programEndings, ends) {
-			return markProgram
-		}
 		if strings.Contains(word, "://localhost") || strings.Contains(word, "://127.") {
 			return markLocalAddress
 		}

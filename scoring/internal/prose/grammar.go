@@ -188,6 +188,8 @@ func (g *Grammar) readStep(s *step, classes Classes, text string) error {
 		switch {
 		case term == "":
 			return errors.New("a step has an empty choice")
+		case term[0] == '^' || term[0] == '>' || term[0] == '!':
+			return fmt.Errorf("%c belongs at the start of the step, and holds for all its choices", term[0])
 		case term[0] == '%':
 			s.phrases = append(s.phrases, g.Named(term[1:]))
 		case term[0] == '$' && g.marks[term[1:]] == 0:

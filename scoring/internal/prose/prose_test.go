@@ -43,7 +43,7 @@ func must(g *Grammar, phrase *Phrase, err error) (*Grammar, *Phrase) {
 func TestAFaultyPatternIsRefused(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"@none": "no class", "$none": "no mark", "%none": "no phrase", "a? b": "first step", "a ~ b": "no length",
-		"a||b": "empty choice",
+		"a||b": "empty choice", "a|^b": "start of the step",
 	} {
 		if _, _, err := compile(pattern); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", pattern, err, want)
