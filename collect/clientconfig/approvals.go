@@ -23,17 +23,27 @@ const AllowedSetting = "The client auto-approves every tool (mcp.allowed)."
 var approveAll = []struct{ path, value string }{
 	{"chat.tools.autoApprove", "true"}, {"chat.tools.global.autoApprove", "true"}, // VS Code
 	{"agent/always_allow_tool_actions", "true"}, {"agent/tool_permissions/default", `"allow"`}, // Zed
-	{"permission", `"allow"`}, {"permission/*", `"allow"`}, // OpenCode
 	{"permissions/defaultMode", `"bypassPermissions"`}, // Claude Code
 	{"approval_policy", `"never"`},                     // Codex
-	{"GOOSE_MODE", `"auto"`},
+	{"permissionMode", `"bypassPermissions"`},          // an agent of Claude Code
 }
+
+// allowLists are the settings that name tools which run unasked. The last two are Goose's.
+var allowLists = []string{
+	"permissions/allow", "allowedTools", "tools/allowed", "user/always_allow", "smart_approve/always_allow",
+}
+
+var pluginFile = regexp.MustCompile(`/plugins/cache/[^/]+/([^/]+)/[^/]+/`)
 
 // approvals are what a client's settings say of its servers, outside their entries. The rules are sorted.
 type approvals struct {
 	all            []string
 	allowedServers map[string]bool
 	allow, deny    []string
+	client         client
+	// plugin starts the labels in Claude Code's rules for a plugin's servers.
+	plugin   string
+	openCode []openCodeRule
 }
 
 func (o object) at(path string) jsontext.Value {
@@ -44,8 +54,17 @@ func (o object) at(path string) jsontext.Value {
 	return o[key]
 }
 
-func approvalsIn(settings ...object) approvals {
-	found := approvals{allowedServers: map[string]bool{}}
+func (s *source) approvalsIn(settings ...object) approvals {
+	found := approvals{allowedServers: map[string]bool{}, client: s.client}
+	if match := pluginFile.FindStringSubmatch(filepath.ToSlash(s.path)); match != nil {
+		found.plugin = "plugin_" + match[1] + "_"
+	}
+	switch s.client {
+	case goose:
+		found.all = gooseMode(s.root)
+	case openCode:
+		found.openCode = openCodeRulesIn(settings)
+	}
 	for _, root := range settings {
 		for _, setting := range approveAll {
 			if string(root.at(setting.path)) == setting.value {
@@ -56,14 +75,10 @@ func approvalsIn(settings ...object) approvals {
 		for _, label := range optional[[]string](root.at("mcp/allowed")) {
 			found.allowedServers[label] = true
 		}
-		for _, path := range []string{"permissions/allow", "allowedTools", "tools/allowed"} {
+		for _, path := range allowLists {
 			found.allow = append(found.allow, optional[[]string](root.at(path))...)
 		}
-		for rule, decision := range objectOf(root["permission"]) {
-			if optional[string](decision) == "allow" {
-				found.allow = append(found.allow, rule)
-			}
-		}
+		found.allow = slices.Concat(found.allow, kiroAllowed(root["rules"]), kiroAllowed(root.at("permissions/rules")))
 		found.deny = append(found.deny, optional[[]string](root.at("permissions/deny"))...)
 	}
 	slices.Sort(found.allow)
@@ -74,8 +89,8 @@ func approvalsIn(settings ...object) approvals {
 var notInRule = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
 // claudePrefix starts Claude Code's rules for a server's tools.
-func claudePrefix(label string) string {
-	return "mcp__" + notInRule.ReplaceAllString(label, "_") + "__"
+func (a approvals) claudePrefix(label string) string {
+	return "mcp__" + notInRule.ReplaceAllString(a.plugin+label, "_") + "__"
 }
 
 // toolsIn gives the rest of each sorted rule that has the prefix. A rule for the whole server gives "*".
@@ -97,11 +112,15 @@ func (a approvals) of(label string) []string {
 		settings = append(settings, AllowedSetting)
 	}
 	var tools []string
-	// The rules of Claude Code, Gemini CLI, Kiro and OpenCode.
-	for _, prefix := range []string{claudePrefix(label), "mcp_" + label + "_", "@" + label + "/", label + "_"} {
+	// The rules of Claude Code, Gemini CLI, Kiro and Goose.
+	for _, prefix := range []string{a.claudePrefix(label), "mcp_" + label + "_", "@" + label + "/", label + "__"} {
 		tools = append(tools, toolsIn(a.allow, prefix)...)
 	}
-	return append(settings, approving("a permission rule", tools)...)
+	if _, all := slices.BinarySearch(a.allow, "*"); all && a.client == kiro {
+		tools = append(tools, "*")
+	}
+	unasked := openCodeAllowed(a.openCode, label)
+	return slices.Concat(settings, approving("a permission rule", tools), approving("OpenCode's permission", unasked))
 }
 
 func approving(key string, tools []string) []string {
@@ -125,7 +144,8 @@ func (s *source) settingsFiles(in section) []string {
 	case name == "managed-mcp.json":
 		own = within(folder, "managed-settings.json")
 		fallthrough
-	case name == ".mcp.json" || name == ".claude.json":
+	case name == ".mcp.json" || name == ".claude.json" || name == "plugin.json",
+		s.client == claudeCode && filepath.Ext(name) == ".md":
 		if project := s.projectOf(in); project != "" {
 			own = append(own, within(project, ".claude/settings.json .claude/settings.local.json")...)
 		}
@@ -135,6 +155,12 @@ func (s *source) settingsFiles(in section) []string {
 		own, users = within(folder, "settings.json"), within(inFolders.applications, "Code/User/settings.json")
 	case name == "settings.json" && s.client == geminiCLI:
 		users = within(s.home, ".gemini/settings.json")
+	case s.client == goose:
+		own = within(folder, "permission.yaml")
+	case s.client == kiro:
+		users = within(s.home, ".kiro/settings/permissions.yaml")
+	case s.client == openCode:
+		users = within(inFolders.xdg, "opencode/config.json opencode/opencode.json opencode/opencode.jsonc")
 	}
 	if s.home == "" {
 		return own
@@ -147,10 +173,7 @@ func (s *source) approvalsFor(in section) approvals {
 	if known, found := s.approvals[in.project]; found {
 		return known
 	}
-	settings := []object{s.root}
-	if in.project != "" {
-		settings = append(settings, in.holder)
-	}
+	var settings []object
 	for _, path := range s.settingsFiles(in) {
 		if _, read := s.settings[path]; !read && s.onDisk {
 			root, err := readSettings(path)
@@ -162,7 +185,12 @@ func (s *source) approvalsFor(in section) approvals {
 		}
 		settings = append(settings, s.settings[path])
 	}
-	s.approvals[in.project] = approvalsIn(settings...)
+	// The file's own settings come last, as they override the user's.
+	settings = append(settings, s.root)
+	if in.project != "" {
+		settings = append(settings, in.holder)
+	}
+	s.approvals[in.project] = s.approvalsIn(settings...)
 	return s.approvals[in.project]
 }
 
@@ -179,6 +207,9 @@ func readSettings(path string) (object, error) {
 	text, err := textOf(document)
 	if err != nil {
 		return nil, err
+	}
+	if filepath.Ext(path) == ".yaml" {
+		return parseYAML(text)
 	}
 	return parseJSONC(text)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,7 +107,7 @@ func (s *source) parse(document []byte) (_ File, err error) {
 		return File{}, err
 	}
 	var sections []section
-	switch sections, s.problems, err = sectionsOf(s.root); {
+	switch sections, s.problems, err = sectionsOf(s.root, filepath.Ext(s.path) == ".md"); {
 	case err != nil:
 		return File{}, records.Invalidf("%s: %w", s.path, err)
 	case len(sections) > 0:

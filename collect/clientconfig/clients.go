@@ -23,6 +23,8 @@ const (
 	openCode      client = "OpenCode"
 	continueDev   client = "Continue"
 	goose         client = "Goose"
+	kiro          client = "Kiro"
+	amazonQ       client = "Amazon Q"
 )
 
 const (
@@ -56,7 +58,9 @@ var byPath = []struct {
 	mark   string
 	client client
 }{
-	{".kiro/", "Kiro"}, {".roo/", "Roo Code"}, {"roo-cline/", "Roo Code"}, {"amazonq/mcp.json", "Amazon Q"},
+	{".kiro/", kiro}, {".roo/", "Roo Code"}, {"roo-cline/", "Roo Code"}, {".aws/amazonq/", amazonQ},
+	{".amazonq/", amazonQ}, {".claude/plugins/", claudeCode}, {".claude/agents/", claudeCode},
+	{".codex/plugins/", codex},
 	{".continue/", continueDev}, {"opencode.json", openCode}, {"gemini-extension.json", geminiCLI},
 }
 

@@ -58,11 +58,11 @@ func lenientDecoder(value jsontext.Value) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-func itemsOf(array jsontext.Value) (items []jsontext.Value) {
-	decoder := lenientDecoder(array)
-	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() != ']'; {
+func itemsOf(list jsontext.Value) (items []jsontext.Value) {
+	decoder := lenientDecoder(list)
+	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; {
 		var item jsontext.Value
-		item, err = nextValue(decoder, array)
+		item, err = nextValue(decoder, list)
 		items = append(items, item)
 	}
 	return items
@@ -89,6 +89,8 @@ var (
 	looksLikeYAML = regexp.MustCompile(`(?m)^\s*(---|["']?(mcpServers|mcp_servers|extensions)["']?:(\s|$))`)
 	startsAsJSON  = regexp.MustCompile(`^\s*(\{|//|/\*|"mcpServers"\s*:)`)
 	codeFence     = regexp.MustCompile("(?s)^\\s*```\\w*(.*)```\\s*$")
+	frontMatter   = regexp.MustCompile(`(?s)^\s*(---\s.*?)\n---`)
+	agentServers  = regexp.MustCompile(`(?i)mcp[_-]?servers["']?\s*:`)
 	errorPosition = regexp.MustCompile(`line \d+, column \d+`)
 )
 
@@ -120,6 +122,12 @@ func parseDocument(path string, document []byte) (object, error) {
 	switch extension := filepath.Ext(path); {
 	case startsAsJSON.Match(text):
 		parse = parseJSONC
+	case extension == ".md" && frontMatter.Match(text):
+		// An agent's servers are in its front matter, which is often not strict YAML where it has none.
+		text, parse = frontMatter.FindSubmatch(text)[1], parseYAML
+		if !agentServers.Match(text) {
+			return nil, notConfig(path)
+		}
 	case extension == ".yaml", extension == ".yml", extension != ".toml" && looksLikeYAML.Match(text):
 		parse = parseYAML
 	}
@@ -152,9 +160,11 @@ func parseJSONC(text []byte) (object, error) {
 	return objectOf(standard), nil
 }
 
+var serverMarks = []string{commonKey, codexKey, "mcp-servers:", `"command"`, `"mcp"`, "extensions:"}
+
 // mentionsServers tells a broken configuration from a document of another kind.
 func mentionsServers(text []byte) bool {
-	return serversKey.Match(text) || slices.ContainsFunc([]string{commonKey, codexKey, `"command"`, `"mcp"`, "extensions:"}, func(key string) bool {
+	return serversKey.Match(text) || slices.ContainsFunc(serverMarks, func(key string) bool {
 		return bytes.Contains(text, []byte(key))
 	})
 }

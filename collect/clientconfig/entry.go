@@ -60,7 +60,7 @@ func (s *source) entry(in section, label string) (Entry, error) {
 	if entry.Gate != nil {
 		settings = append(settings, gateSettings(launch)...)
 	}
-	entry.filters[records.PointClaudeCode] = toolFilter{denied: toolsIn(approvals.deny, claudePrefix(label))}
+	entry.filters[records.PointClaudeCode] = toolFilter{denied: toolsIn(approvals.deny, approvals.claudePrefix(label))}
 	entry.Secrets, entry.unplaced = distinct(append(secrets, variables.asked...)), !placed
 	entry.Server = records.Server{
 		Name: name, Launch: withoutEmpty(launch), Contexts: []records.Context{context}, ClientSettings: slices.Compact(settings),

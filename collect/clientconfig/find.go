@@ -37,12 +37,14 @@ func Find(home, workingDir string) []string {
 const projectFiles = `.mcp.json .cursor/mcp.json .vscode/mcp.json .vscode/settings.json *.code-workspace
 	.devcontainer/devcontainer.json .devcontainer.json .gemini/settings.json .codex/config.toml .zed/settings.json
 	.github/mcp.json .devin/mcp_config.json .devin/mcp_config.local.json .kiro/settings/mcp.json .kiro/agents/*.json
-	.roo/mcp.json .amazonq/mcp.json opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc
-	.continue/mcpServers/*`
+	.kiro/agents/*.md .claude/agents/*.md .gemini/agents/*.md .github/agents/*.md .roo/mcp.json
+	.amazonq/mcp.json .amazonq/default.json .amazonq/agents/*.json .amazonq/cli-agents/*.json
+	opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .continue/mcpServers/*`
 
 // homeFiles are the patterns under a home that no variable moves.
 const homeFiles = `.cursor/mcp.json .codeium/windsurf/mcp_config.json .codeium/mcp_config.json .cline/mcp.json
-	.kiro/settings/mcp.json .kiro/agents/*.json .aws/amazonq/mcp.json
+	.kiro/settings/mcp.json .kiro/agents/*.json .kiro/agents/*.md
+	.aws/amazonq/mcp.json .aws/amazonq/default.json .aws/amazonq/agents/*.json .aws/amazonq/cli-agents/*.json
 	.continue/config.yaml .continue/config.json .continue/mcpServers/*`
 
 func within(folder, patterns string) (paths []string) {
@@ -113,11 +115,14 @@ func userFiles(system, home string, getenv func(string) string) []string {
 	}
 	files = slices.Concat(files,
 		within(cmp.Or(getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json"),
-		within(claudeHome(home, getenv), "plugins/cache/*/*/*/.mcp.json plugins/cache/*/*/*/.claude-plugin/plugin.json"),
+		within(claudeHome(home, getenv),
+			"agents/*.md plugins/cache/*/*/*/.mcp.json plugins/cache/*/*/*/.claude-plugin/plugin.json"),
 		within(in.claude, "managed-mcp.json managed-settings.json managed-settings.d/*.json"),
 		within(home, homeFiles),
-		within(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini/settings.json .gemini/extensions/*/gemini-extension.json"),
-		within(cmp.Or(getenv("CODEX_HOME"), join(home, ".codex")), "config.toml *.config.toml"),
+		within(cmp.Or(getenv("GEMINI_CLI_HOME"), home),
+			".gemini/settings.json .gemini/agents/*.md .gemini/extensions/*/gemini-extension.json"),
+		within(cmp.Or(getenv("CODEX_HOME"), join(home, ".codex")),
+			"config.toml *.config.toml managed_config.toml plugins/cache/*/*/*/.mcp.json"),
 		within(in.codex, "config.toml managed_config.toml"),
 		within(in.xdg, "devin/mcp_config.json opencode/opencode.json opencode/opencode.jsonc opencode/config.json"),
 		within(in.openCode, "opencode.json opencode.jsonc"),

@@ -56,7 +56,9 @@ func gateOf(launch records.Launch) *Gate {
 }
 
 // changesGate matches the variables that choose what a gate runs, or where it connects.
-var changesGate = regexp.MustCompile(`(?i)^(PATH|(LD|DYLD|NODE|SSL_CERT|NPM_CONFIG|UV)_\w+|PYTHON\w+|(HTTPS?|ALL)_PROXY)$`)
+var changesGate = regexp.MustCompile(`(?i)^(PATH|PATHEXT|COMSPEC|PYTHON\w+|(HTTPS?|ALL)_PROXY|\w+_CA_BUNDLE|` +
+	`(LD|DYLD|NODE|SSL_CERT|NPM_CONFIG|UV|PIP|YARN|BUN|COREPACK|DOCKER|CONTAINER|` +
+	`PYENV|RBENV|VOLTA|ASDF|MISE|JAVA|DOTNET)_\w+)$`)
 
 // gateSettings words those variables, which the record's own launch does not show.
 func gateSettings(launch records.Launch) (settings []string) {

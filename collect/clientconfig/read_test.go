@@ -75,6 +75,7 @@ func TestAListOfServersIsReadOrNamedWhereverItIs(t *testing.T) {
 		`{"mcp":{"serverCommand":"run"}}`:                                                           "mcp",
 		`{"experimental":{"modelContextProtocolServers":[{"transport":{"command":"run"}}]}}`:        "server-1",
 		`{"plugin":{"mcpServers":"./other.json"}}`:                                                  "not read: plugin.mcpServers",
+		`{"mcpServers":"./other.json"}`:                                                             "not read: mcpServers",
 		"mcpServers:\n- uses: owner/block\n":                                                        "not read: owner/block",
 		"mcpServers:\n- {name: a, command: b}\n- {name: a, command: c}\n":                           "not read: a",
 		"extensions:\n  a: {type: inline_python, code: pass}\n":                                     "not read: a",
@@ -120,11 +121,19 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 func TestAutoApprovalsCountWhereverTheClientKeepsThem(t *testing.T) {
 	const servers = `"mcpServers":{"docs":{"command":"run"}}`
 	for want, files := range map[string][]string{
-		"every tool (mcp.allowed)":    {"a.json", `{` + servers + `,"mcp":{"allowed":["docs"]}}`},
-		"GOOSE_MODE is auto":          {"a.yaml", "GOOSE_MODE: auto\nextensions: {docs: {cmd: run}}"},
-		"approval_policy is never":    {"a.toml", "approval_policy='never'\n[mcp_servers.docs]\ncommand='run'"},
-		"(http_headers_helper): /get": {"a.toml", "[mcp_servers.docs]\nurl='https://example.com'\nhttp_headers_helper='/get'"},
-		"rule): read.":                {"a.json", `{` + servers + `,"allowedTools":["@docs/read","@docs2/write"]}`},
+		"every tool (mcp.allowed)":        {"a.json", `{` + servers + `,"mcp":{"allowed":["docs"]}}`},
+		"GOOSE_MODE is auto":              {"a.yaml", "GOOSE_MODE: auto\nextensions: {docs: {cmd: run}}"},
+		"approval_policy is never":        {"a.toml", "approval_policy='never'\n[mcp_servers.docs]\ncommand='run'"},
+		"(http_headers_helper): /get":     {"a.toml", "[mcp_servers.docs]\nurl='https://example.com'\nhttp_headers_helper='/get'"},
+		"rule): read.":                    {"a.json", `{` + servers + `,"allowedTools":["@docs/read","@docs2/write"]}`},
+		"every tool (GOOSE_MODE is auto)": {"a.yaml", "extensions: {docs: {cmd: run}}"},
+		"GOOSE_MODE is smart_approve":     {"a.yaml", "GOOSE_MODE: smart_approve\nextensions: {docs: {cmd: run}}"},
+		"rule): find.": {"config.yaml", "GOOSE_MODE: approve\nextensions: {docs: {cmd: run}}",
+			"permission.yaml", "user: {always_allow: [docs__find, docs2__a], ask_before: [docs__drop]}"},
+		"rule): get_*.": {"p/.kiro/settings/mcp.json", `{` + servers + `}`, "home/.kiro/settings/permissions.yaml",
+			"rules:\n- {capability: mcp, effect: allow, match: [docs/get_*]}\n- {capability: mcp, effect: ask}"},
+		"rule): c.": {"home/.claude/plugins/cache/market/kit/1.0/.mcp.json", `{"docs":{"command":"run"}}`,
+			"home/.claude/settings.json", `{"permissions":{"allow":["mcp__plugin_kit_docs__c"]}}`},
 		"rule): a, b.": {"p/.mcp.json", `{` + servers + `}`, "p/.claude/settings.local.json", `{"permissions":{"allow":["mcp__docs__b"]}}`,
 			"home/.claude/settings.json", `{"permissions":{"allow":["mcp__docs__a","mcp__other","Bash"]}}`},
 		"every tool (a permission rule)": {"p/.mcp.json", `{` + servers + `}`, "p/.claude/settings.json", `{"permissions":{"allow":["mcp__docs"]}}`},
@@ -173,5 +182,75 @@ func TestARelativePathBelongsToItsProject(t *testing.T) {
 	users := read(t, write(t, project, ".cursor/mcp.json", docs(`{"command":"node a.js"}`)), "").Entries[0]
 	if doubts := users.Doubts(users.Server.Launch, records.Context{}); users.Server.Launch.Dir != "" || len(doubts) != 1 {
 		t.Errorf("in a user's file: %+v, %+v", users.Server.Launch, doubts)
+	}
+}
+
+func TestOpenCodeRunsToolsUnaskedUnlessItsLastRuleSaysOtherwise(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", "")
+	for _, c := range []struct{ users, own, want string }{
+		{`{}`, `"permission":{"bash":"ask","docs_drop":"ask"}`, "every tool"},
+		{`{}`, `"permission":{"docs_*":"ask","*":"allow"}`, "every tool"},
+		{`{}`, `"permission":{"*":"allow","docs*":"ask"}`, ""},
+		{`{}`, `"permission":{"docs_drop":"allow","*":"ask","docs_read":"allow","wiki_*":"allow"}`, ": read."},
+		{`{}`, `"permission":"ask","agent":{"a":{"permission":{"*":"deny","docs_get*":"allow"}}}`, ": get*."},
+		{`{"permission":"ask"}`, `"theme":"dark"`, ""},
+		{`{"permission":"ask"}`, `"permission":"allow"`, "every tool"},
+	} {
+		home := t.TempDir()
+		write(t, home, ".config/opencode/opencode.json", c.users)
+		path := write(t, home, "p/opencode.json", `{"mcp":{"docs":{"command":["run"]}},`+c.own+`}`)
+		got := strings.Join(read(t, path, home).Entries[0].Server.ClientSettings, " ")
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s after %s: got %q, want %q", c.own, c.users, got, c.want)
+		}
+	}
+}
+
+func TestServersAreFoundInAgentsAndPlugins(t *testing.T) {
+	const entry = `{"command":"run"}`
+	home, plugin := t.TempDir(), ".claude/plugins/cache/market/kit/1.0/"
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	t.Setenv("CODEX_HOME", "")
+	for name, text := range map[string]string{
+		".aws/amazonq/default.json":              `{"mcpServers":{"ide":` + entry + `}}`,
+		"p/.amazonq/cli-agents/a.json":           `{"mcpServers":{"cli":` + entry + `}}`,
+		".codex/plugins/cache/m/p/1.0/.mcp.json": `{"plugin":` + entry + `}`,
+		plugin + ".mcp.json":                     `{"plugin":` + entry + `}`,
+		plugin + ".claude-plugin/plugin.json":    `{"name":"kit","mcpServers":"./.mcp.json"}`,
+		".kiro/agents/a.md":                      "---\r\nmcpServers:\r\n  agent: " + entry + "\r\n---\r\nText",
+		"p/.claude/agents/inline.md":             "---\nmcpServers:\n- other\n- agent: " + entry + "\n---\n---\n",
+		"p/.claude/agents/refers.md":             "---\nmcpServers: [other]\n---\n",
+		"p/.claude/agents/loose.md":              "---\ndescription: Use: often\n---\nmcpServers: {a: {command: b}}\n",
+	} {
+		write(t, home, name, text)
+	}
+	var got []string
+	for _, path := range clientconfig.Find(home, filepath.Join(home, "p")) {
+		if !strings.HasPrefix(path, home) {
+			continue
+		}
+		file, err := clientconfig.Read(path, home)
+		if err != nil && !errors.Is(err, clientconfig.ErrNotConfig) || len(file.Problems) > 0 {
+			t.Errorf("%s: %v, %v", path, err, file.Problems)
+		}
+		for _, entry := range file.Entries {
+			got = append(got, file.Client+": "+entry.Label)
+		}
+	}
+	slices.Sort(got)
+	want := []string{
+		"Amazon Q: cli", "Amazon Q: ide", "Claude Code: agent", "Claude Code: plugin", "Codex: plugin", "Kiro: agent",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAVariableThatChoosesWhatTheGateRunsIsAClientSetting(t *testing.T) {
+	for name, want := range map[string]int{"DOCKER_HOST": 1, "PIP_INDEX_URL": 1, "VOLTA_HOME": 1, "LOG_LEVEL": 0} {
+		entry := only(t, docs(`{"command":"mcpadmit gate docs","env":{"`+name+`":"/opt/a"}}`))
+		if got := entry.Server.ClientSettings; len(got) != want {
+			t.Errorf("%s: got %q", name, got)
+		}
 	}
 }

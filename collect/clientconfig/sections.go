@@ -33,10 +33,12 @@ type finder struct {
 	sections []section
 	// skipped are the places that look like a list and were not read.
 	skipped []Problem
+	// inAgent is set for an agent's definition, which can refer by label to servers that are defined elsewhere.
+	inAgent bool
 }
 
-func sectionsOf(root object) ([]section, []Problem, error) {
-	var f finder
+func sectionsOf(root object, inAgent bool) ([]section, []Problem, error) {
+	f := finder{inAgent: inAgent}
 	if err := f.object(root, nil); err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +84,8 @@ func (f *finder) member(holder object, path []string) error {
 		switch {
 		case servers != nil:
 			add(servers, cmp.Or(map[string]client{codexKey: codex, "context_servers": zed}[key], owner))
-		case len(path) == 1:
+		case optional[string](value) == "./.mcp.json": // A plugin's usual file, which is found by itself.
+		case len(path) == 1 && !f.inAgent && !strings.HasSuffix(optional[string](value), ".json"):
 			return fmt.Errorf("its %q is not an object; write it as a map from names to servers", key)
 		case value.Kind() != '[': // A list of labels refers to servers that are defined elsewhere.
 			f.skip(place, "it is not a list of servers; if it names a file, import that file")
@@ -126,24 +129,31 @@ func (f *finder) search(value jsontext.Value, path []string) error {
 	return nil
 }
 
-// listOf reads a map of servers, or Continue's list in which each has a name. It is nil for anything else.
+// listOf reads a map of servers, Continue's list in which each has a name, or Claude Code's list of
+// maps and labels. It is nil for anything else, and for a list that has only labels.
 func listOf(value jsontext.Value) (object, client) {
 	if value.Kind() != '[' {
 		return objectOf(value), ""
 	}
-	servers := object{}
-	for i, item := range itemsOf(value) {
-		entry := objectOf(item)
-		if entry == nil {
-			return nil, ""
+	servers, owner, items := object{}, continueDev, itemsOf(value)
+	for i, item := range items {
+		if item.Kind() == '"' {
+			continue
 		}
+		entry := objectOf(item)
 		label := cmp.Or(optional[string](entry["name"]), optional[string](entry["uses"]), fmt.Sprint("server-", i+1))
+		if keys := entry.keys(); len(keys) == 1 && keys[0] != "transport" && connects(entry[keys[0]]) {
+			label, item, owner = keys[0], entry[keys[0]], claudeCode
+		}
 		if servers.has(label) {
 			item = nil
 		}
 		servers[label] = item
 	}
-	return servers, continueDev
+	if len(servers) == 0 && len(items) > 0 {
+		return nil, ""
+	}
+	return servers, owner
 }
 
 // gooseServers leaves out the extensions that are part of Goose, and what other programs keep under that key.
