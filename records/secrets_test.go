@@ -135,6 +135,7 @@ func TestValuesAreSecretUnlessPlainlyHarmless(t *testing.T) {
 		{"ODD", "en", same}, {"ODD", "zh_CN.UTF-8", same}, {"ODD", "Europe/Berlin", same}, {"ODD", "wiki.example.com:8443", same},
 		{"UI_THEME", "midnight", same}, {"PIN", "abc", "${MCPADMIT_DOCS_PIN}"},
 		{"ODD", records.Template(randomToken) + ".example.com", "${MCPADMIT_DOCS_ODD}"},
+		{"PROJECT_ID", "my-shop", same}, {"SESSION_ID", "hunter2", "${MCPADMIT_DOCS_SESSION_ID}"},
 		{"AWS_REGION", "eu-west-1", same}, {"ODD", "true", same}, {"ODD", "8080", same}, {"API_KEY", "", same},
 		{"API_BASE", "https://example.com/v1", same}, {"Content-Type", "application/json", same},
 		{"Authorization", "Bearer ${T}", same}, {"CACHE", "${HOME}/cache", same}, {"LOG_LEVEL", "${L:-info}", same},

@@ -68,6 +68,10 @@ func mentionsSecret(name string) bool {
 
 func namesHarmless(name string) bool {
 	words := nameWords(name)
+	// An id is as harmless as what it names: a project's is, and a session's is not.
+	if last := len(words) - 1; last > 0 && (words[last] == "id" || words[last] == "ids") && !mentionsSecret(name) {
+		words = words[:last]
+	}
 	return len(words) > 0 && harmlessWord.MatchString(words[len(words)-1])
 }
 
