@@ -204,6 +204,9 @@ func (l *lister) readPages(ctx context.Context, list records.List) (pages []reco
 		if err := l.failure(list.Method, got); err != nil {
 			return pages, err
 		}
+		if list.Kind != records.KindTool && string(got.Result) == "null" {
+			return pages, fmt.Errorf("the reply to %s is null; %s", list.Method, next)
+		}
 		l.size += len(got.Result)
 		if l.size > records.MaxListingBytes {
 			return pages, rpc.ErrTooLarge

@@ -65,6 +65,12 @@ func (s *Session) negotiate(how approach) error {
 	switch {
 	case isModern(probed):
 		return s.adoptModern(probed)
+	// A proxy in front of a legacy server may forbid the methods that it does not know.
+	case errors.Is(probed.err, ErrNeedsAuthorization) && !errors.Is(probed.err, ErrNotRun) && how != probeOnly:
+		if greeted := <-s.greet(s.opts.Protocol); greeted.Result != nil {
+			return s.adoptLegacy(greeted)
+		}
+		return probed.err
 	// To go on after an outage would take a modern server for a legacy one.
 	case errors.Is(probed.err, ErrNeedsAuthorization), probed.outage(), how == probeOnly && probed.transient():
 		return s.failure(records.MethodDiscover, probed)

@@ -51,6 +51,12 @@ func TestSloppyListingsAreTaken(t *testing.T) {
 			return listing(always(oneTool))(request)
 		}
 	}
+	advertisingNull := func(request rpc.Message) string {
+		if request.Method == "prompts/list" {
+			return `"result":null`
+		}
+		return advertising("prompts", oneTool)(request)
+	}
 	naming := func(revision string) script {
 		return func(request rpc.Message) string {
 			return strings.Replace(listing(always(oneTool))(request), `"2025-06-18"`, revision, 1)
@@ -65,6 +71,7 @@ func TestSloppyListingsAreTaken(t *testing.T) {
 		"zero cursor":           {endsWith(`0`, `"result":{"tools":[],"nextCursor":0}`), ""},
 		"identical repeat":      {listing(always(`"result":{"tools":[{"name":"a"},{"name":"a"}]}`)), "1 identical repeat"},
 		"absent list":           {advertising("prompts", oneTool), "has no prompts/list"},
+		"null list":             {advertisingNull, "prompts/list could not be read"},
 		"names its revision":    {onlyServes(`"error":{"code":-32602,"message":"no","data":{"supported":["2025-03-26"]}}`), ""},
 		"refuses ours":          {onlyServes(`"error":{"code":-32600,"message":"Unsupported protocol version"}`), ""},
 		"unknown revision":      {naming(`"2024-10-07"`), "2024-10-07"},
@@ -247,4 +254,19 @@ func TestARefusalNamesTheScope(t *testing.T) {
 		w.WriteHeader(http.StatusForbidden)
 	})), wire.Options{Token: fixedToken(secret)})
 	wantError(t, err, `"docs.read docs.list"`, "--scope")
+}
+
+func TestAProxyThatForbidsUnknownMethodsHidesNoLegacyServer(t *testing.T) {
+	launch := remote(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Protocol-Version") == rpc.Modern {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		scripted(listing(always(oneTool)))(w, r)
+	}))
+	if got := mustCapture(t, launch, wire.Options{}); toolCount(got) != 1 {
+		t.Errorf("got %v", got.Listing)
+	}
+	_, err := capture(t, launch, wire.Options{Approved: &records.AdmittedContext{ProtocolVersion: rpc.Modern}})
+	wantError(t, err, "HTTP 403")
 }
