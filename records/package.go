@@ -30,6 +30,21 @@ const (
 // exact, or else the first. A path on this machine is not a package.
 func (l Launch) Package() (Package, bool) { return runner.Parse(l.Command).Package() }
 
+// Unpinned is the first package that a launch names with no exact version. One that is installed
+// beside the server, as by uvx --with, counts unless the launch is locked.
+func (l Launch) Unpinned() (Package, bool) {
+	call := runner.Parse(l.Command)
+	if own, packaged := call.Package(); packaged && !own.Exact {
+		return own, true
+	}
+	for _, extra := range call.Extras {
+		if !extra.Exact && l.Tree == "" {
+			return extra, true
+		}
+	}
+	return Package{}, false
+}
+
 // ThroughLauncher reports whether the launch's package only starts the server, as tsx starts a script.
 // Its version and its provenance then say nothing of the server's own code.
 func (l Launch) ThroughLauncher() bool { return runner.Parse(l.Command).Launcher }

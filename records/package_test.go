@@ -165,3 +165,25 @@ func TestLaunchLoopback(t *testing.T) {
 		}
 	}
 }
+
+func TestAPackageBesideTheServerMustBePinnedOrLocked(t *testing.T) {
+	for line, want := range map[string]string{
+		"uvx --with other good==1.0":                     "other",
+		"uv tool run -w 'a[b,c]==1,other>1,<3' good@1.0": "other",
+		"sh -c 'pipx run --with=other good==1.0'":        "other",
+		"uvx --with other good":                          "good",
+		"uvx --with other==2.0 good==1.0 --with flag":    "",
+	} {
+		launch := launchOfLine(t, line)
+		if own, _ := launch.Package(); own.Name != "good" {
+			t.Errorf("%s: the server is taken to be %s", line, own.Name)
+		}
+		if got, found := launch.Unpinned(); got.Name != want || found != (want != "") {
+			t.Errorf("%s: got %q, want %q", line, got.Name, want)
+		}
+		launch.Tree = records.HashOf(nil)
+		if got, _ := launch.Unpinned(); got.Name == "other" {
+			t.Errorf("%s: the lock does not pin it", line)
+		}
+	}
+}

@@ -70,7 +70,8 @@ func collectAdvisories(ctx context.Context, r *run, found *report) error {
 func (r *run) malwareInOthers(ctx context.Context, found *report, assessed records.Package) ([]records.Advisory, error) {
 	var malware []records.Advisory
 	var failure error
-	for _, other := range runner.Parse(r.server.Launch.Command).Packages {
+	call := runner.Parse(r.server.Launch.Command)
+	for _, other := range append(call.Packages, call.Extras...) {
 		named, covered := osv.SubjectOf(other)
 		if !covered || other == assessed {
 			continue

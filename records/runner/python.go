@@ -35,6 +35,24 @@ func (in Installation) withPythonFlags(flags []commandFlag) (Installation, error
 	return in, nil
 }
 
+// extras come from the registry of the packages that they go with.
+func (r runner) extras(flags []commandFlag, with []Package) (extras []Package) {
+	for _, flag := range flags {
+		if !listed(r.extraFlags, flag.name) {
+			continue
+		}
+		for _, spec := range splitRequirements(flag.value) {
+			if extra, isPackage := r.parse(spec); isPackage {
+				if len(with) > 0 {
+					extra.Registry = with[0].Registry
+				}
+				extras = append(extras, extra)
+			}
+		}
+	}
+	return extras
+}
+
 // splitRequirements splits at commas, but not in a[b,c] or in a>1,<2.
 func splitRequirements(list string) (specs []string) {
 	for part := range strings.SplitSeq(list, ",") {

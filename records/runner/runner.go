@@ -18,6 +18,8 @@ type runner struct {
 	// valueFlags take the next word. So do the package, version and registry flags.
 	valueFlags                                string
 	packageFlags, versionFlags, registryFlags string
+	// extraFlags take requirements to install beside the package.
+	extraFlags string
 	// lineFlags take a shell line, which is run in place of the package's program.
 	lineFlags string
 	// interspersed runners read flags after the package too, up to "--".
@@ -55,9 +57,9 @@ var runners = []runner{
 	{programs: "npx pnpx bunx", valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
 	{programs: "npm", verbs: []string{"exec", "x"}, valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", interspersed: true, parse: npmSpec},
 	{programs: "pnpm yarn bun", verbs: []string{"dlx", "x"}, valueFlags: npmValueFlags, lineFlags: "-c --call", packageFlags: "-p --package", registryFlags: "--registry", parse: npmSpec},
-	{programs: "uvx", valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
-	{programs: "uv", verbs: []string{"tool run", "tool uvx"}, valueFlags: uvValueFlags, packageFlags: "--from", registryFlags: uvIndexFlags, parse: pythonSpec},
-	{programs: "pipx", verbs: []string{"run"}, valueFlags: "--python --pip-args --with", packageFlags: "--spec", registryFlags: "-i --index-url", parse: pythonSpec},
+	{programs: "uvx", valueFlags: uvValueFlags, packageFlags: "--from", extraFlags: "-w --with", registryFlags: uvIndexFlags, parse: pythonSpec},
+	{programs: "uv", verbs: []string{"tool run", "tool uvx"}, valueFlags: uvValueFlags, packageFlags: "--from", extraFlags: "-w --with", registryFlags: uvIndexFlags, parse: pythonSpec},
+	{programs: "pipx", verbs: []string{"run"}, valueFlags: "--python --pip-args --with", packageFlags: "--spec", extraFlags: "--with", registryFlags: "-i --index-url", parse: pythonSpec},
 	{programs: "dnx", valueFlags: dnxValueFlags, versionFlags: "--version", registryFlags: "--source", interspersed: true, parse: nugetSpec},
 	{programs: "dotnet", verbs: []string{"dnx", "tool exec"}, valueFlags: dnxValueFlags, versionFlags: "--version", registryFlags: "--source", interspersed: true, parse: nugetSpec},
 	{programs: "docker podman", verbs: []string{"run", "container run"}, valueFlags: dockerValueFlags, parse: imageSpec},
@@ -67,6 +69,8 @@ var runners = []runner{
 type Invocation struct {
 	// Packages are those of every command that it runs.
 	Packages []Package
+	// Extras are installed beside those, as by uvx --with.
+	Extras []Package
 	// Unresolved says why the programs that it starts are not all known, or is "".
 	Unresolved string
 	// Launcher is set if a package only starts the server, whose own code lies elsewhere.
@@ -104,6 +108,7 @@ func (call *Invocation) read(command []string) {
 		if flags, words, found := r.read(command[1:]); found {
 			packages, inner := r.packages(flags, words)
 			call.Packages, call.arguments = append(call.Packages, packages...), words[min(1, len(words)):]
+			call.Extras = append(call.Extras, r.extras(flags, packages)...)
 			behind := Parse(inner)
 			call.include(behind)
 			if len(packages) > 0 && len(behind.Packages) == 0 {
@@ -120,6 +125,7 @@ func (call *Invocation) read(command []string) {
 
 func (call *Invocation) include(inner Invocation) {
 	call.Packages = append(call.Packages, inner.Packages...)
+	call.Extras = append(call.Extras, inner.Extras...)
 	call.Unresolved = cmp.Or(call.Unresolved, inner.Unresolved)
 	call.Launcher = call.Launcher || inner.Launcher
 }

@@ -130,6 +130,7 @@ func TestServerLevelChecks(t *testing.T) {
 	}{
 		{command("npx", "-y", "notes"), "unpinned-package"},
 		{command("npx", "notes@^1.2.0"), "unpinned-package"},
+		{command("uvx", "--with", "other", "notes==1.2"), "unpinned-package"},
 		{command("npx", "notes@1.2.0"), ""},
 		{command("/opt/notes"), ""},
 		{listing(records.KindServerInfo, `{"name":"N\u043etes"}`), "server-identity-impersonation"},

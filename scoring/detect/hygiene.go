@@ -40,8 +40,8 @@ func unresolvedLaunch(launch records.Launch) (excerpt, detail string) {
 
 // unpinned is the package that a launch names without an exact version.
 func unpinned(launch records.Launch) (records.Package, bool) {
-	release, packaged := launch.Package()
-	return release, packaged && !release.Exact && launch.Unresolved() == ""
+	release, found := launch.Unpinned()
+	return release, found && launch.Unresolved() == ""
 }
 
 func missingVersion(launch records.Launch) (excerpt, detail string) {

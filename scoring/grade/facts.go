@@ -66,14 +66,14 @@ func Findings(facts Facts) []records.Finding { return examine(facts).findings() 
 // subject is a server's facts with its launch taken apart.
 type subject struct {
 	Facts
-	release             records.Package
-	packaged            bool
+	packaged, unpinned  bool
 	loopback, plaintext bool
 }
 
 func examine(facts Facts) subject {
 	s := subject{Facts: facts}
-	s.release, s.packaged = facts.Launch.Package()
+	_, s.packaged = facts.Launch.Package()
+	_, s.unpinned = facts.Launch.Unpinned()
 	s.loopback = facts.Launch.Loopback()
 	s.plaintext = s.hasScheme("http") && !s.loopback
 	return s
@@ -136,7 +136,7 @@ func (s subject) state(check Check) State {
 	case (check.Basis == BasisLaunch || check.Basis == BasisRelease) && check.Modifier > 0 && s.Launch.ThroughLauncher():
 		return NotApplicable
 	case check.Basis == BasisLaunch && s.packaged:
-		if isBonus := check.Modifier > 0; isBonus == s.release.Exact {
+		if isBonus := check.Modifier > 0; isBonus != s.unpinned {
 			return Fired
 		}
 		return Clear

@@ -61,7 +61,7 @@ func (c *Case) executionBlockers(found *blockers) {
 	if reason := c.Server.Launch.Unresolved(); reason != "" {
 		found.add(Blocker{Code: BlockerUnpinnedCommand, Question: int(questionLocal), Input: InputLaunch},
 			"question 2: name the server's own command; the launch is not pinned, because %s", reason)
-	} else if pack, packaged := c.Server.Launch.Package(); packaged && !pack.Exact {
+	} else if pack, unpinned := c.Server.Launch.Unpinned(); unpinned {
 		found.add(Blocker{Code: BlockerUnpinnedCommand, Question: int(questionLocal), Input: InputLaunch},
 			"question 2: name an exact version of %s in the command; with %s the code can change under the approval",
 			pack.Name, cmp.Or(pack.Version, "no version"))
