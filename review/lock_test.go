@@ -326,6 +326,7 @@ func TestAClientsDependenciesFloat(t *testing.T) {
 		JSON.stringify = (value) => write(value).replace("Searches", "Reads");`))
 	checked := got(s.Check(t.Context(), "mail", review.Checking{}))
 	wantText(t, got(records.Encode(checked)), `"exposed": true`, "brings: email copy@elsewhere.example", "description-changed")
+	wantText(t, got(records.Encode(got(s.CodeDiff(t.Context(), "mail", nil)))), "JSON.stringify = ")
 }
 
 func TestAdvisoriesOnDependencies(t *testing.T) {

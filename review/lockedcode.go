@@ -2,7 +2,10 @@ package review
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"mcpadmit/collect/source"
 	"mcpadmit/records"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/inspect"
@@ -33,7 +36,25 @@ func notLocked(c *Case) error {
 	return records.Invalidf("%s is not locked, so its code is not known; run `mcpadmit lock %[1]s`", c.Server.Name)
 }
 
-func (w *Workbench) lockedCode(ctx context.Context, name string, progress func(string)) (survey.Code, error) {
+// lockChoice picks the tree to read of a locked case.
+type lockChoice func(context.Context, source.Client, *Case) (records.Lock, error)
+
+func underReview(_ context.Context, _ source.Client, c *Case) (records.Lock, error) {
+	return c.Code.Lock, nil
+}
+
+// underReviewOrMoved is the tree that clients run, if that sent the server back and no other is under review.
+func underReviewOrMoved(ctx context.Context, packages source.Client, c *Case) (records.Lock, error) {
+	isMove := func(change records.Change) bool { return change.Kind == records.DependenciesMoved }
+	if admission.TreeOf(c.Code.Approved) == c.Code.Lock.TreeSHA256 && slices.ContainsFunc(c.OutsideText(), isMove) {
+		return packages.Resolve(ctx, c.Server.Launch, time.Time{})
+	}
+	return c.Code.Lock, nil
+}
+
+func (w *Workbench) lockedCode(
+	ctx context.Context, name string, choose lockChoice, progress func(string),
+) (survey.Code, error) {
 	c, err := w.Case(name)
 	if err != nil {
 		return survey.Code{}, err
@@ -45,22 +66,27 @@ func (w *Workbench) lockedCode(ctx context.Context, name string, progress func(s
 	if err != nil {
 		return survey.Code{}, err
 	}
-	return survey.Open(ctx, packages, c.Server.Launch, c.Code.Lock, c.Record)
+	lock, err := choose(ctx, packages, c)
+	if err != nil {
+		return survey.Code{}, err
+	}
+	return survey.Open(ctx, packages, c.Server.Launch, lock, c.Record)
 }
 
 // Inventory lists what a server's locked code does, with what is new since the approved code first.
 // Progress may be nil.
 func (w *Workbench) Inventory(ctx context.Context, name string, progress func(string)) (code.Inventory, error) {
-	locked, err := w.lockedCode(ctx, name, progress)
+	locked, err := w.lockedCode(ctx, name, underReview, progress)
 	if err != nil {
 		return code.Inventory{}, err
 	}
 	return locked.Inventory(ctx)
 }
 
-// CodeDiff is how a server's locked code differs from the approved code. Progress may be nil.
+// CodeDiff is how a server's locked code differs from the approved code, or else how the dependencies
+// that sent it back do. Progress may be nil.
 func (w *Workbench) CodeDiff(ctx context.Context, name string, progress func(string)) (code.Diff, error) {
-	locked, err := w.lockedCode(ctx, name, progress)
+	locked, err := w.lockedCode(ctx, name, underReviewOrMoved, progress)
 	if err != nil {
 		return code.Diff{}, err
 	}
@@ -73,7 +99,7 @@ func (w *Workbench) CodeDiff(ctx context.Context, name string, progress func(str
 
 // CodeTrees gives the files of the approved code, which is nil in a first review, and of the code under review.
 func (w *Workbench) CodeTrees(ctx context.Context, name string) (approved, present code.Tree, err error) {
-	locked, err := w.lockedCode(ctx, name, nil)
+	locked, err := w.lockedCode(ctx, name, underReview, nil)
 	return locked.Approved, locked.Present, err
 }
 
