@@ -62,43 +62,38 @@ func TestTheManualsTablesAreCurrent(t *testing.T) {
 func indexTables() string {
 	result := must(index.Compute(records.IndexInput{Cohort: records.CohortHosted, HasPackage: true}, noon))
 	var out strings.Builder
-	fmt.Fprintf(&out, "Edition `%s`.\n\n| Check | Points | Proof | Needs |\n|---|--:|---|---|\n", result.Edition)
-	controls := func(controls []index.ControlResult) {
-		for _, control := range controls {
+	fmt.Fprintf(&out, "Edition `%s`.\n\n| Control | Checks, with points and proof |\n|---|---|\n", result.Edition)
+	for _, category := range result.Categories {
+		fmt.Fprintf(&out, "| **%s** | **%d** |\n", category.Name, category.Budget)
+		for _, control := range category.Controls {
 			title := control.Title
 			if control.RequiredToRank {
 				title += " (required to rank)"
 			}
-			fmt.Fprintf(&out, "| %s | %v | | *%s* |\n", control.ID, control.Possible, title)
+			var checks []string
 			for _, check := range control.Checks {
-				fmt.Fprintf(&out, "| `%s` | %d | %s | %s |\n", check.Name(), check.Weight, proof(check.Check), check.Needs)
+				checks = append(checks, fmt.Sprintf("`%s` %d, %s", check.Name(), check.Weight, proof(check.Check)))
 			}
+			fmt.Fprintf(&out, "| %s %s | %s |\n", control.ID, title, strings.Join(checks, "; "))
 		}
 	}
-	for _, category := range result.Categories {
-		fmt.Fprintf(&out, "| **%s** | **%d** | | |\n", category.Name, category.Budget)
-		controls(category.Controls)
+	var required, categories []string
+	for _, check := range result.Release {
+		if check.Required {
+			required = append(required, fmt.Sprintf("`%s` (%s)", check.ID, proof(check.Check)))
+		}
 	}
-	out.WriteString("| **Advanced, not scored** | | | |\n")
-	controls(result.Advanced)
-	out.WriteString("\nThe method's Tables 5 and 6 carry no points.\n\n| Check | Proof | Needs |\n|---|---|---|\n")
-	for _, check := range slices.Concat(result.Release, result.Additional) {
-		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", check.ID, proof(check.Check), check.Needs)
-	}
-	var names []string
 	for _, category := range index.Categories() {
-		names = append(names, category.Name)
+		categories = append(categories, category.Name)
 	}
-	return out.String() + "\nThe functional categories are " + strings.Join(names, ", ") + ".\n"
+	fmt.Fprintf(&out, "\nTable 5 requires %s.\n", strings.Join(required, ", "))
+	return out.String() + "\nA server's `--category` is one of " + strings.Join(categories, ", ") + ".\n"
 }
 
 func proof(check index.Check) string {
 	words := string(check.Proof)
 	if check.Scope != index.ScopeAll {
 		words += ", " + string(check.Scope)
-	}
-	if check.Required {
-		words += ", required"
 	}
 	return words
 }

@@ -1,7 +1,6 @@
 package grade
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -17,17 +16,18 @@ func manualTables() string {
 	var tables strings.Builder
 	for _, class := range records.Classes() {
 		fmt.Fprintf(&tables, "\n## %s%s\n\n", strings.ToUpper(string(class[:1])), class[1:])
-		tables.WriteString("| Check | Points | Cap | Severity | OWASP | Since | Catches | Cannot see |\n|---|--:|---|---|---|---|---|---|\n")
 		for _, c := range Checks() {
 			if c.Class != class {
 				continue
 			}
-			points := "none"
+			cost := "no points"
 			if c.Graded() {
-				points = fmt.Sprintf("%+d", c.Modifier)
+				cost = fmt.Sprintf("%+d", c.Modifier)
 			}
-			fmt.Fprintf(&tables, "| `%s` | %s | %s | %s | %s | %s | %s | %s |\n",
-				c.ID, points, c.Cap, c.Severity, c.OWASP, cmp.Or(c.Since, "ours"), strings.ReplaceAll(c.Catches, "*", `\*`), c.CannotSee)
+			if c.Cap != "" {
+				cost += fmt.Sprintf(", cap %s", c.Cap)
+			}
+			fmt.Fprintf(&tables, "- `%s`: %s\n", c.ID, cost)
 		}
 	}
 	return tables.String()
