@@ -148,7 +148,7 @@ func (n *npm) version(ctx context.Context, wanted records.Package, before time.T
 	switch {
 	case len(admitted) == 0:
 		return "", records.Invalidf("the registry has no release of %s that is %s; "+
-			"`npm view %[1]s time` lists them", wanted.Name, asked)
+			"`npm view %[1]s time` lists them", wanted.Name, asked+asOf(before))
 	case slices.Contains(admitted, preferred):
 		return preferred, nil
 	}

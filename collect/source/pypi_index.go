@@ -130,7 +130,7 @@ func (p *pypi) version(ctx context.Context, wanted records.Package, before time.
 	if len(stable) == 0 {
 		return "", records.Invalidf("the index has no wheel of %s (%s), and %s; "+
 			"check the version, or admit the server unlocked",
-			wanted.Name, asked, whyWheels)
+			wanted.Name, asked+asOf(before), whyWheels)
 	}
 	return slices.MaxFunc(stable, semver.PyPI.Compare), nil
 }

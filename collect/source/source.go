@@ -139,6 +139,13 @@ func (c Client) Version(
 	return j.version(ctx, wanted, before)
 }
 
+func asOf(before time.Time) string {
+	if before.IsZero() {
+		return ""
+	}
+	return " as of " + before.UTC().Format(time.DateOnly)
+}
+
 // Resolve is the lock that a launch would get now, without its FilesSHA256. It lays nothing out.
 func (c Client) Resolve(ctx context.Context, launch records.Launch, before time.Time) (records.Lock, error) {
 	j, err := c.open(launch, "")

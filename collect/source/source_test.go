@@ -355,3 +355,10 @@ func TestAURLDependencyBehindABundleIsNotFetched(t *testing.T) {
 	_, err := client.Lock(t.Context(), npx("app@1.0.0"), time.Time{})
 	wantError(t, err, "x comes from git, a URL or a folder")
 }
+
+func TestADateBeforeEveryReleaseIsNamed(t *testing.T) {
+	_, client := serve(t, app("", ""))
+	early := time.Date(2001, time.May, 4, 0, 0, 0, 0, time.UTC)
+	_, err := client.Version(t.Context(), npx("app"), records.Package{Name: "app"}, early)
+	wantError(t, err, "as of 2001-05-04")
+}
