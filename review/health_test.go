@@ -1,6 +1,8 @@
 package review_test
 
 import (
+	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -9,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,8 +53,9 @@ func (s site) execute(statement string) {
 func TestAMonitorStopsAndSaysSoWhenItsDatabaseIsReplaced(t *testing.T) {
 	t.Parallel()
 	for name, replace := range map[string]func(site){
-		"removed":  func(s site) { must(os.Remove(s.Path())) },
-		"restored": func(s site) { must(os.Rename(s.backup(), s.Path())) },
+		"removed":                     func(s site) { must(os.Remove(s.Path())) },
+		"restored":                    func(s site) { must(os.Rename(s.backup(), s.Path())) },
+		"without its write-ahead log": func(s site) { must(os.Remove(s.Path() + "-wal")) },
 		"another log": func(s site) {
 			s.execute("DROP TRIGGER log_no_delete; DELETE FROM log WHERE seq > 1")
 		},
@@ -68,6 +72,28 @@ func TestAMonitorStopsAndSaysSoWhenItsDatabaseIsReplaced(t *testing.T) {
 		}
 		hook.gets("the monitor has stopped")
 	}
+}
+
+func TestAMonitorNoticesABackupThatIsCopiedOverItsDatabase(t *testing.T) {
+	t.Parallel()
+	s, hook := newCompany(t).newSite(), newInbox(t)
+	s.admitHosted("docs", wikiSpec)
+	backup := got(os.ReadFile(s.backup()))
+	file := got(os.OpenFile(s.Path(), os.O_RDWR, 0))
+	defer file.Close()
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer stop()
+	watching.Go(func() { _ = s.Watch(ctx, review.Watching{Webhook: hook.url}, func(review.Event) {}) })
+	// The first check must reach the file itself, or the write-ahead log would hide the copy.
+	for !bytes.Contains(got(io.ReadAll(io.NewSectionReader(file, 0, 1<<30))), []byte(`"lastGoodAt"`)) {
+		must(ctx.Err())
+		time.Sleep(20 * time.Millisecond)
+	}
+	s.execute("PRAGMA wal_checkpoint(FULL)") // This waits for the rest of the checkpoint.
+	got(file.WriteAt(backup, 0))
+	hook.gets("the monitor")
 }
 
 func TestACheckThatCannotBeStoredIsPostedOnceAndTriedAgain(t *testing.T) {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +44,8 @@ func (a *app) watchCommand() *cobra.Command {
 }
 
 func (a *app) watch(ctx context.Context, watching review.Watching, agreed bool) error {
+	// A closed stdout would otherwise kill the monitor before it could post that it has stopped.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	w, err := a.monitored()
 	if err != nil {
 		return errors.Join(err, review.ReportStop(watching, err))

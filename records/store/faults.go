@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -48,17 +50,33 @@ func (s *Store) explain(err error) error {
 // ErrReplaced is matched by the error of a store whose file is no longer the one that it opened.
 var ErrReplaced = errors.New("was removed, emptied or replaced while it was open")
 
-// checkFile is needed because an open database outlives its name: it would show nothing that is
-// written to its successor, and what it stored would be lost.
-func (s *Store) checkFile() error {
+func (s *Store) noteFiles() error {
+	target, err := filepath.EvalSymlinks(s.path)
+	if err != nil {
+		return err
+	}
+	s.walPath = target + "-wal"
+	s.wal, _ = os.Stat(s.walPath) // A read-only database may have none.
+	s.file, err = os.Stat(s.path)
+	return err
+}
+
+// checkFiles gives the time at which the file was last written. An open database outlives its name: it
+// would show nothing that is written to its successor, and what it stored would be lost.
+func (s *Store) checkFiles() (written time.Time, err error) {
 	if s.file == nil {
-		return nil
+		return written, nil
 	}
 	now, err := os.Stat(s.path)
 	if err != nil || !os.SameFile(now, s.file) || now.Size() == 0 && s.file.Size() > 0 {
-		return s.Replaced()
+		return written, s.Replaced()
 	}
-	return nil
+	if s.wal != nil {
+		if wal, err := os.Stat(s.walPath); err != nil || !os.SameFile(wal, s.wal) {
+			return written, s.Replaced()
+		}
+	}
+	return now.ModTime(), nil
 }
 
 // Replaced is the error for a file that is no longer the one that was opened.

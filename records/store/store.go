@@ -34,9 +34,10 @@ const (
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	path string
-	// file is what path named when it was opened.
-	file fs.FileInfo
-	db   *sql.DB
+	// file is what path named when it was opened, and wal its write-ahead log at walPath, or nil.
+	file, wal fs.FileInfo
+	walPath   string
+	db        *sql.DB
 	// writing queues this process's writers, which is fairer than SQLite's polling.
 	writing  sync.Mutex
 	idle     chan *connection
@@ -62,7 +63,7 @@ func Open(path string) (*Store, error) {
 		s.idle <- &connection{}
 	}
 	if err = s.migrate(migrations); err == nil {
-		s.file, err = os.Stat(path)
+		err = s.noteFiles()
 	}
 	if err != nil {
 		_ = s.Close()
@@ -174,6 +175,16 @@ func (s *Store) enterWAL() error {
 			return err
 		}
 	}
+}
+
+// Checkpoint moves what it can of the write-ahead log into the file, and waits for nobody. What stays in
+// that log would hide a copy that is written over the file, and later damage it.
+func (s *Store) Checkpoint() error {
+	if _, err := s.checkFiles(); err != nil {
+		return err
+	}
+	_, err := s.db.Exec("PRAGMA wal_checkpoint(PASSIVE)")
+	return s.explain(err)
 }
 
 // Backup writes a consistent copy to a new file, while others go on writing.

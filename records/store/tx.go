@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"mcpadmit/records"
 )
@@ -16,6 +17,8 @@ const (
 type connection struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// written is the file's time of change at the last transaction.
+	written time.Time
 }
 
 func (c *connection) close() {
@@ -66,7 +69,8 @@ func (s *Store) transact(begin string, use func(*Tx) error) error {
 		s.writing.Lock()
 		defer s.writing.Unlock()
 	}
-	if err := s.checkFile(); err != nil {
+	written, err := s.checkFiles()
+	if err != nil {
 		return err
 	}
 	c := <-s.idle
@@ -76,9 +80,14 @@ func (s *Store) transact(begin string, use func(*Tx) error) error {
 		if err != nil {
 			return s.explain(err)
 		}
-		*c = connection{conn, map[string]*sql.Stmt{}}
+		*c = connection{conn, map[string]*sql.Stmt{}, written}
 	}
 	tx := &Tx{store: s, connection: c}
+	if !written.Equal(c.written) {
+		// SQLite would go on reading its cached pages of a file that another program has overwritten.
+		tx.script("PRAGMA shrink_memory")
+		c.written = written
+	}
 	if tx.exec(begin); tx.err != nil {
 		return s.explain(tx.err)
 	}

@@ -18,6 +18,7 @@ func (w *watcher) refresh() error {
 		return err
 	case err == nil:
 		w.lastProblem = ""
+		_ = w.Checkpoint() // What keeps it from writing is reported by the next check.
 	case err.Error() != w.lastProblem:
 		w.lastProblem = err.Error()
 		w.emit(Event{Kind: EventError, Error: w.lastProblem})

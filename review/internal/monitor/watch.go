@@ -105,13 +105,17 @@ func (w *watcher) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 		case outcome := <-w.outcomes:
+			wasIdle := w.running == 0
 			outcome()
-		case <-ticker.C:
-			if err := w.refresh(); err != nil {
-				return err
+			if wasIdle || w.running > 0 {
+				continue // Only the end of the last running check does not wait for the next pulse.
 			}
-			w.enqueue()
+		case <-ticker.C:
 		}
+		if err := w.refresh(); err != nil {
+			return err
+		}
+		w.enqueue()
 	}
 	// A trigger that was stored a moment ago still gets its event.
 	w.work.Wait()
