@@ -20,6 +20,24 @@ func Decode[T any](document []byte, into *T) error {
 	return nil
 }
 
+// CheckElements refuses a document whose arrays would fill the memory once decoded, since an element of
+// three bytes can become a struct of hundreds. Any other fault is left to the decoder.
+func CheckElements(document []byte) error {
+	const most = 1_000_000
+	decoder := lenientDecoder(document)
+	for elements := 0; elements <= most; {
+		inside, _ := decoder.StackIndex(decoder.StackDepth())
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return nil //nolint:nilerr // It has ended, or is not JSON.
+		}
+		if inside == '[' && token.Kind() != ']' {
+			elements++
+		}
+	}
+	return errors.New("its arrays are past the limit of 1,000,000 elements")
+}
+
 // decodeError speaks of the document, where its cause speaks of Go's types.
 type decodeError struct {
 	message string

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"mcpadmit/records"
 	"mcpadmit/review"
 )
 
@@ -61,5 +62,16 @@ func TestACensusIsNotReadFarAheadOfItsResults(t *testing.T) {
 	})
 	if !errors.Is(err, io.ErrClosedPipe) {
 		t.Error(err)
+	}
+}
+
+type endlessLine struct{}
+
+func (endlessLine) Read(into []byte) (int, error) { return len(into), nil }
+
+func TestACensusLineWithoutEndIsRefused(t *testing.T) {
+	err := review.ScanLines(t.Context(), endlessLine{}, func(review.Scanned) error { return nil })
+	if !errors.Is(err, records.ErrInvalid) {
+		t.Errorf("got %v", err)
 	}
 }

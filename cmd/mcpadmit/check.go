@@ -186,7 +186,7 @@ func printChecks(p *printer, results []review.Checked, printed map[string]bool) 
 	}
 }
 
-// listedChanges is how many of a server's changes check prints. diff and --json have them all.
+// listedChanges is how many of a server's changes check and show print. diff and --json have them all.
 const listedChanges = 20
 
 func printChecked(p *printer, checked review.Checked) {

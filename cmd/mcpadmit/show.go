@@ -69,8 +69,11 @@ func (a *app) show(c *review.Case) error {
 			p.blank()
 			p.heading("Since the approval")
 		}
-		for _, trigger := range overview.Triggers {
+		for _, trigger := range overview.Triggers[:min(len(overview.Triggers), listedChanges)] {
 			p.item("%s", safe.Line(describeTrigger(trigger)))
+		}
+		if more := len(overview.Triggers) - listedChanges; more > 0 {
+			p.item("and %d more, which --json lists", more)
 		}
 		if len(overview.Blockers) > 0 {
 			p.blank()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/collect/internal/npmrc"
 	"mcpadmit/records"
 )
@@ -79,7 +80,7 @@ func withoutCredentials(text string) string { return urlCredential.ReplaceAllStr
 
 func readFirst(paths ...string) string {
 	for _, path := range paths {
-		if text, err := os.ReadFile(path); err == nil {
+		if text, err := file.Read(path, file.Settings); err == nil {
 			return string(text)
 		}
 	}

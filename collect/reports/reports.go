@@ -97,6 +97,9 @@ func decode[T any](document []byte, into *T) error {
 }
 
 func recognise(document []byte) (scan, error) {
+	if err := records.CheckElements(document); err != nil {
+		return scan{}, err
+	}
 	if jsontext.Value(document).Kind() == '[' {
 		return readCiscoList(document)
 	}

@@ -46,7 +46,10 @@ func ParseReport(document []byte) (records.GatewayInput, error) {
 		return records.GatewayInput{}, fmt.Errorf("cannot read the gateway report: %w", err)
 	}
 	var read report
-	if err := json.Unmarshal(document, &read); err != nil {
+	if err = records.CheckElements(document); err == nil {
+		err = json.Unmarshal(document, &read)
+	}
+	if err != nil {
 		return records.GatewayInput{}, records.Invalidf("cannot read the gateway report: %w; %s", err, next)
 	}
 	scores, err := propertyScores(read.Properties)

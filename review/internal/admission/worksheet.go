@@ -109,6 +109,9 @@ func OverlayWorksheet(present Worksheet, document []byte) (sheet Worksheet, err 
 	if document, err = records.DecodeText(document); err != nil {
 		return sheet, err
 	}
+	if err := records.CheckElements(document); err != nil {
+		return sheet, records.Invalidf("cannot read the worksheet: %w; check that it is the right file", err)
+	}
 	if err := cmp.Or(records.Decode(document, &sheet), json.Unmarshal(document, &given)); err != nil {
 		return sheet, records.Invalidf("cannot read the worksheet: %w; start from `mcpadmit worksheet %s`", err, present.Server)
 	}

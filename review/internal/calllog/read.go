@@ -3,6 +3,7 @@ package calllog
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -50,6 +51,9 @@ func Read(log io.Reader, server string, digest records.Hash) (Reading, error) {
 		entries++
 	}
 	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return reading, records.Invalidf("a line is over the limit of %d MiB; give the file that `gate --log` wrote",
+			maxLine>>20)
 	case err != nil:
 		return reading, records.Invalidf("cannot read the call log: %w; give the file that `gate --log` wrote", err)
 	case entries == 0:

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"mcpadmit/collect/file"
 	"mcpadmit/collect/saved"
 	"mcpadmit/records"
 	"mcpadmit/scoring/detect"
@@ -75,13 +76,17 @@ func Lines(ctx context.Context, census io.Reader, report func(Result) error) err
 	return readErr
 }
 
-// eachLine keeps no more of a line than shows that it is over the limit.
+// eachLine keeps no more of a line than shows that it is over the limit, and gives up on one that does not end.
 func eachLine(census io.Reader, each func(censusLine) error) error {
 	reader := bufio.NewReaderSize(transform.NewReader(census, unicode.BOMOverride(transform.Nop)), 64<<10)
 	for number := 1; ; number++ {
 		var text, part []byte
 		err := bufio.ErrBufferFull
-		for errors.Is(err, bufio.ErrBufferFull) {
+		for length := 0; errors.Is(err, bufio.ErrBufferFull); length += len(part) {
+			if length > int(file.Records) {
+				return records.Invalidf("line %d has no end within the limit of %d MiB; check that it is the right file",
+					number, file.Records>>20)
+			}
 			if part, err = reader.ReadSlice('\n'); len(text) <= records.MaxListingBytes {
 				text = append(text, part...)
 			}
