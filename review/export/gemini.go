@@ -79,8 +79,19 @@ func renderGeminiPolicy(j *job) ([]byte, error) {
 	allowed, _ := j.siftGemini()
 	rules := []string{fmt.Sprintf(rule, `"*"`, `"*"`, "deny", 100)}
 	for _, e := range allowed {
+		leftOut := map[string]string{}
+		for _, tool := range e.excludedTools() {
+			if name, found := geminiToolName(e.label, tool); found && !e.gated {
+				leftOut[name] = tool
+			}
+		}
 		for _, tool := range e.toolNames() {
 			name, found := geminiToolName(e.label, tool)
+			if twin, shared := leftOut[name]; found && shared {
+				j.notef("The tool %s of %s stays denied, as its rule would let in %s too; use gate.", tool, e.Server, twin)
+				j.output.Omitted = true
+				continue
+			}
 			if !found {
 				j.notef("The tool %s of %s stays denied, as no rule can name it; "+
 					"register the server under a shorter name.", tool, e.Server)

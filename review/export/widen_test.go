@@ -149,3 +149,11 @@ func TestAnAllowListSaysWhatItBlocksBesides(t *testing.T) {
 	output := render(t, export.ClaudeCode, export.Options{}, subject(t, "a", running("npx", "a@1.0.0"), offering(t, "-get.x", "get_x")))
 	wantIn(t, output, "cmd /c", "get_x of a is approved but will be hidden")
 }
+
+func TestAGeminiRuleLetsInNoLeftOutToolOfTheSameMappedName(t *testing.T) {
+	output := render(t, export.GeminiPolicy, export.Options{}, subject(t, "docs", offering(t, "-get x", "get_x", "read")))
+	wantIn(t, output, `toolName="read"`, "its rule would let in get x too")
+	if !output.Omitted || strings.Contains(compact(output), "get_x") {
+		t.Errorf("got %s", output.Body)
+	}
+}
