@@ -15,6 +15,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"mcpadmit/collect/internal/oauthmeta"
+	"mcpadmit/collect/internal/redact"
 	"mcpadmit/records"
 )
 
@@ -153,11 +154,11 @@ func (f *flow) explain(action string, err error, secrets ...string) error {
 		return fmt.Errorf("cannot %s: %w; check the network and try again", action, err)
 	}
 	reason := strings.TrimSpace(cmp.Or(refusal.ErrorCode, refusal.Response.Status) + " " + refusal.ErrorDescription)
+	sent := redact.Secrets{}
 	for _, secret := range append(secrets, f.secret) {
-		if secret != "" {
-			reason = strings.NewReplacer(secret, "***", url.QueryEscape(secret), "***").Replace(reason)
-		}
+		sent.Add(secret, "***")
 	}
+	reason = sent.Hide(reason)
 	next := "check the context's client, secret and scopes"
 	if refusal.ErrorCode == "invalid_target" || strings.Contains(reason, "resource") {
 		next += ", or try --oauth-resource none"

@@ -12,13 +12,19 @@ import (
 // A shorter value, such as "1" or "true", is no secret, and hiding it would garble every message.
 const shortestSecret = 5
 
+// htmlInJSON escapes as Go's JSON does by default.
+var htmlInJSON = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
+
 // Secrets maps each spelling of a secret to what is shown in its place.
 type Secrets map[string]string
 
-// Add notes a secret as it is, as a URL or a quoted string would spell it, and line by line.
+// Add notes a secret as it is, as a URL, a quoted string or JSON would spell it, and line by line.
 func (s Secrets) Add(secret, shown string) {
-	quoted := strconv.Quote(secret)
-	spellings := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1 : len(quoted)-1]}
+	spellings := []string{secret, url.QueryEscape(secret), url.PathEscape(secret)}
+	for _, quoted := range []string{strconv.Quote(secret), strconv.QuoteToASCII(secret)} {
+		quoted = quoted[1 : len(quoted)-1]
+		spellings = append(spellings, quoted, htmlInJSON.Replace(quoted), strings.ReplaceAll(quoted, "/", `\/`))
+	}
 	for _, spelling := range append(spellings, strings.Split(secret, "\n")...) {
 		if spelling = strings.TrimSpace(spelling); min(len(spelling), len(secret)) >= shortestSecret {
 			s[spelling] = shown
