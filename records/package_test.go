@@ -89,12 +89,15 @@ func TestAShellLineIsPinnedOnlyIfAllThatItStartsIs(t *testing.T) {
 		"GOOD", "(GOOD)", "cd /srv && exec GOOD $DIR --token ${TOKEN} 2>>log | tee out", "export A=$(cat key); A=1 GOOD # BAD",
 		"npx a@1.0.0 & GOOD", "set -e; exec 2>log; timeout 5 nice -n 1 GOOD", "cd ~ && ${HOME}/bin/node a.js", "echo 'a & BAD'; GOOD",
 		`docker run -v $(pwd):/a -v "$DIR":/b -e A=${B:-c} image:1.2.3`, "uvx good[cli]==1.0", `bash -o pipefail -c 'GOOD'`,
+		"strace -f GOOD", "server --runner npx --port 80", "server docker bash",
 	} {
 		if !isPinned("sh", "-c", expand(line)) {
 			t.Errorf("%s is not pinned", line)
 		}
 	}
 	for _, line := range []string{
+		"strace -f BAD", "nvm exec 20 BAD", "corepack pnpm dlx other", "docker exec box BAD", "ssh host 'BAD'",
+		"op run -- sh -c 'GOOD & BAD'", `op run -- 'C:\Program Files\npx.cmd' other`,
 		"GOOD & BAD", "(BAD)", "{ BAD; }", "! BAD", "GOOD |& BAD", "GOOD\nBAD", "GOOD $(BAD)", "GOOD `BAD`", "GOOD <(BAD)",
 		"A=$(BAD) GOOD", "export A=$(BAD); GOOD", "GOOD >$(BAD)", "GOOD <<E\n$(BAD)\nE", "if true; then BAD; fi", "coproc BAD",
 		"for i in 1; do BAD; done", "case a in a) BAD;; esac", "npx() { ./x; }; GOOD", `n\p"x" other`, `$'\x6epx' other`, "np? other",

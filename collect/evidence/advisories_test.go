@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"mcpadmit/records"
@@ -120,5 +121,16 @@ func TestMalwareIsNeverDropped(t *testing.T) {
 				t.Errorf("the check is %+v", got)
 			}
 		})
+	}
+}
+
+func TestMalwareThatALaunchAddsToAPythonServerIsFound(t *testing.T) {
+	w := newWorld(t)
+	listed := strings.NewReplacer("npm", "PyPI", "@acme/docs", "extra", "SEMVER", "ECOSYSTEM").
+		Replace(advisory("MAL-2025-1", disclosed, `{"introduced":"0"}`, ""))
+	w.routes[routeOSV] = sendJSON(`{"vulns":[` + listed + `]}`)
+	collection := w.collect(local("uvx --with extra docs==1.0"), records.CollectorAdvisories)
+	if got := collection.Advisories; len(got) != 1 || !got[0].Malware || !got[0].Affects {
+		t.Errorf("the advisories are %+v", got)
 	}
 }

@@ -120,7 +120,26 @@ func (call *Invocation) read(command []string) {
 	// A secrets manager or a version manager takes the real command after "--".
 	if at := slices.Index(command, "--") + 1; at > 0 && at < len(command) && isRunner(shell.Program(command[at])) {
 		call.include(Parse(command[at:]))
+	} else if inner, found := Parse(wrapped(command)).Package(); found && !inner.Exact {
+		// The program may not run it, so the package is not taken for the server's.
+		call.Unresolved = cmp.Or(call.Unresolved, command[0]+" is given a command that may install any release of "+inner.Name)
 	}
+}
+
+// wrapped finds a runner or a shell among a program's arguments, as a tracer or ssh has. A word after a
+// long flag is taken for that flag's value.
+func wrapped(command []string) []string {
+	starts := func(word string) bool { return isRunner(shell.Program(word)) || shell.IsShell(shell.Program(word)) }
+	for at := 1; at < len(command); at++ {
+		switch first, _, _ := strings.Cut(command[at], " "); {
+		case strings.HasPrefix(command[at-1], "--") && command[at-1] != "--":
+		case starts(command[at]):
+			return command[at:]
+		case starts(first):
+			return []string{"sh", "-c", command[at]}
+		}
+	}
+	return nil
 }
 
 func (call *Invocation) include(inner Invocation) {

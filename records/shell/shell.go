@@ -36,6 +36,9 @@ func Program(word string) string {
 	return name
 }
 
+// IsShell reports whether a Program is a Unix shell.
+func IsShell(program string) bool { return slices.Contains(shells, program) }
+
 // Quote writes a command as a POSIX shell would read it.
 func Quote(words ...string) string {
 	words = slices.Clone(words)
@@ -73,7 +76,7 @@ func (r *reader) command(words []string, inLine bool) {
 	cmdLine := slices.IndexFunc(words, func(word string) bool {
 		return strings.EqualFold(word, "/c") || strings.EqualFold(word, "/k")
 	})
-	switch isShell := slices.Contains(shells, program); {
+	switch isShell := IsShell(program); {
 	case inLine && strings.ContainsAny(program, "$%^*?[{"):
 		r.giveUp("the program " + words[0] + " is not written out")
 	case slices.Contains(inert, strings.ToLower(words[0])):
