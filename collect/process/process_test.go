@@ -199,6 +199,8 @@ func TestProgramSHA256(t *testing.T) {
 		"npx -y server@1.0.0":               "",
 		"npx -y tsx@4.0.0 main.js":          "main.js",
 		"docker run -i image":               "",
+		"server run -- npx other@1.0.0":     "server",
+		"server npx other":                  "server",
 		"python3 -m installed":              "",
 
 		"env A=1 node main.js":                  "main.js",

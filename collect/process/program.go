@@ -50,7 +50,7 @@ func (c *command) codeFile() string {
 	switch {
 	case inner == nil || c.launch.Tree != "" || inner.container:
 		return ""
-	case inner.runner:
+	case inner.runner && !runner.Parse(inner.args).Wrapped: // An unknown wrapper is code of its own.
 		// A launcher such as tsx runs a script that is no part of its package.
 		at := slices.IndexFunc(inner.args, func(word string) bool { return isScriptName(word) && isFile(inner.absolute(word)) })
 		if at < 1 || !runner.Parse(inner.args).Launcher {

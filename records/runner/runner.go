@@ -75,6 +75,8 @@ type Invocation struct {
 	Unresolved string
 	// Launcher is set if a package only starts the server, whose own code lies elsewhere.
 	Launcher bool
+	// Wrapped is set if a program that we do not know is given the runner after "--".
+	Wrapped bool
 	// These are of the last command.
 	program   string
 	arguments []string
@@ -120,6 +122,7 @@ func (call *Invocation) read(command []string) {
 	// A secrets manager or a version manager takes the real command after "--".
 	if at := slices.Index(command, "--") + 1; at > 0 && at < len(command) && isRunner(shell.Program(command[at])) {
 		call.include(Parse(command[at:]))
+		call.Wrapped = true
 	} else if inner, found := Parse(wrapped(command)).Package(); found && !inner.Exact {
 		// The program may not run it, so the package is not taken for the server's.
 		call.Unresolved = cmp.Or(call.Unresolved, command[0]+" is given a command that may install any release of "+inner.Name)
