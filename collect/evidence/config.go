@@ -17,7 +17,6 @@ const (
 	defaultTimeout       = 8 * time.Second
 	defaultWaitingPeriod = 60 * time.Minute
 
-	publicPyPI  = web.PublicPyPI
 	publicNuGet = "https://api.nuget.org"
 )
 
@@ -50,7 +49,7 @@ type Config struct {
 func ConfigFromEnvironment() Config {
 	config := Config{
 		Registry:  "https://registry.modelcontextprotocol.io",
-		PyPI:      publicPyPI,
+		PyPI:      web.PublicPyPI,
 		NuGet:     publicNuGet,
 		Cargo:     "https://crates.io",
 		OSV:       "https://api.osv.dev",
@@ -93,9 +92,8 @@ func variableOf(service string) string {
 // parseHTTP drops the parts of a URL that can hold a credential.
 func parseHTTP(address string) (*url.URL, bool) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || !web.IsHTTP(parsed) {
 		return nil, false
 	}
-	parsed.User, parsed.RawQuery, parsed.Fragment = nil, "", ""
-	return parsed, true
+	return web.WithoutCredentials(*parsed), true
 }

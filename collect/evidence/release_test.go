@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -97,7 +98,7 @@ func TestAnOldSourceOnlyReleaseWithALongerName(t *testing.T) {
 
 func TestALaunchsOwnIndexIsAsked(t *testing.T) {
 	w := newWorld(t)
-	w.config.NPM, w.config.PyPI = "", publicPyPI
+	w.config.NPM, w.config.PyPI = "", web.PublicPyPI
 	for _, command := range []string{"npx --registry https://npm.example.com @acme/docs@1.4.2", "uvx --index-url https://pypi.example.com/simple/ acme-docs==1.4.2"} {
 		expect(t, w.collect(local(command), records.CollectorPackage), states{verified: "artifact_integrity"})
 	}

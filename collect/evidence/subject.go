@@ -19,6 +19,7 @@ import (
 	"mcpadmit/collect/evidence/internal/registry"
 	"mcpadmit/collect/evidence/internal/release"
 	"mcpadmit/collect/internal/npmrc"
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -62,7 +63,8 @@ func (r *run) openSource(ctx context.Context) (release.Source, error) {
 	case records.EcosystemNPM:
 		return r.openNPM(ctx, wanted)
 	case records.EcosystemPyPI:
-		client, base, err := r.service("pypi", strings.TrimSuffix(strings.TrimRight(ownIndex(r.config.PyPI, publicPyPI), "/"), "/simple"))
+		index := strings.TrimRight(ownIndex(r.config.PyPI, web.PublicPyPI), "/")
+		client, base, err := r.service("pypi", strings.TrimSuffix(index, "/simple"))
 		return pypi.Project{Client: client, Base: base, Name: wanted.Name}, err
 	case records.EcosystemNuGet:
 		client, base, err := r.service("nuget", ownIndex(r.config.NuGet, publicNuGet))

@@ -3,7 +3,6 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -109,7 +108,7 @@ func (f *flow) challenge(ctx context.Context) (string, error) {
 	response, err := f.http.Do(request)
 	if err != nil {
 		return "", fmt.Errorf("cannot reach %s: %w; check its URL, and give --ca FILE if it has a private CA", f.name,
-			withoutURL(err))
+			web.WithoutURL(err))
 	}
 	response.Body.Close()
 	named, _ := oauthmeta.Challenge(response.Header.Values("WWW-Authenticate"))
@@ -127,19 +126,11 @@ func (f *flow) get(ctx context.Context, address string) ([]byte, error) {
 	request.Header.Set("Accept", "application/json")
 	response, err := f.http.Do(request)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, web.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		return nil, oauthmeta.AbsentError{Cause: fmt.Errorf("no such document (HTTP %d)", response.StatusCode)}
 	}
 	return web.ReadBody(response.Body, oauthmeta.MaxBytes)
-}
-
-// withoutURL drops the address from an HTTP client's error, since the server's may hold a key.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }

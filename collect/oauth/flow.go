@@ -16,6 +16,7 @@ import (
 
 	"mcpadmit/collect/internal/oauthmeta"
 	"mcpadmit/collect/internal/redact"
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -133,7 +134,7 @@ func (f *flow) register(ctx context.Context, found oauthmeta.Issuer, redirectURL
 	}, f.http)
 	if err != nil {
 		// The SDK's error quotes the reply, which may hold a secret.
-		reason, _, _ := strings.Cut(withoutURL(err).Error(), "{")
+		reason, _, _ := strings.Cut(web.WithoutURL(err).Error(), "{")
 		return client{}, fmt.Errorf("cannot register a client at %s: %.200s; "+
 			"register one there and give --client-id ID", found.Issuer, reason)
 	}

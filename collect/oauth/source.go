@@ -141,6 +141,5 @@ func (s *Source) clientSecret() (string, error) {
 
 // protected reports whether a credential sent to an address stays off the open network.
 func protected(address *url.URL) bool {
-	return address.Scheme == "https" && address.Host != "" ||
-		address.Scheme == "http" && records.IsLoopback(address.Hostname())
+	return web.IsHTTP(address) && (address.Scheme == "https" || records.IsLoopback(address.Hostname()))
 }

@@ -75,8 +75,7 @@ func (n *npm) registryOf(ctx context.Context, name string) (*registry, error) {
 	if err != nil || address.Host == "" {
 		return nil, records.Invalidf("the npm registry is not an HTTP address; write it as https://HOST[/PATH]")
 	}
-	address.User, address.RawQuery, address.Fragment = nil, "", ""
-	base = strings.TrimRight(address.String(), "/")
+	base = strings.TrimRight(web.WithoutCredentials(*address).String(), "/")
 	client, err := web.Guard{Server: base, TLS: records.TLSFiles{CA: n.setting("cafile")}}.Client()
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/net/html"
 
-	"mcpadmit/collect/internal/web"
 	"mcpadmit/collect/source/internal/wheel"
 	"mcpadmit/records"
 )
@@ -158,19 +156,4 @@ func (p *pypi) download(ctx context.Context, locked records.LockedPackage) (io.R
 		return nil, fmt.Errorf("cannot download %s from the index %s: %w; try again", locked, r.base, err)
 	}
 	return body, nil
-}
-
-// basicAuth sends an index's credential to that index's origin alone.
-type basicAuth struct {
-	index *url.URL
-	next  http.RoundTripper
-}
-
-func (a basicAuth) RoundTrip(request *http.Request) (*http.Response, error) {
-	if a.index.User != nil && web.SameOrigin(request.URL, a.index) {
-		password, _ := a.index.User.Password()
-		request = request.Clone(request.Context())
-		request.SetBasicAuth(a.index.User.Username(), password)
-	}
-	return a.next.RoundTrip(request)
 }

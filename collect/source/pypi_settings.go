@@ -141,7 +141,7 @@ func (p *pypi) openIndex(setting string) (index, error) {
 		name, written = "", setting
 	}
 	address, err := url.Parse(strings.TrimRight(written, "/"))
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if err != nil || !web.IsHTTP(address) {
 		return index{}, records.Invalidf("a Python index is not an HTTP address; " +
 			"correct uv's settings, or give --base-url pypi=https://HOST[/PATH]")
 	}
@@ -154,6 +154,11 @@ func (p *pypi) openIndex(setting string) (index, error) {
 	if err != nil {
 		return index{}, err
 	}
-	client.Transport = basicAuth{address, client.Transport}
+	client.Transport = web.Authorizing{Next: client.Transport, Header: func(target *url.URL) string {
+		if address.User == nil || !web.SameOrigin(target, address) {
+			return ""
+		}
+		return web.Basic(address.User)
+	}}
 	return index{newRegistry(public.String(), client), address}, nil
 }

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -47,9 +47,9 @@ func (r *registry) get(ctx context.Context, address, accept string) (*watchedBod
 	request.Header.Set("Accept", accept)
 	request.Header.Set("User-Agent", "mcpadmit")
 	response, err := r.client.Do(request) //nolint:bodyclose // body closes it.
-	if failure, ok := errors.AsType[*url.Error](err); ok {
+	if err != nil {
 		_ = body.Close()
-		return nil, failure.Err
+		return nil, web.WithoutURL(err)
 	}
 	body.response = response
 	if response.StatusCode != http.StatusOK {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"mcpadmit/collect/internal/oauthmeta"
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/collect/process"
 	"mcpadmit/records"
 )
@@ -41,12 +42,11 @@ func newEndpoint(ctx context.Context, launch records.Launch, bearerEnv string, t
 		return nil, err
 	}
 	e.url, err = url.Parse(address)
-	if err != nil || e.url.Host == "" || e.url.Scheme != "http" && e.url.Scheme != "https" {
+	if err != nil || !web.IsHTTP(e.url) {
 		return nil, records.Invalidf("%q is not an http or https URL; correct the server's URL", launch.URL)
 	}
 	if user := e.url.User; user != nil {
-		password, _ := user.Password()
-		(&http.Request{Header: e.header}).SetBasicAuth(user.Username(), password)
+		e.header.Set("Authorization", web.Basic(user))
 		e.secrets[strings.TrimPrefix(e.header.Get("Authorization"), "Basic ")], e.url.User = "(password)", nil
 	}
 	for name, template := range launch.Headers {

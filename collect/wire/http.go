@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
-	"net/url"
 	"sync"
 	"sync/atomic"
 
@@ -73,7 +72,7 @@ func dialHTTP(s *Session, launch records.Launch, bearerEnv string) error {
 		if err == nil {
 			go l.read(conn)
 		} else if !errors.Is(err, ErrNeedsAuthorization) {
-			err = fmt.Errorf("%w: %w", errNoOldStream, explain(err))
+			err = fmt.Errorf("%w: %w", errNoOldStream, web.WithoutURL(err))
 		}
 		return conn, err
 	})
@@ -81,32 +80,24 @@ func dialHTTP(s *Session, launch records.Launch, bearerEnv string) error {
 	return nil
 }
 
-// explain drops the SDK's wrapping and the URL, which may hold a secret.
-func explain(err error) error {
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		return inner.Err
-	}
-	return err
-}
-
 func (l *httpLink) unreachable(err error) error {
 	next := "check the URL and the network"
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		next = "if a private authority issued its certificate, give the server that CA file"
 	}
-	return fmt.Errorf("cannot reach %s: %w; %s", l.url.Host, explain(err), next)
+	return fmt.Errorf("cannot reach %s: %w; %s", l.url.Host, web.WithoutURL(err), next)
 }
 
 func (l *httpLink) send(ctx context.Context, message rpc.Message, header http.Header) error {
 	conn, err := l.connect()
 	if err != nil {
-		return explain(err)
+		return web.WithoutURL(err)
 	}
 	typed, err := jsonrpc.DecodeMessage(message.Line())
 	if err != nil {
 		return err
 	}
-	return explain(conn.Write(context.WithValue(ctx, outgoingKey{}, outgoing{message, header}), typed))
+	return web.WithoutURL(conn.Write(context.WithValue(ctx, outgoingKey{}, outgoing{message, header}), typed))
 }
 
 func (l *httpLink) read(conn mcp.Connection) {
@@ -133,7 +124,7 @@ func (l *httpLink) read(conn mcp.Connection) {
 }
 
 func lost(err error) error {
-	return fmt.Errorf("the connection to the server was lost (%w); try again", explain(err))
+	return fmt.Errorf("the connection to the server was lost (%w); try again", web.WithoutURL(err))
 }
 
 func rawID(id jsonrpc.ID) []byte {

@@ -9,24 +9,13 @@ import (
 	"strings"
 
 	"mcpadmit/collect/internal/redact"
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
-// Transport adds to each request the credential that is set for its host and path, if any. A
-// redirect is a request of its own, so no credential follows one to another place.
-func (c Config) Transport(next http.RoundTripper) http.RoundTripper { return authorizing{c, next} }
-
-type authorizing struct {
-	config Config
-	next   http.RoundTripper
-}
-
-func (a authorizing) RoundTrip(request *http.Request) (*http.Response, error) {
-	if header := a.config.authorization(request.URL); header != "" {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", header)
-	}
-	return a.next.RoundTrip(request)
+// Transport adds to each request the credential that is set for its host and path, if any.
+func (c Config) Transport(next http.RoundTripper) http.RoundTripper {
+	return web.Authorizing{Header: c.authorization, Next: next}
 }
 
 // authorization takes the setting with the longest path, as npm does.
@@ -44,7 +33,7 @@ func (c Config) authorization(address *url.URL) string {
 		case value("_auth") != "":
 			return "Basic " + value("_auth")
 		case len(password) > 0:
-			return "Basic " + base64.StdEncoding.EncodeToString([]byte(value("username")+":"+string(password)))
+			return web.Basic(url.UserPassword(value("username"), string(password)))
 		case folder == "/":
 			return ""
 		}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"mcpadmit/collect/file"
+	"mcpadmit/collect/internal/web"
 	"mcpadmit/records"
 )
 
@@ -89,8 +90,7 @@ func (c Config) Registry(ctx context.Context, wanted records.Package) (string, e
 	if err != nil || address.Host == "" {
 		return "", errors.New("no npm registry is configured; set MCPADMIT_NPM_URL or npm_config_registry")
 	}
-	address.User, address.RawQuery, address.Fragment = nil, "", ""
-	return address.String(), nil
+	return web.WithoutCredentials(*address).String(), nil
 }
 
 func builtInRegistry(ctx context.Context) string {

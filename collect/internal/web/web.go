@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,9 @@ import (
 )
 
 const connectTimeout = 15 * time.Second
+
+// PublicPyPI is the base URL of Python's public index.
+const PublicPyPI = "https://pypi.org"
 
 // Transport trusts the system's roots and the private CA, presents the client certificate, and
 // obeys HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
@@ -59,11 +63,9 @@ func tlsConfig(files records.TLSFiles) (*tls.Config, error) {
 	if files.Cert == "" && files.Key == "" {
 		return config, nil
 	}
-	if files.Key == "" {
-		files.Key = files.Cert
-	}
+
 	chain, chainErr := file.Read(files.Cert, file.Settings)
-	key, keyErr := file.Read(files.Key, file.Settings)
+	key, keyErr := file.Read(cmp.Or(files.Key, files.Cert), file.Settings)
 	certificate, err := tls.X509KeyPair(chain, key)
 	if err := cmp.Or(chainErr, keyErr, err); err != nil {
 		return nil, records.Invalidf("cannot load the client certificate: %w; name its PEM files with --cert and --key", err)
@@ -90,12 +92,50 @@ func SameOrigin(a, b *url.URL) bool {
 }
 
 func port(address *url.URL) string {
-	switch {
-	case address.Port() != "":
-		return address.Port()
-	case address.Scheme == "https":
-		return "443"
-	default:
-		return "80"
+	if address.Scheme == "https" {
+		return cmp.Or(address.Port(), "443")
 	}
+	return cmp.Or(address.Port(), "80")
+}
+
+// IsHTTP reports whether a URL is an http or https one with a host.
+func IsHTTP(address *url.URL) bool {
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+// WithoutCredentials drops the parts of a URL that can hold a credential.
+func WithoutCredentials(address url.URL) *url.URL {
+	address.User, address.RawQuery, address.Fragment = nil, "", ""
+	return &address
+}
+
+// WithoutURL drops the address, which may hold a secret, from an HTTP client's error.
+func WithoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// Authorizing is a transport that adds an Authorization header. A redirect is a request of its own,
+// so no credential follows one to another place.
+type Authorizing struct {
+	// Header gives the value for an address, or "".
+	Header func(*url.URL) string
+	Next   http.RoundTripper
+}
+
+// RoundTrip implements http.RoundTripper.
+func (a Authorizing) RoundTrip(request *http.Request) (*http.Response, error) {
+	if header := a.Header(request.URL); header != "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", header)
+	}
+	return a.Next.RoundTrip(request)
+}
+
+// Basic is the Authorization header for a user name and password.
+func Basic(user *url.Userinfo) string {
+	password, _ := user.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
 }

@@ -36,6 +36,9 @@ func prefixes(ranges ...string) []netip.Prefix {
 	return parsed
 }
 
+// IsPublic reports whether an address lies on the public internet.
+func IsPublic(address netip.Addr) bool { return zoneOf(address) == public }
+
 func zoneOf(address netip.Addr) zone {
 	address = address.Unmap().WithZone("")
 	holds := func(prefix netip.Prefix) bool { return prefix.Contains(address) }
@@ -55,11 +58,9 @@ func zoneOf(address netip.Addr) zone {
 	return public
 }
 
-func normalHost(host string) string { return strings.TrimSuffix(strings.ToLower(host), ".") }
-
 // zoneOfName judges a name that only a proxy can resolve.
 func zoneOfName(host string) zone {
-	host = normalHost(host)
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	lastLabel := host[strings.LastIndexByte(host, '.')+1:]
 	switch {
 	case records.IsLoopback(host):

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"net/http"
 	"net/url"
@@ -26,6 +27,9 @@ const (
 	// longestRetryWait keeps a rate limit from holding up the other collectors.
 	longestRetryWait = 2 * time.Second
 )
+
+// UserAgent tells a host who is asking.
+const UserAgent = "mcpadmit (read-only evidence collector)"
 
 // Client waits at most Timeout for each reply.
 type Client struct {
@@ -99,8 +103,7 @@ func Shown(address string) string {
 	if err != nil {
 		return "an address that cannot be parsed"
 	}
-	parsed.User, parsed.RawQuery, parsed.Fragment = nil, "", ""
-	return parsed.String()
+	return web.WithoutCredentials(*parsed).String()
 }
 
 // Join puts path segments, which it escapes, under a base URL.
@@ -126,10 +129,8 @@ func (c Client) Open(ctx context.Context, request Request, read func(*http.Respo
 	}
 	// The client would turn a user name and password into an Authorization header.
 	outgoing.URL.User = nil
-	for name, values := range request.Header {
-		outgoing.Header[name] = values
-	}
-	outgoing.Header.Set("User-Agent", "mcpadmit (read-only evidence collector)")
+	maps.Copy(outgoing.Header, request.Header)
+	outgoing.Header.Set("User-Agent", UserAgent)
 	// With no logger it prints nothing.
 	retrying := retryablehttp.Client{
 		HTTPClient: c.HTTP, RetryMax: 1, CheckRetry: brieflyLimited,
@@ -140,9 +141,7 @@ func (c Client) Open(ctx context.Context, request Request, read func(*http.Respo
 		defer response.Body.Close()
 		err = read(response)
 	}
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
+	err = web.WithoutURL(err)
 	switch {
 	case err == nil || Status(err) != 0:
 		return err

@@ -106,7 +106,7 @@ func (o *observer) addTo(result *Result, failure error) (more bool, err error) {
 }
 
 func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
-	request.Header.Set("User-Agent", "mcpadmit (read-only evidence collector)")
+	request.Header.Set("User-Agent", fetch.UserAgent)
 	response, err := o.client.Do(request)
 	o.mu.Lock()
 	defer o.mu.Unlock()
