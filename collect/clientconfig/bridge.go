@@ -17,8 +17,6 @@ var plainBridge = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^((npx|pnpx|bunx|(pnpm|yarn) dlx|npm exec)( (-y|--yes|-q|--quiet|--silent|--))* )?mcp-remote(@[\w.^~-]+)?$`)
 })
 
-func sortedKeys(values map[string]records.Template) []string { return slices.Sorted(maps.Keys(values)) }
-
 // withoutBridge turns a launch of mcp-remote into the remote server that it relays to. The bridge
 // still runs on the client's machine, which the returned setting says.
 func withoutBridge(launch records.Launch, serverName string) (records.Launch, []string) {

@@ -122,7 +122,7 @@ func (s *source) parse(document []byte) (_ File, err error) {
 	file, named := File{Path: s.path, Client: string(s.client)}, map[string][]Entry{}
 	for _, section := range sections {
 		off := section.switchedOff()
-		for _, label := range section.servers.keys() {
+		for _, label := range sortedKeys(section.servers) {
 			entry, err := s.entry(section, label)
 			if err != nil {
 				s.problems = append(s.problems, Problem{label, section.project, err.Error()})
@@ -202,7 +202,7 @@ func rewritten(launch records.Launch, rewrite func(string) string) records.Launc
 	}
 	launch.URL, launch.Dir = rewrite(launch.URL), rewrite(launch.Dir)
 	for _, values := range []map[string]records.Template{launch.Env, launch.Headers} {
-		for _, name := range slices.Sorted(maps.Keys(values)) {
+		for _, name := range sortedKeys(values) {
 			values[name] = records.Template(rewrite(string(values[name])))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
+	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 )
 
@@ -24,46 +25,27 @@ type object map[string]jsontext.Value
 
 // objectOf is nil for anything but an object.
 func objectOf(value jsontext.Value) object {
-	decoder := lenientDecoder(value)
-	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+	parsed := rpc.ObjectOf(value)
+	if parsed == nil && (value.Kind() != '{' || !value.IsValid()) {
 		return nil
 	}
 	members := object{}
-	for decoder.PeekKind() == '"' {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return nil
+	for _, member := range parsed {
+		if members.has(member.Name) {
+			member.Value = nil
 		}
-		key := token.String()
-		member, err := nextValue(decoder, value)
-		if err != nil {
-			return nil
-		}
-		if members.has(key) {
-			member = nil
-		}
-		members[key] = member
+		members[member.Name] = member.Value
 	}
 	return members
 }
 
-// nextValue is a part of the decoder's input, so that reading a large file copies none of it.
-func nextValue(decoder *jsontext.Decoder, input jsontext.Value) (jsontext.Value, error) {
-	value, err := decoder.ReadValue()
-	end := int(decoder.InputOffset())
-	return input[end-len(value) : end : end], err
-}
-
-func lenientDecoder(value jsontext.Value) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
+// itemsOf gives the elements of an array, or the values of an object.
 func itemsOf(list jsontext.Value) (items []jsontext.Value) {
-	decoder := lenientDecoder(list)
-	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; {
-		var item jsontext.Value
-		item, err = nextValue(decoder, list)
-		items = append(items, item)
+	for _, element := range rpc.Elements(list) {
+		items = append(items, element)
+	}
+	for _, member := range rpc.ObjectOf(list) {
+		items = append(items, member.Value)
 	}
 	return items
 }
@@ -73,7 +55,7 @@ func (o object) has(key string) bool {
 	return found
 }
 
-func (o object) keys() []string { return slices.Sorted(maps.Keys(o)) }
+func sortedKeys[V any](values map[string]V) []string { return slices.Sorted(maps.Keys(values)) }
 
 // optional decodes a setting that is only a hint or a note. One of another type counts as absent.
 func optional[T any](value jsontext.Value) T {

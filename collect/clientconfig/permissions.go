@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"mcpadmit/collect/wire/rpc"
 )
 
 // kiroAllowed gives the tools that Kiro's permission rules allow, as @SERVER/TOOL, or "*" for all.
@@ -37,14 +39,10 @@ func openCodeRules(permission jsontext.Value) (rules []openCodeRule) {
 	if decision := optional[string](permission); decision != "" {
 		return []openCodeRule{{"*", decision == "allow"}}
 	}
-	if permission.Kind() != '{' {
-		return nil
-	}
-	// The items of an object are its keys and values in turn.
-	for pair := range slices.Chunk(itemsOf(permission), 2) {
-		decision := optional[string](pair[len(pair)-1])
+	for _, member := range rpc.ObjectOf(permission) {
+		decision := optional[string](member.Value)
 		// A rule that goes by a tool's input may allow some of its calls.
-		rules = append(rules, openCodeRule{optional[string](pair[0]), decision != "ask" && decision != "deny"})
+		rules = append(rules, openCodeRule{member.Name, decision != "ask" && decision != "deny"})
 	}
 	return rules
 }

@@ -49,7 +49,7 @@ func sectionsOf(root object, inAgent bool) ([]section, []Problem, error) {
 }
 
 func (f *finder) object(holder object, path []string) error {
-	for _, key := range holder.keys() {
+	for _, key := range sortedKeys(holder) {
 		if err := f.member(holder, append(slices.Clip(path), key)); err != nil {
 			return err
 		}
@@ -142,7 +142,7 @@ func listOf(value jsontext.Value) (object, client) {
 		}
 		entry := objectOf(item)
 		label := cmp.Or(optional[string](entry["name"]), optional[string](entry["uses"]), fmt.Sprint("server-", i+1))
-		if keys := entry.keys(); len(keys) == 1 && keys[0] != "transport" && connects(entry[keys[0]]) {
+		if keys := sortedKeys(entry); len(keys) == 1 && keys[0] != "transport" && connects(entry[keys[0]]) {
 			label, item, owner = keys[0], entry[keys[0]], claudeCode
 		}
 		if servers.has(label) {

@@ -26,7 +26,7 @@ func settingsOf(entry object, serverName string) []string {
 		say("The client may auto-approve tools (default_tools_approval_mode is %s).", mode)
 	}
 	tools := objectOf(entry["tools"])
-	for _, tool := range tools.keys() {
+	for _, tool := range sortedKeys(tools) {
 		if mode := optional[string](objectOf(tools[tool])["approval_mode"]); mode != "" && mode != "prompt" {
 			say("The client may auto-approve the tool %s (approval_mode is %s).", tool, mode)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mcpadmit/collect/internal/sse"
+	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 )
 
@@ -49,7 +50,7 @@ func (l *listing) add(name string, data []byte) error {
 		return err
 	}
 	if len(d.tools) > 0 {
-		return d.bareTools(slices.Concat([]byte("["), bytes.Join(d.tools, []byte(",")), []byte("]")))
+		return d.bareTools(rpc.Array(d.tools))
 	}
 	if !d.recognised {
 		return records.Invalidf("%s holds no MCP listing; "+
@@ -139,7 +140,7 @@ func (d *document) isBatch(array []byte) bool {
 
 func (d *document) bareTools(array []byte) error {
 	d.recognised = true
-	return d.into.addPage(d.name, records.MethodListTools, object{raw: slices.Concat([]byte(`{"tools":`), array, []byte("}"))})
+	return d.into.addPage(d.name, records.MethodListTools, object{raw: rpc.Object{}.With("tools", array).JSON()})
 }
 
 func (d *document) malformed(at int, err error) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"mcpadmit/collect/wire/rpc"
 	"mcpadmit/records"
 )
 
@@ -70,19 +71,15 @@ func (l *listing) addParts(file string, whole object) error {
 
 // only is a copy of the object that has no other members.
 func (o object) only(keys ...string) object {
-	part := object{raw: []byte("{"), members: map[string][]byte{}}
+	var kept rpc.Object
+	members := map[string][]byte{}
 	for _, key := range keys {
-		if !o.has(key) {
-			continue
+		if o.has(key) {
+			kept = kept.With(key, o.members[key])
+			members[key] = o.members[key]
 		}
-		if len(part.members) > 0 {
-			part.raw = append(part.raw, ',')
-		}
-		part.members[key] = o.members[key]
-		part.raw = append(append(part.raw, `"`+key+`":`...), o.members[key]...)
 	}
-	part.raw = append(part.raw, '}')
-	return part
+	return object{raw: kept.JSON(), members: members}
 }
 
 func (l *listing) addHandshake(file string, result object) error {

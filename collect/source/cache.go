@@ -157,11 +157,11 @@ func copyChecked(to io.Writer, from io.Reader, p records.LockedPackage, want dig
 	return nil
 }
 
-// fetch downloads the archives that the cache lacks, or holds with other bytes.
-func (j *job) fetch(ctx context.Context, packages []records.LockedPackage) error {
+// fetch downloads the chosen archives that the cache lacks, or holds with other bytes.
+func (j *job) fetch(ctx context.Context) error {
 	var missing []records.LockedPackage
 	seen := map[string]bool{}
-	for _, p := range packages {
+	for _, p := range j.chosen {
 		if seen[p.Integrity] {
 			continue
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -78,13 +77,13 @@ func (m platform) installs(lock records.Lock) []records.LockedPackage {
 			}
 		}
 	}
-	return slices.DeleteFunc(
-		slices.Clone(lock.Packages),
-		func(p records.LockedPackage) bool { return p.Bundled || !wanted[p.Path] },
-	)
+	leftOut := func(p records.LockedPackage) bool { return p.Bundled || !wanted[p.Path] }
+	return slices.DeleteFunc(slices.Clone(lock.Packages), leftOut)
 }
 
-func (*npm) unpack(packed *io.SectionReader) ([]File, error) { return archive.ReadTarball(packed) }
+func (*npm) unpack(packed []byte) ([]File, error) {
+	return archive.ReadTarball(bytes.NewReader(packed))
+}
 
 // place makes the three changes that npm makes: a .gitignore becomes an .npmignore, and a program
 // becomes executable and loses the carriage return of its #! line.

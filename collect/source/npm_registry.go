@@ -25,10 +25,11 @@ import (
 
 // npm is the ecosystem of npx and its kin.
 type npm struct {
-	launch records.Launch
-	config npmrc.Config
-	// override outranks every setting, named is the launch's --registry, and lockedAt serves where nothing is set.
-	override, named, lockedAt string
+	launch       records.Launch
+	installation records.Installation
+	config       npmrc.Config
+	// override outranks every setting, and lockedAt serves where nothing is set.
+	override, lockedAt string
 
 	mutex sync.Mutex
 	// registries are by scope, and "" is the general one.
@@ -37,8 +38,8 @@ type npm struct {
 
 func newNPM(launch records.Launch, installation records.Installation, override, lockedAt string) *npm {
 	return &npm{
-		launch: launch, config: npmrc.Read(launch), registries: map[string]*registry{},
-		override: override, named: installation.Packages[0].Registry, lockedAt: lockedAt,
+		launch: launch, installation: installation, config: npmrc.Read(launch), registries: map[string]*registry{},
+		override: override, lockedAt: lockedAt,
 	}
 }
 
@@ -66,7 +67,8 @@ func (n *npm) registryOf(ctx context.Context, name string) (*registry, error) {
 	}
 	base := n.override
 	if base == "" {
-		configured, err := n.config.Registry(ctx, records.Package{Name: scope, Registry: n.named})
+		wanted := records.Package{Name: scope, Registry: n.installation.Packages[0].Registry}
+		configured, err := n.config.Registry(ctx, wanted)
 		if base = cmp.Or(configured, n.lockedAt); base == "" {
 			return nil, err
 		}

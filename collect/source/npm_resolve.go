@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -19,7 +18,6 @@ import (
 	"deps.dev/util/semver"
 	"github.com/go-json-experiment/json"
 
-	"mcpadmit/collect/process"
 	"mcpadmit/records"
 )
 
@@ -39,9 +37,7 @@ func checkNPM(ctx context.Context) error {
 		return fmt.Errorf("locking needs npm %s or later, and there is no npm on your PATH; "+
 			"install Node.js, then run `npm install -g npm@11`", oldestNPM)
 	}
-	command := exec.CommandContext(ctx, "npm", "--version")
-	command.Dir, command.WaitDelay = os.TempDir(), time.Second
-	output, err := command.Output()
+	output, err := ask(ctx, "npm", "--version")
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("`npm --version` failed: %w; install npm again", err))
 	}
@@ -52,15 +48,10 @@ func checkNPM(ctx context.Context) error {
 	return nil
 }
 
-func (n *npm) resolve(ctx context.Context, installation records.Installation, before time.Time) (records.Lock, error) {
+func (n *npm) resolve(ctx context.Context, dir string, before time.Time) (records.Lock, error) {
 	if err := checkNPM(ctx); err != nil {
 		return records.Lock{}, err
 	}
-	dir, err := os.MkdirTemp("", "mcpadmit-resolve-")
-	if err != nil {
-		return records.Lock{}, err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // It holds no secret, and the system clears its folder.
 	general, err := n.registryOf(ctx, "")
 	if err != nil {
 		return records.Lock{}, err
@@ -72,12 +63,12 @@ func (n *npm) resolve(ctx context.Context, installation records.Installation, be
 	if !before.IsZero() {
 		resolver.Command = append(resolver.Command, "--before="+before.UTC().Format(time.RFC3339))
 	}
-	if n.hasOneHost(ctx, general, installation.Packages[0].Name) {
+	if n.hasOneHost(ctx, general, n.installation.Packages[0].Name) {
 		// npm then asks the registry for any URL, so a dependency cannot send it elsewhere.
 		resolver.Command = append(resolver.Command, "--replace-registry-host=always")
 	}
 	for _, remote := range []string{"none", "all"} {
-		err = n.run(ctx, resolver, installation, "--allow-remote="+remote)
+		err = n.run(ctx, resolver, "--allow-remote="+remote)
 		if name, address, found := urlDependency(filepath.Join(dir, "cache", "_logs")); found && err != nil {
 			return records.Lock{}, notFromRegistry(name, address)
 		}
@@ -130,15 +121,9 @@ func (n *npm) hasOneHost(ctx context.Context, general *registry, name string) bo
 // resolver is npm in an empty folder, with the user's registries and nothing else of their settings.
 // Credentials travel in its environment, so that none is written to a file.
 func (n *npm) resolver(ctx context.Context, dir string, general *registry) (records.Launch, error) {
+	ownFiles := []string{"--userconfig=" + filepath.Join(dir, "user"), "--cache=" + filepath.Join(dir, "cache")}
 	launch := records.Launch{
-		Command: append(
-			[]string{
-				"npm",
-				"install",
-				"--userconfig=" + filepath.Join(dir, "user"),
-				"--cache=" + filepath.Join(dir, "cache"),
-			},
-			resolveFlags...),
+		Command: slices.Concat([]string{"npm", "install"}, ownFiles, resolveFlags),
 		Dir:     dir,
 		Env:     map[string]records.Template{},
 		Sandbox: records.Sandbox{Network: true, Write: []string{dir}},
@@ -164,12 +149,7 @@ func (n *npm) resolver(ctx context.Context, dir string, general *registry) (reco
 			launch.Env["npm_config_"+strings.ReplaceAll(key, "-", "_")] = records.Template(value)
 		}
 	}
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasSuffix(strings.ToUpper(name), "_PROXY") || name == "NODE_EXTRA_CA_CERTS" {
-			launch.Env[name] = records.Variable(name)
-		}
-	}
+	passNetworkSettings(launch, func(name string) bool { return name == "NODE_EXTRA_CA_CERTS" })
 	return launch, errors.Join(
 		os.WriteFile(filepath.Join(dir, ".npmrc"), settings.Bytes(), 0o600),
 		os.WriteFile(filepath.Join(dir, "package.json"), []byte(`{"private":true}`), 0o600))
@@ -193,18 +173,11 @@ func urlDependency(logs string) (name, address string, found bool) {
 	return "", "", false
 }
 
-func (n *npm) run(ctx context.Context, resolver records.Launch, installation records.Installation, flag string) error {
-	resolver.Command = slices.Concat(resolver.Command, []string{flag, "--"}, installation.Specs)
-	running, err := process.Start(ctx, resolver, process.Options{Name: "npm", Sandbox: true})
-	if err != nil {
+func (n *npm) run(ctx context.Context, resolver records.Launch, flag string) error {
+	resolver.Command = slices.Concat(resolver.Command, []string{flag, "--"}, n.installation.Specs)
+	failed, err := runResolver(ctx, resolver)
+	if failed == nil {
 		return err
-	}
-	defer running.Close() //nolint:errcheck // The result is known by then.
-	output, _ := io.ReadAll(io.LimitReader(running.Stdout, 1<<20))
-	_, _ = io.Copy(io.Discard, running.Stdout)
-	<-running.Exited()
-	if running.ExitErr() == nil || ctx.Err() != nil {
-		return ctx.Err()
 	}
 	var report struct {
 		Error struct {
@@ -213,13 +186,13 @@ func (n *npm) run(ctx context.Context, resolver records.Launch, installation rec
 			Detail  string `json:"detail"`
 		} `json:"error"`
 	}
-	_ = json.Unmarshal(output, &report, lenient) // Without a report, stderr says what happened.
-	failure, asked := report.Error, strings.Join(installation.Specs, ", ")
-	said := cmp.Or(strings.TrimSpace(failure.Summary), running.StderrTail(), running.ExitErr().Error())
+	_ = json.Unmarshal(failed.stdout, &report, lenient) // Without a report, stderr says what happened.
+	failure, asked := report.Error, strings.Join(n.installation.Specs, ", ")
+	said := cmp.Or(strings.TrimSpace(failure.Summary), failed.stderr)
 	if strings.HasPrefix(failure.Code, "EALLOW") {
 		said = cmp.Or(strings.TrimSpace(failure.Detail), said)
 	}
-	said = n.config.Secrets().Hide(running.Redact(said))
+	said = n.config.Secrets().Hide(failed.redact(said))
 	switch kind, refused := strings.CutPrefix(failure.Code, "EALLOW"); {
 	case failure.Code == "EALLOWREMOTE":
 		return errRemote

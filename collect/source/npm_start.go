@@ -19,8 +19,8 @@ import (
 //go:embed npm_guard.mjs
 var guard string
 
-func (n *npm) start(tree string, lock records.Lock, installation records.Installation) (records.Launch, error) {
-	program, err := findProgram(tree, lock, installation.Program)
+func (n *npm) start(tree string, lock records.Lock) (records.Launch, error) {
+	program, err := findProgram(tree, lock, n.installation.Program)
 	if err != nil {
 		return records.Launch{}, err
 	}
@@ -29,7 +29,7 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 		return records.Launch{}, err
 	}
 	launch := n.launch
-	launch.Command = slices.Concat(command, installation.Arguments)
+	launch.Command = slices.Concat(command, n.installation.Arguments)
 	launch.Env = map[string]records.Template{}
 	for name, value := range n.launch.Env {
 		if !loadsOtherCode(name) {
@@ -46,9 +46,8 @@ func (n *npm) start(tree string, lock records.Lock, installation records.Install
 		}
 		// In the environment, the guard also holds for the Node processes that the server starts.
 		script := strings.Replace(guard, "TREE", base64.StdEncoding.EncodeToString([]byte(target)), 1)
-		launch.Env["NODE_OPTIONS"] = records.Template(
-			"--import=data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(script)),
-		)
+		encoded := base64.StdEncoding.EncodeToString([]byte(script))
+		launch.Env["NODE_OPTIONS"] = records.Template("--import=data:text/javascript;base64," + encoded)
 	}
 	return launch, nil
 }

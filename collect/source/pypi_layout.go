@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func (p *pypi) installed(ctx context.Context, lock records.Lock) (own []records.
 	return append(own, others...), nil
 }
 
-func (*pypi) unpack(packed *io.SectionReader) ([]File, error) { return archive.ReadZip(packed) }
+func (*pypi) unpack(packed []byte) ([]File, error) { return archive.ReadZip(packed) }
 
 // place spreads a wheel's .data folder as PEP 427 says. It leaves out cached bytecode, which Python
 // would run in place of the source that was read, and metadata in another project's name.

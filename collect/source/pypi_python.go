@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"deps.dev/util/semver"
 	"github.com/go-json-experiment/json"
@@ -49,9 +47,7 @@ func findPython(ctx context.Context, runtime string) (*python, error) {
 		return nil, records.Invalidf("the lock's runtime %q is not understood; lock the server again", runtime)
 	}
 	for _, program := range pythonCandidates() {
-		command := exec.CommandContext(ctx, program, "-I", "-S", "-c", describeSelf)
-		command.Dir, command.WaitDelay = os.TempDir(), time.Second
-		output, err := command.Output()
+		output, err := ask(ctx, program, "-I", "-S", "-c", describeSelf)
 		var found python
 		if err == nil && json.Unmarshal(output, &found, lenient) == nil &&
 			found.Markers["implementation_name"] == "cpython" && allowed.Match(found.Markers["python_full_version"]) {

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -19,7 +18,6 @@ import (
 	"deps.dev/util/semver"
 	"github.com/pelletier/go-toml/v2"
 
-	"mcpadmit/collect/process"
 	"mcpadmit/collect/source/internal/wheel"
 	"mcpadmit/records"
 )
@@ -35,7 +33,7 @@ func checkUV(ctx context.Context) error {
 		return fmt.Errorf("locking a Python server needs uv %s or later, and there is no uv on your PATH; "+
 			"install it, as with `pipx install uv`", oldestUV)
 	}
-	output, err := exec.CommandContext(ctx, "uv", "--version").Output()
+	output, err := ask(ctx, "uv", "--version")
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("`uv --version` failed: %w; install uv again", err))
 	}
@@ -49,16 +47,11 @@ func checkUV(ctx context.Context) error {
 var errNewerPython = errors.New("it needs a later Python")
 
 // resolve locks for the widest range of Python that the packages allow, so every machine gets the same lock.
-func (p *pypi) resolve(ctx context.Context, installation records.Installation, before time.Time) (records.Lock, error) {
-	asked, err := askedPython(installation.Python)
+func (p *pypi) resolve(ctx context.Context, dir string, before time.Time) (records.Lock, error) {
+	asked, err := askedPython(p.installation.Python)
 	if err := cmp.Or(err, checkUV(ctx)); err != nil {
 		return records.Lock{}, err
 	}
-	dir, err := os.MkdirTemp("", "mcpadmit-resolve-")
-	if err != nil {
-		return records.Lock{}, err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // It holds no secret, and the system clears its folder.
 	resolver, err := p.resolver(ctx, dir, before)
 	if err != nil {
 		return records.Lock{}, err
@@ -126,13 +119,9 @@ func (p *pypi) resolver(ctx context.Context, dir string, before time.Time) (reco
 	}
 	launch.Env["UV_DEFAULT_INDEX"] = records.Template(addresses[len(addresses)-1])
 	launch.Env["UV_INDEX"] = records.Template(strings.Join(addresses[:len(addresses)-1], " "))
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasSuffix(strings.ToUpper(name), "_PROXY") || strings.HasPrefix(name, "SSL_CERT_") ||
-			name == "UV_NATIVE_TLS" || name == "UV_SYSTEM_CERTS" {
-			launch.Env[name] = records.Variable(name)
-		}
-	}
+	passNetworkSettings(launch, func(name string) bool {
+		return strings.HasPrefix(name, "SSL_CERT_") || name == "UV_NATIVE_TLS" || name == "UV_SYSTEM_CERTS"
+	})
 	var requirements string
 	for _, spec := range slices.Concat(p.installation.Specs, p.installation.With) {
 		requirements += strings.Replace(strings.TrimSuffix(spec, "@latest"), "@", "==", 1) + "\n"
@@ -142,19 +131,11 @@ func (p *pypi) resolver(ctx context.Context, dir string, before time.Time) (reco
 
 func (p *pypi) compile(ctx context.Context, resolver records.Launch, oldest string) error {
 	resolver.Command = append(slices.Clip(resolver.Command), "--python-version="+oldest)
-	running, err := process.Start(ctx, resolver, process.Options{Name: "uv", Sandbox: true})
-	if err != nil {
+	failed, err := runResolver(ctx, resolver)
+	if failed == nil {
 		return err
 	}
-	defer running.Close() //nolint:errcheck // The result is known by then.
-	_, _ = io.Copy(io.Discard, running.Stdout)
-	<-running.Exited()
-	if running.ExitErr() == nil || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	words := strings.FieldsFunc(cmp.Or(running.StderrTail(), running.ExitErr().Error()), func(r rune) bool {
-		return strings.ContainsRune(" \r\n×│├╰─▶", r)
-	})
+	words := strings.FieldsFunc(failed.stderr, func(r rune) bool { return strings.ContainsRune(" \r\n×│├╰─▶", r) })
 	said, asked := strings.TrimSuffix(strings.Join(words, " "), "."), strings.Join(p.installation.Specs, ", ")
 	switch {
 	case strings.Contains(said, "requested Python version"), strings.Contains(said, "requires Python >"):

@@ -23,7 +23,7 @@ const enterTree = `import os, pkgutil, runpy, site, sys; ` +
 	`sys.path[:] = [p for p in sys.path if p in known or (os.path.realpath(p) + os.sep).startswith(tree + os.sep)]; `
 
 // start runs Python with no variables of its own (-I), no site packages (-S) and no bytecode written (-B).
-func (p *pypi) start(tree string, lock records.Lock, installation records.Installation) (records.Launch, error) {
+func (p *pypi) start(tree string, lock records.Lock) (records.Launch, error) {
 	launch := p.launch
 	// These hold for a Python that the server starts itself.
 	launch.Env = map[string]records.Template{"PYTHONNOUSERSITE": "1", "PYTHONDONTWRITEBYTECODE": "1"}
@@ -43,7 +43,7 @@ func (p *pypi) start(tree string, lock records.Lock, installation records.Instal
 		rest := cmp.Or(launch.Env["PATH"], records.Variable("PATH"))
 		launch.Env["PATH"] = records.Template(filepath.Join(tree, scripts)+string(os.PathListSeparator)) + rest
 	}
-	statement, arguments, err := findEntry(tree, lock, installation)
+	statement, arguments, err := p.findEntry(tree, lock)
 	launch.Command = arguments
 	if statement != "" {
 		launch.Command = slices.Concat(interpreter,
@@ -56,17 +56,15 @@ func (p *pypi) start(tree string, lock records.Lock, installation records.Instal
 var pythonPathVariables = []string{"PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX"}
 
 // findEntry returns the Python statement that starts the server, or "" for a native program, and its argv.
-func findEntry(
-	tree string, lock records.Lock, installation records.Installation,
-) (statement string, argv []string, err error) {
-	program, arguments := installation.Program, installation.Arguments
+func (p *pypi) findEntry(tree string, lock records.Lock) (statement string, argv []string, err error) {
+	program, arguments := p.installation.Program, p.installation.Arguments
 	if (program == "python" || program == "python3") && len(arguments) > 1 && arguments[0] == "-m" {
 		return `runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)`, arguments[1:], nil
 	}
 	own, all := entryPoints(tree, lock)
 	names := slices.Sorted(maps.Keys(own))
 	if program == "" {
-		program = installation.Packages[0].Name
+		program = p.installation.Packages[0].Name
 		isNamesake := func(name string) bool { return wheel.Normalize(name) == wheel.Normalize(program) }
 		if at := slices.IndexFunc(names, isNamesake); at >= 0 {
 			program = names[at]
@@ -86,7 +84,7 @@ func findEntry(
 		return "", append([]string{script}, arguments...), nil
 	}
 	return "", nil, records.Invalidf("%s has no command %s (it has: %s); name one, as in uvx --from %[1]s COMMAND, "+
-		"or uvx --from %[1]s python -m MODULE", installation.Specs[0], program,
+		"or uvx --from %[1]s python -m MODULE", p.installation.Specs[0], program,
 		cmp.Or(strings.Join(names, ", "), "none"))
 }
 

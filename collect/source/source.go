@@ -35,7 +35,7 @@ func ReadArchive(r io.Reader) ([]File, error) {
 	case len(packed) > maxArchiveBytes:
 		return nil, records.Invalidf("it is larger than %d MB, which is the limit", maxArchiveBytes>>20)
 	case bytes.HasPrefix(packed, []byte("PK")):
-		return archive.ReadZip(io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))))
+		return archive.ReadZip(packed)
 	}
 	return archive.ReadTarball(bytes.NewReader(packed))
 }
@@ -62,17 +62,17 @@ func Pack(files map[string]string) []byte {
 type ecosystem interface {
 	// version is the release that a tag, a range or "" stands for, among those published by a time.
 	version(ctx context.Context, wanted records.Package, before time.Time) (string, error)
-	// resolve fills in a lock's Runtime, Registry and Packages.
-	resolve(ctx context.Context, installation records.Installation, before time.Time) (records.Lock, error)
+	// resolve fills in a lock's Runtime, Registry and Packages. It works in dir, which is empty.
+	resolve(ctx context.Context, dir string, before time.Time) (records.Lock, error)
 	// download leaves checking the digest to its caller.
 	download(ctx context.Context, p records.LockedPackage) (io.ReadCloser, error)
 	// installed lists the archives that this machine lays out.
 	installed(ctx context.Context, lock records.Lock) ([]records.LockedPackage, error)
-	unpack(packed *io.SectionReader) ([]File, error)
+	unpack(packed []byte) ([]File, error)
 	// place gives a package's files their paths in the tree.
 	place(lock records.Lock, p records.LockedPackage, files []File) []File
 	// start is the launch that runs a verified tree. It follows a call of installed.
-	start(tree string, lock records.Lock, installation records.Installation) (records.Launch, error)
+	start(tree string, lock records.Lock) (records.Launch, error)
 }
 
 // Client locks and starts packages. The zero value uses the user's cache and registry settings.
@@ -157,7 +157,12 @@ func (c Client) Resolve(ctx context.Context, launch records.Launch, before time.
 
 func (j *job) resolveLock(ctx context.Context, before time.Time) (records.Lock, error) {
 	j.progress("resolving the dependencies of " + strings.Join(j.installation.Specs, ", "))
-	lock, err := j.resolve(ctx, j.installation, before)
+	dir, err := os.MkdirTemp("", "mcpadmit-resolve-")
+	if err != nil {
+		return records.Lock{}, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // It holds no secret, and the system clears its folder.
+	lock, err := j.resolve(ctx, dir, before)
 	if err != nil {
 		return records.Lock{}, err
 	}
@@ -226,7 +231,7 @@ func (j *job) finish(ctx context.Context, lock records.Lock) (records.Lock, erro
 		return records.Lock{}, err
 	}
 	lock.FilesSHA256 = files.hash()
-	if _, err := j.start(j.tree, lock, j.installation); err != nil {
+	if _, err := j.start(j.tree, lock); err != nil {
 		return records.Lock{}, err
 	}
 	return lock, nil
@@ -248,7 +253,7 @@ func (c Client) Archives(ctx context.Context, launch records.Launch, lock record
 	if err := j.choose(ctx, lock); err != nil {
 		return nil, err
 	}
-	if err := j.fetch(ctx, j.chosen); err != nil {
+	if err := j.fetch(ctx); err != nil {
 		return nil, err
 	}
 	here := map[string]records.LockedPackage{}
@@ -294,7 +299,7 @@ func (c Client) Prepare(ctx context.Context, launch records.Launch, lock records
 	if err := j.verify(ctx, lock); err != nil {
 		return records.Launch{}, err
 	}
-	runnable, err := j.start(j.tree, lock, j.installation)
+	runnable, err := j.start(j.tree, lock)
 	runnable.Sandbox.Read = append(slices.Clip(runnable.Sandbox.Read), j.tree)
 	return runnable, err
 }
@@ -306,7 +311,7 @@ func (j *job) read(p records.LockedPackage) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := j.unpack(io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))))
+	files, err := j.unpack(packed)
 	if err != nil {
 		return nil, fmt.Errorf("the archive of %s is refused: %w; %s", p, err, orUnlocked)
 	}

@@ -58,16 +58,15 @@ func (m manifest) difference(found manifest) string {
 
 // eachFile visits what the verified archives of a lock put in its tree.
 func (j *job) eachFile(ctx context.Context, lock records.Lock, visit func(File) error) (manifest, error) {
-	packages := j.chosen
-	if err := j.fetch(ctx, packages); err != nil {
+	if err := j.fetch(ctx); err != nil {
 		return nil, err
 	}
 	expected, size := manifest{}, int64(0)
-	for i, p := range packages {
+	for i, p := range j.chosen {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		j.progress(fmt.Sprintf("unpacking %d of %d: %s", i+1, len(packages), p))
+		j.progress(fmt.Sprintf("unpacking %d of %d: %s", i+1, len(j.chosen), p))
 		files, err := j.read(p)
 		if err != nil {
 			return nil, err

@@ -57,12 +57,7 @@ func (s *Session) prepare(launch records.Launch) (records.Launch, error) {
 	if s.opts.Prepare == nil {
 		return launch, records.Invalidf("the launch is locked, and its lock is not at hand; lock the server again")
 	}
-	var reporting sync.Mutex
-	return s.opts.Prepare(s.life, launch, func(step string) {
-		reporting.Lock()
-		defer reporting.Unlock()
-		s.progress(step)
-	})
+	return s.opts.Prepare(s.life, launch, func(step string) { s.progress("%s", step) })
 }
 
 func (l *stdioLink) send(ctx context.Context, message rpc.Message, _ http.Header) error {

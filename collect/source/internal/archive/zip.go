@@ -2,16 +2,16 @@ package archive
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 
 	"mcpadmit/records"
 )
 
 // ReadZip reads a zip file, such as a wheel.
-func ReadZip(packed *io.SectionReader) ([]File, error) {
-	reader, err := zip.NewReader(packed, packed.Size())
+func ReadZip(packed []byte) ([]File, error) {
+	reader, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, damaged(err)
 	}
