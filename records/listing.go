@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,22 +77,11 @@ func Merge(listings ...Listing) Listing {
 	if len(listings) == 1 {
 		return listings[0]
 	}
-	return sorted(slices.Concat(listings...))
-}
-
-func sorted(listing Listing) Listing {
-	slices.SortFunc(listing, compareDefinitions)
-	return slices.CompactFunc(listing, func(a, b Definition) bool { return a.Kind == b.Kind && a.SHA256 == b.SHA256 })
+	merged := slices.Concat(listings...)
+	slices.SortFunc(merged, compareDefinitions)
+	return slices.CompactFunc(merged, func(a, b Definition) bool { return a.Kind == b.Kind && a.SHA256 == b.SHA256 })
 }
 
 func compareDefinitions(a, b Definition) int {
-	switch order := a.Compare(b.Ref); {
-	case order != 0:
-		return order
-	case a.SHA256 < b.SHA256:
-		return -1
-	case a.SHA256 > b.SHA256:
-		return 1
-	}
-	return 0
+	return cmp.Or(a.Compare(b.Ref), cmp.Compare(a.SHA256, b.SHA256))
 }

@@ -129,8 +129,6 @@ type DependencyAdvisory struct {
 
 // String says it in a sentence.
 func (a DependencyAdvisory) String() string {
-	return a.ID + " affects the dependency " + a.Package + "@" + a.Version + ": " + cmp.Or(
-		a.Summary,
-		"no details are given",
-	)
+	summary := cmp.Or(a.Summary, "no details are given")
+	return a.ID + " affects the dependency " + a.Package + "@" + a.Version + ": " + summary
 }

@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -51,4 +52,12 @@ func decodeUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 		text = utf8.AppendRune(text, r)
 	}
 	return text, nil
+}
+
+// Count writes a number with a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -90,11 +90,7 @@ func (r *report) add(state records.State, note string, checks ...records.CheckID
 
 // judge records checks as verified if they are met, and as failed if not.
 func (r *report) judge(met bool, note string, checks ...records.CheckID) {
-	if met {
-		r.add(records.StateVerified, note, checks...)
-	} else {
-		r.add(records.StateFailed, note, checks...)
-	}
+	r.add(either(met, records.StateVerified, records.StateFailed), note, checks...)
 }
 
 // giveUp records why the checks are unknown, and hands the reason on. Any that were observed keep
@@ -126,7 +122,7 @@ func clip(text string) string {
 }
 
 // either words a fact that holds or does not.
-func either(holds bool, yes, no string) string {
+func either[T ~string](holds bool, yes, no T) T {
 	if holds {
 		return yes
 	}

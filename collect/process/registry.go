@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,10 +24,7 @@ var (
 // registryFiles are the user's registry settings without their credentials, by their place in a
 // home. The package that a runner fetches can read whatever the runner can.
 func (c *command) registryFiles(home string) map[string]string {
-	config := os.Getenv("XDG_CONFIG_HOME")
-	if config == "" {
-		config = filepath.Join(home, ".config")
-	}
+	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
 	files := map[string]string{}
 	switch installed, _ := c.launch.Package(); installed.Ecosystem {
 	case records.EcosystemNPM:

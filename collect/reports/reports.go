@@ -191,10 +191,7 @@ func (s scan) evidence(chosen target, findings int, problems []string, opts Opti
 }
 
 func outcome(findings int, problems []string, text cleaner) string {
-	count := fmt.Sprintf("%d findings", findings)
-	if findings == 1 {
-		count = "1 finding"
-	}
+	count := records.Count(findings, "finding")
 	switch {
 	case len(problems) > 0 && findings > 0:
 		return count + "; incomplete: " + text.clean(some(problems, "; "))

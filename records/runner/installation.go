@@ -109,10 +109,8 @@ func WithVersion(command []string, name, version string) ([]string, error) {
 		return nil, fmt.Errorf("it does not install %s", name)
 	}
 	spec := in.Specs[which]
-	at := 1 + slices.IndexFunc(
-		command[1:],
-		func(word string) bool { return word == spec || strings.HasSuffix(word, "="+spec) },
-	)
+	isSpec := func(word string) bool { return word == spec || strings.HasSuffix(word, "="+spec) }
+	at := 1 + slices.IndexFunc(command[1:], isSpec)
 	if at == 0 {
 		return nil, fmt.Errorf("%s is not a word of its own", spec)
 	}

@@ -24,9 +24,8 @@ func NamesCredential(name string) bool {
 // HasIssuedToken reports whether a text has a token with the prefix of a known issuer.
 func HasIssuedToken(text string) bool { return knownToken().MatchString(text) }
 
-// Credentials maps each credential that a command, a URL and named values would take
-// from lookup to its pattern.Variable(). A value
-// is one by its variable's name, by its place, or by an issuer's prefix. So is a password within it.
+// Credentials maps each credential that a command, a URL and named values would take from lookup to its variable.
+// A value is one by its variable's name, by its place, or by an issuer's prefix. So is a password within it.
 func Credentials[T ~string](lookup func(string) (string, bool), command []string, url string, named ...map[string]T) map[string]string {
 	found := map[string]string{}
 	search := func(text string, find func(string) []span) {

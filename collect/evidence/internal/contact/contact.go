@@ -3,6 +3,7 @@
 package contact
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -105,9 +106,7 @@ func first(ctx context.Context, client fetch.Client, addresses []string, limit i
 		if !fetch.Absent(err) {
 			return Contact{}, err
 		}
-		if firstErr == nil {
-			firstErr = err
-		}
+		firstErr = cmp.Or(firstErr, err)
 	}
 	return Contact{}, firstErr
 }

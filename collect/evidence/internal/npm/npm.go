@@ -2,6 +2,7 @@
 package npm
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -88,9 +89,7 @@ func (p *Package) load(ctx context.Context) (document, error) {
 
 // resolve chooses as npm does: a tag, else the latest release if the range admits it, else the highest.
 func (d document) resolve(version string) (string, error) {
-	if version == "" {
-		version = "latest"
-	}
+	version = cmp.Or(version, "latest")
 	if tagged, ok := d.Tags[version]; ok && d.Versions[version] == nil {
 		version = tagged
 	}

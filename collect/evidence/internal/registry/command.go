@@ -35,17 +35,13 @@ func (p Package) runner() (command []string, spec string) {
 // Package names the package as a launch would.
 func (p Package) Package() records.Package {
 	command, spec := p.runner()
-	if parsed, ok := installedBy(append(command, spec)); ok {
+	if parsed, ok := runner.Parse(append(command, spec)).Package(); ok {
 		return parsed
 	}
 	return records.Package{
 		Ecosystem: p.Ecosystem, Name: fetch.Shown(p.Identifier), Version: p.Version,
 		Exact: p.Version != "" || p.FileSHA256 != "",
 	}
-}
-
-func installedBy(command []string) (records.Package, bool) {
-	return runner.Parse(command).Package()
 }
 
 // Is reports whether a launch's package is this one, at any version and in any spelling.
@@ -118,7 +114,7 @@ func runtimeWords(inputs []Input, command []string) (words []string) {
 // it stays in that place, at the entry's version.
 func (p Package) withPackage(command, runtime []string, spec string) []string {
 	for i, word := range runtime {
-		named, _ := installedBy(append(command, word))
+		named, _ := runner.Parse(append(command, word)).Package()
 		if !p.Is(named) {
 			command = append(command, word)
 			continue

@@ -64,7 +64,9 @@ func (s *Set) interpreted(script, interpreter string) {
 
 // installation grants what belongs with the programs in a folder.
 func (s *Set) installation(folder string) {
-	s.modulesAround(folder)
+	if strings.Contains(folder, "node_modules") {
+		s.modulesAbove(folder)
+	}
 	prefix := filepath.Dir(folder)
 	if cellar, _, found := strings.Cut(folder, "/Cellar/"); found {
 		s.addChildren(cellar, "Cellar opt lib etc/openssl@3 etc/ca-certificates")
@@ -107,13 +109,7 @@ func (s *Set) virtualEnvironment(root string) {
 	}
 }
 
-// modulesAround grants every node_modules that Node would search from a folder.
-func (s *Set) modulesAround(folder string) {
-	if strings.Contains(folder, "node_modules") {
-		s.modulesAbove(folder)
-	}
-}
-
+// modulesAbove grants every node_modules that Node would search from a folder.
 func (s *Set) modulesAbove(folder string) {
 	for _, above := range ancestors(folder) {
 		s.addChildren(above, "node_modules package.json")

@@ -1,6 +1,7 @@
 package spawn
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,10 +51,7 @@ func (g *group) adopt(leader *os.Process) error {
 	err := leader.WithHandle(func(handle uintptr) {
 		assignErr = windows.AssignProcessToJobObject(g.job, windows.Handle(handle))
 	})
-	if err == nil {
-		err = assignErr
-	}
-	if err != nil {
+	if err = cmp.Or(err, assignErr); err != nil {
 		_ = leader.Kill()
 	}
 	return err

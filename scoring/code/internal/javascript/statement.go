@@ -137,12 +137,11 @@ func (w *walker) loop(body *js.BlockStmt, header ...js.IExpr) {
 
 // function walks a declaration, whose name lies outside it, or an expression, whose name lies inside.
 func (w *walker) function(f *js.FuncDecl, isDeclaration bool) {
-	if isDeclaration && f.Name != nil {
-		w.binding(f.Name, nil)
-	}
 	var inner *js.Var
 	if !isDeclaration {
 		inner = f.Name
+	} else if f.Name != nil {
+		w.binding(f.Name, nil)
 	}
 	w.callable(inner, f.Params, &f.Body)
 }
@@ -314,16 +313,13 @@ func (w *walker) exported(s *js.ExportStmt) {
 		w.read(s.Decl)
 	}
 	// Other files know an exported declaration by its spelling.
-	outermost := w.declaredAtTop()
+	outermost := len(w.open) // The highest id in scope. At the top level, only the module's variables are.
 	for i := first; i < len(w.tokens.all) && !s.Default; i++ {
 		if t := &w.tokens.all[i]; t.declares && t.variable.id <= outermost {
 			t.fixed = true
 		}
 	}
 }
-
-// declaredAtTop is the highest id in scope. At the top level, only the module's variables are.
-func (w *walker) declaredAtTop() int { return len(w.open) }
 
 func (w *walker) aliasName(name []byte, fixed bool) *token {
 	w.tokens.pass(name)

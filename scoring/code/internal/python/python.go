@@ -39,7 +39,8 @@ func Read(source []byte, _ syntax.Options) (syntax.Result, error) {
 
 // checkEncoding refuses one such as utf-7, in which what looks like a comment can be code (PEP 263).
 func checkEncoding(source []byte) error {
-	for _, line := range bytes.SplitN(source, []byte("\n"), 3)[:min(2, 1+bytes.Count(source, []byte("\n")))] {
+	lines := bytes.SplitN(source, []byte("\n"), 3)
+	for _, line := range lines[:min(2, len(lines))] {
 		if !bytes.Contains(line, []byte("coding")) {
 			continue
 		}

@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -29,7 +30,7 @@ func unescape(raw []byte) (decoded []byte, size int) {
 	if r, _, rest, err := strconv.UnquoteChar(escape, 0); err == nil {
 		return utf8.AppendRune(nil, r), len(escape) - len(rest)
 	}
-	if end := bytes.IndexByte([]byte(escape), '}'); end > 0 && bytes.HasPrefix(raw, []byte(`\u{`)) {
+	if end := strings.IndexByte(escape, '}'); end > 0 && strings.HasPrefix(escape, `\u{`) {
 		if r, err := strconv.ParseInt(escape[len(`\u{`):end], 16, 32); err == nil {
 			return utf8.AppendRune(nil, rune(r)), end + 1
 		}
