@@ -118,6 +118,8 @@ type Confinement struct {
 	// Enforced lists the restrictions that took effect, and NotEnforced those that did not.
 	Enforced    []string `json:"enforced"`
 	NotEnforced []string `json:"notEnforced"`
+	// FixedHome is set if the path of the scratch home did not depend on TMPDIR.
+	FixedHome bool `json:"fixedHome,omitzero"`
 }
 
 // The Mechanism of a launch that nothing restricted, and of one under the user's own wrapper command.

@@ -170,7 +170,7 @@ func TestWithoutNamespacesHostsAreRefusedWithTheCure(t *testing.T) {
 	}
 	p := run(t, puppetLaunch(), Options{Confined: true})
 	p.refused("ask 127.0.0.1:" + puppet.Greeter(t, nil))
-	if home := p.ask("getenv HOME"); home != homePath(puppetLaunch()) {
+	if home := p.ask("getenv HOME"); home != fixedHome(puppetLaunch()) {
 		t.Errorf("the home is %s", home)
 	}
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Sandbox bool
 	// Confined starts the server for use, in the built-in sandbox or not at all.
 	Confined bool
+	// Listed, if set, is how the approved listing was confined. The server gets its home at the same path.
+	Listed *records.Confinement
 	// Refused, if set, is told of each host that the sandbox refuses.
 	Refused func(records.RefusedHost)
 }

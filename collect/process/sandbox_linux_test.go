@@ -91,6 +91,23 @@ func TestServersAtOnceHaveSeparateHomesAtOnePath(t *testing.T) {
 	}
 }
 
+func TestTheHomeFollowsTMPDIROnlyIfItDidWhenListed(t *testing.T) {
+	launch := puppetLaunch(sandboxedHome(t))
+	needNamespaces(t)
+	t.Setenv("TMPDIR", t.TempDir())
+	listing := run(t, launch, Options{Sandbox: true})
+	t.Setenv("TMPDIR", t.TempDir())
+	inUse := run(t, launch, Options{Confined: true, Listed: listing.Confinement()})
+	if listed, used := listing.ask("getenv HOME"), inUse.ask("getenv HOME"); listed != used {
+		t.Errorf("it was listed in %s and runs in %s", listed, used)
+	}
+	ofVersion1 := run(t, launch, Options{Sandbox: true, Listed: &records.Confinement{Mechanism: "Landlock ABI 4"}})
+	want := filepath.Join(os.TempDir(), "mcpadmit-home-"+launch.ID().Short())
+	if home := ofVersion1.ask("getenv HOME"); home != want || ofVersion1.Confinement().FixedHome {
+		t.Errorf("a server that was listed in %s runs in %s", want, home)
+	}
+}
+
 func TestAConfinedServerGainsNothingFromTheClientsFolder(t *testing.T) {
 	notes := write(filepath.Join(sandboxedHome(t), "project/serve/notes"), "private")
 	t.Chdir(filepath.Dir(filepath.Dir(notes)))

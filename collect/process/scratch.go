@@ -4,19 +4,30 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"mcpadmit/records"
 )
 
-// homePath is where a server finds its scratch home. It is the same at each start, because a server may
-// put its home or working folder in a description, which would look like drift. For a locked server it
-// is also the same on each machine and for each release.
-func homePath(launch records.Launch) string {
+// fixedHome is where a server finds its scratch home. It is the same at each start and on each machine,
+// because a server may put its home or working folder in a description, which would look like drift.
+// For a locked server it is also the same for each release.
+func fixedHome(launch records.Launch) string {
 	if launch.Tree != "" {
 		return "/tmp/mcpadmit-home"
 	}
-	path, _ := filepath.Abs(filepath.Join(os.TempDir(), "mcpadmit-home-"+launch.ID().Short()))
-	return path
+	return "/tmp/mcpadmit-home-" + launch.ID().Short()
+}
+
+// homePaths lists the paths to try. One in TMPDIR serves where /tmp cannot be written, and for a server
+// that was listed with it, as all were under format version 1.
+func homePaths(launch records.Launch, listed *records.Confinement) []string {
+	fixed := fixedHome(launch)
+	inTemporary, _ := filepath.Abs(filepath.Join(os.TempDir(), filepath.Base(fixed)))
+	if listed.BuiltIn() && !listed.FixedHome {
+		return slices.Compact([]string{inTemporary, fixed})
+	}
+	return slices.Compact([]string{fixed, inTemporary})
 }
 
 // newScratch makes an empty home with the given files.
@@ -29,7 +40,11 @@ func newScratch(files map[string]string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	err = os.Mkdir(filepath.Join(home, "tmp"), 0o700)
+	return home, fillScratch(home, files)
+}
+
+func fillScratch(home string, files map[string]string) error {
+	err := os.Mkdir(filepath.Join(home, "tmp"), 0o700)
 	for name, text := range files {
 		if path := filepath.Join(home, name); err == nil && text != "" {
 			if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
@@ -37,7 +52,7 @@ func newScratch(files map[string]string) (string, error) {
 			}
 		}
 	}
-	return home, err
+	return err
 }
 
 // removeScratch also removes folders that the server made read-only.

@@ -68,7 +68,7 @@ func (p *Process) startConfined(c *command, opts Options) error {
 		return errors.Join(err, p.leaveSandbox())
 	}
 	p.namedPaths = c.namedPaths(box.withheld)
-	switch err = p.enterSandbox(c, box); {
+	switch err = p.enterSandbox(c, box, homePaths(c.launch, opts.Listed)); {
 	case err == nil:
 		return nil
 	case errors.Is(err, confine.ErrNoNamespaces):
@@ -84,20 +84,26 @@ func (p *Process) startConfined(c *command, opts Options) error {
 }
 
 // enterSandbox mounts the scratch home at its usual path, which any number of servers can do at once.
-// Without private mounts it moves the folder there, if that path is free.
-func (p *Process) enterSandbox(c *command, box *sandbox) error {
-	home := homePath(c.launch)
-	if release, held := confine.HoldMountPoint(home); held {
-		box.policy.ScratchAt = home
-		if err := p.spawnConfined(c, box, home); !errors.Is(err, confine.ErrNoNamespaces) {
-			p.releaseHome = release
-			return err
+// Without private mounts it makes the home there, if that path is free.
+func (p *Process) enterSandbox(c *command, box *sandbox, homes []string) error {
+	for _, home := range homes {
+		if release, held := confine.HoldMountPoint(home); held {
+			box.policy.ScratchAt = home
+			if err := p.spawnConfined(c, box, home); !errors.Is(err, confine.ErrNoNamespaces) {
+				p.releaseHome = release
+				return err
+			}
+			box.policy.ScratchAt = ""
+			release()
 		}
-		box.policy.ScratchAt = ""
-		release()
-	}
-	if os.Rename(p.scratch, home) == nil {
-		p.scratch = home
+		if os.Mkdir(home, 0o700) == nil {
+			err := errors.Join(removeScratch(p.scratch), fillScratch(home, box.homeFiles))
+			p.scratch = home
+			if err != nil {
+				return err
+			}
+			break
+		}
 	}
 	return p.spawnConfined(c, box, p.scratch)
 }
@@ -113,6 +119,7 @@ func (p *Process) spawnConfined(c *command, box *sandbox, home string) error {
 	}
 	started, err := confine.Start(spec, box.policy)
 	p.child, p.confinement, p.relay = started.Child, started.Confinement, started.Relay
+	p.confinement.FixedHome = home == fixedHome(c.launch)
 	return err
 }
 

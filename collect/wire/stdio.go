@@ -36,9 +36,13 @@ func startStdio(s *Session, launch records.Launch, bearerEnv string) error {
 	if err != nil {
 		return err
 	}
-	server, err := process.Start(s.life, launch, process.Options{
+	options := process.Options{
 		Name: s.opts.Name, Sandbox: !s.opts.Unsandboxed, Confined: s.opts.Confined, Refused: s.opts.Refused,
-	})
+	}
+	if s.opts.Approved != nil {
+		options.Listed = s.opts.Approved.Confinement
+	}
+	server, err := process.Start(s.life, launch, options)
 	if err != nil {
 		return err
 	}
