@@ -20,12 +20,14 @@ type Protected struct {
 // It starts nothing, and leaves aside whether this machine has the sandbox.
 func Obstacles(launch records.Launch, protected []Protected) (obstacles []string) {
 	c, _ := resolve(launch, false) // What cannot be resolved here is judged by the gate that starts it.
+	// A container client behind a shell or sudo is listed in the sandbox, which does not reach its container.
+	installed, _ := launch.Package()
 	switch {
 	case len(launch.Sandbox.Wrapper) > 0:
 		obstacles = append(obstacles, "a wrapper takes its place; drop that with --wrapper ''")
 	case launch.Sandbox.Off:
 		obstacles = append(obstacles, "it is switched off; undo that with --no-sandbox=false")
-	case c.container:
+	case c.container || installed.Ecosystem == records.EcosystemOCI:
 		obstacles = append(obstacles,
 			"a container engine runs the server, out of its reach; name the container instead")
 	case c.runner && launch.Tree == "":

@@ -39,6 +39,8 @@ func TestObstaclesToTheBuiltInSandbox(t *testing.T) {
 		{writing(in("early")), "its runtime"},
 		{records.Launch{Command: []string{"npx", "a@1.0.0"}}, "lock the server"},
 		{records.Launch{Command: []string{"docker", "run", "a"}}, "container"},
+		{records.Launch{Command: []string{"sh", "-c", "cd /tmp; docker run a"}}, "container"},
+		{records.Launch{Command: []string{"env", "A=1", "podman", "run", "a"}}, "container"},
 		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Off: true}}, "switched off"},
 		{records.Launch{Command: []string{"node"}, Sandbox: records.Sandbox{Wrapper: []string{"jail"}}}, "wrapper"},
 	} {
