@@ -72,7 +72,11 @@ func protectedBy(options Options) []process.Protected {
 	database, _ := options.path()
 	cache, _ := source.CacheDir()
 	cache = cmp.Or(options.Cache, cache)
-	return []process.Protected{{What: "the database", Path: database}, {What: "the cache of packages", Path: cache}}
+	var protected []process.Protected
+	for _, suffix := range []string{"", "-wal", "-shm"} { // SQLite keeps a database in three files.
+		protected = append(protected, process.Protected{What: "the database", Path: database + suffix})
+	}
+	return append(protected, process.Protected{What: "the cache of packages", Path: cache})
 }
 
 func inspectSandbox(options Options) func(records.Launch) admission.SandboxFacts {

@@ -101,6 +101,7 @@ func reviewFields(c *review.Case, overview review.Overview) []field {
 	fields := []field{
 		{label: "purpose", text: c.Review.Decisions.Purpose},
 		{label: "enforced by", text: string(overview.Enforcement)},
+		accessField(c),
 		{label: "record", text: string(overview.Digest)},
 		{label: "being signed", text: string(overview.PendingDigest)},
 		{label: "signed", text: each(signOffs)},
@@ -118,6 +119,23 @@ func reviewFields(c *review.Case, overview review.Overview) []field {
 			field{label: "findings", text: countFindings(unruled(c.Findings))})
 	}
 	return append(fields, scoreFields(c.Scores)...)
+}
+
+// accessField says what a local server can reach, once a sandbox is named.
+func accessField(c *review.Case) field {
+	access := field{label: "access"}
+	if !c.Server.Launch.Local() || c.Review.Decisions.Execution.Sandbox == "" {
+		return access
+	}
+	if c.Review.Status != records.StatusApproved {
+		access.label = "if signed"
+	}
+	for _, line := range c.Summary().Lines {
+		if line.Label == "Access" {
+			access.text = each(line.Text)
+		}
+	}
+	return access
 }
 
 func describeStatement(statement *records.Statement) string {
