@@ -3,6 +3,7 @@ package review_test
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +56,57 @@ func TestThePastIsShownAsItWas(t *testing.T) {
 		t.Errorf("after the first approval it has %+v", c.Overview())
 	}
 	s.hasStatus("docs", records.StatusRevoked)
+}
+
+func TestThePastKeepsItsRefusalsAndItsPeople(t *testing.T) {
+	s := newCompany(t).trustingSite()
+	s.now = goldenTime
+	decide := func(decision records.Decision) func() {
+		return func() {
+			s.signForSecurity("docs")
+			signing := review.Signing{Role: records.RoleOwner, KeyPath: s.ownerKey, Decision: decision, Note: "Too much."}
+			got(s.As(ownerAddress).Sign("docs", signing))
+		}
+	}
+	assign := func(owner string) func() {
+		return func() { s.edit("docs", func(server *records.Server) { server.Team.Owner = owner }) }
+	}
+	rename := func(operator string) func() {
+		return func() { s.edit("docs", func(server *records.Server) { server.Operator = operator }) }
+	}
+	archive := func(archived bool) func() {
+		return func() { got(0, s.Archive([]string{"docs"}, archived)) }
+	}
+	describe := func(w *review.Workbench) string {
+		c := got(w.Case("docs"))
+		text := fmt.Sprint(c.Status(), c.Server.Team)
+		for _, said := range []*records.Statement{c.Review.Rejection, c.Review.ChangesAsked} {
+			if said != nil {
+				text += said.By + said.Reason
+			}
+		}
+		return text
+	}
+	var was []string
+	for _, step := range []func(){
+		func() {
+			team := records.Team{Reviewer: "first@example.com"}
+			got(s.Add(records.Server{Name: "docs", Launch: records.Launch{URL: "https://example.com/mcp"}, Team: team}))
+		},
+		func() { s.captureSaved("docs", "Searches the wiki.") },
+		func() { got(s.Reject("docs", "Not needed.")) },
+		assign("lead@example.com"), archive(true), archive(false), rename("Wiki team"),
+		decide(records.DecisionChanges), assign(""), decide(records.DecisionDecline), assign(ownerAddress),
+		rename("Another team"), decide(records.DecisionApprove),
+	} {
+		step()
+		was, s.now = append(was, describe(s.At(s.now))), s.now.Add(aDay)
+	}
+	for i, want := range was {
+		if shown := describe(s.AsOf(goldenTime.Add(time.Duration(i)*aDay + time.Hour))); shown != want {
+			t.Errorf("after step %d it was %q, and is shown as %q", i, want, shown)
+		}
+	}
 }
 
 func TestTheRegisterHasEveryRecordWithItsFate(t *testing.T) {

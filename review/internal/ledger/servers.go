@@ -29,6 +29,7 @@ func (l *Ledger) AddIn(tx *store.Tx, entry *records.LogEntry, server records.Ser
 	store.Reviews.Put(tx, server.Name, "", admission.NewReview(LoadPolicy(tx), entry.At))
 	added.Case, err = l.ActIn(tx, entry, server.Name, func(a *Action) error {
 		a.Note("%s", server.Launch)
+		a.noteTeam(records.Team{})
 		if then != nil {
 			return then(a)
 		}
@@ -46,8 +47,13 @@ func (a *Action) Register(change func(*records.Server) error) ([]records.SecretR
 	secrets, err := admission.Normalize(&a.Server)
 	a.Server.Launch.Tree = a.treeAfterEdit()
 	a.followLaunch()
-	if team := a.Server.Team; team != a.Before.Server.Team {
-		a.Note("reviewer %s, domain owner %s", cmp.Or(team.Reviewer, "nobody"), cmp.Or(team.Owner, "nobody"))
-	}
+	a.noteTeam(a.Before.Server.Team)
 	return secrets, err
+}
+
+// noteTeam logs a change of people. Rewinding reads the note, so its words must not change.
+func (a *Action) noteTeam(before records.Team) {
+	if team := a.Server.Team; team != before {
+		a.Note("reviewer %s, domain owner %s", cmp.Or(team.Reviewer, nobody), cmp.Or(team.Owner, nobody))
+	}
 }
