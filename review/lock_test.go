@@ -190,7 +190,7 @@ func TestNothingSaidOfUnlockedCodeCarriesOver(t *testing.T) {
 	s.register("mail", mailLaunch("1.0.0"))
 	s.captureSaved("mail", "Searches the mail.")
 	s.approve("mail")
-	wantText(t, s.exported("mail", "markdown"), "its dependencies float")
+	wantText(t, s.exported("mail", "markdown"), "It is not locked")
 	s.edit("mail", func(server *records.Server) { server.Launch = mailLaunch("1.0.1") })
 	forgotten("mail")
 

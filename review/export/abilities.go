@@ -63,17 +63,21 @@ func callableTools(terms records.Terms) map[string]callableTool {
 }
 
 var (
+	hump             = regexp.MustCompile(`([a-z])([A-Z])`)
 	sendingName      = regexp.MustCompile(`(?i)(^|[^a-z])(send|upload|publish|share|reply|forward|notify|invite|comment|push|post)([^a-z]|$)`)
 	addressParameter = regexp.MustCompile(`(?i)^((url|uri|endpoint|webhook|recipient)s?|b?cc)$|[a-z_]url$`)
 )
 
 func sends(tool records.Definition, effect records.Effect) bool {
-	if effect != records.EffectRead && sendingName.MatchString(tool.Name) {
+	if effect != records.EffectRead && sendingName.MatchString(hump.ReplaceAllString(tool.Name, "${1}_$2")) {
 		return true
 	}
 	fields := tool.FieldsWhere(func(records.Fields, int) bool { return false })
 	properties, found := fields.Find(0, "inputSchema", "properties")
-	return found && slices.ContainsFunc(fields.Children(properties), func(i int) bool { return addressParameter.MatchString(fields[i].Key) })
+	return found && slices.ContainsFunc(fields.Children(properties), func(i int) bool {
+		format, stated := fields.Find(i, "format")
+		return addressParameter.MatchString(fields[i].Key) || stated && fields[format].Text == "uri"
+	})
 }
 
 var effectWords = map[records.Effect]string{

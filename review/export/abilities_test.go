@@ -14,6 +14,8 @@ func TestTheOwnerIsToldWhatRunsCodeAndWhySecurityAcceptedIt(t *testing.T) {
 	var listing records.Listing
 	for _, body := range []string{
 		`{"name":"open_page","description":"Opens a page.","inputSchema":{"properties":{"url":{"type":"string"}}}}`,
+		`{"name":"sendMail","description":"Sends a message.","inputSchema":{}}`,
+		`{"name":"zip","description":"Packs data.","inputSchema":{"properties":{"data":{"format":"uri"}}}}`,
 		`{"name":"run_code","description":"Runs any JavaScript code.","inputSchema":{"properties":{"code":{"type":"string"}}}}`,
 	} {
 		tool, err := records.NewDefinition(records.KindTool, []byte(body))
@@ -32,7 +34,7 @@ func TestTheOwnerIsToldWhatRunsCodeAndWhySecurityAcceptedIt(t *testing.T) {
 		text += strings.Join(line.Text, "\n") + "\n"
 	}
 	for _, want := range []string{
-		"runs any command or code that they write (run_code)", "Delete things: no other tool.", "that they choose: 1 tool (open_page)",
+		"runs any command or code that they write (run_code)", "Delete things: no other tool.", "that they choose: 3 tools (open_page, sendMail, zip)",
 		"Agents can have it run whatever they write (run_code).", ": It runs on test sites only.",
 	} {
 		if strings.Count(text, want) != 1 {

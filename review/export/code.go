@@ -48,7 +48,7 @@ func codeUnknowns(terms records.Terms) (sentences []string) {
 	}
 	if installed, packaged := terms.Launch.Package(); packaged && installed.Ecosystem != records.EcosystemOCI {
 		sentences = append(sentences, "It is not locked: "+
-			"its dependencies float, and their install scripts run, with no new review.")
+			"the other packages that it is built from can change, and run, with no new review.")
 	}
 	return sentences
 }

@@ -21,7 +21,7 @@ var plainRisks = map[records.CheckID]string{
 	"exfiltration-params":                       "A tool has an input through which the conversation could be sent out",
 	"sensitive-param-required":                  "A tool asks agents for a password, key or other secret",
 	"excessive-permissions":                     "It asks for more access than its purpose seems to need",
-	"excessive-tool-scope":                      "It has very many tools, or tools that do very much",
+	"excessive-tool-scope":                      "A tool can both use local files and reach the network, so it could send files out",
 	"toxic-flow-ordering":                       "Its text tells agents which other tools to call, and when",
 	"hardcoded-url-in-metadata":                 "Its text gives agents a web address",
 	"x-name-collision":                          "Another server has a tool of the same name, so agents could mix them up",
@@ -58,7 +58,7 @@ func acceptedRisks(terms records.Terms) (sentences []string) {
 		if !slices.Contains(risks, found) {
 			risks = append(risks, found)
 		}
-		if label := finding.Ref().Label(); finding.Kind != "" && !slices.Contains(places[found], label) {
+		if label := strings.Trim(finding.Ref().Label(), "()"); finding.Kind != "" && !slices.Contains(places[found], label) {
 			places[found] = append(places[found], label)
 		}
 	}

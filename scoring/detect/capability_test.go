@@ -152,11 +152,13 @@ func TestProposeEffect(t *testing.T) {
 			hinted(toolWith("weather", ""), `"readOnlyHint":true`),
 		},
 		records.EffectChange: {
+			toolWith("browser_drop", "Drop files onto an element."), toolWith("drag_and_drop", ""),
 			toolWith("weather", ""), toolWith("get_or_create_user", ""), toolWith("search_replace", ""),
 			hinted(toolWith("update_user", ""), `"readOnlyHint":true`), hinted(toolWith("get_user", ""), `"readOnlyHint":false`),
 			hinted(toolWith("browser_hover", ""), `"destructiveHint":true`), hinted(toolWith("get_user", ""), `"destructiveHint":true`),
 		},
 		records.EffectDelete: {
+			toolWith("table_drop", "Drops a table."),
 			hinted(toolWith("users.delete", ""), `"readOnlyHint":true`), toolWith("find_and_remove", ""), toolWith("read", "", "sql", text),
 			toolWith("get_labels", "", "action", `{"enum":["list","delete"]}`),
 		},

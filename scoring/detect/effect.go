@@ -11,6 +11,7 @@ var (
 	actionVerbs   = wordSet("@reads @changes @deletes")
 	readingVerbs  = wordSet("@reads")
 	deletingVerbs = wordSet("@deletes")
+	dragWords     = wordSet("drag dragged onto")
 	conjunctions  = wordSet("and or then")
 	// nounsToo name a thing as often as a reading, so they settle nothing when a verb follows.
 	nounsToo  = wordSet("status info query search view list snapshot screenshot diff count check")
@@ -37,7 +38,14 @@ func ProposeEffect(definition records.Definition) records.Effect {
 	return records.EffectChange
 }
 
-func (t *tool) effectOfName() records.Effect { return effectOf(t.nameWords) }
+func (t *tool) effectOfName() records.Effect {
+	words := t.nameWords
+	// Dropping onto something is a gesture with the mouse, and deletes nothing.
+	if slices.ContainsFunc(slices.Concat(words, prose.Words(t.description)), dragWords.Has) {
+		words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "drop" })
+	}
+	return effectOf(words)
+}
 
 // effectOf is that of the first verb, and of any that a conjunction adds. It is "" without a verb.
 func effectOf(words []string) records.Effect {
