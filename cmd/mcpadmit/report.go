@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpadmit/records"
+	"mcpadmit/records/safe"
 	"mcpadmit/review"
 	"mcpadmit/review/export"
 )
@@ -53,6 +55,12 @@ func printRegister(p *printer, register review.Register) {
 		attention = append(attention, field{line.Title, strings.Join(line.Servers, ", "), toneWarn})
 	}
 	p.fields(attention)
+	if p.width == 0 && len(register.Records) > 0 {
+		p.blank()
+		printRegisterRows(p, register)
+		return
+	}
+	// No terminal is wide enough for a record on one line.
 	for _, e := range register.Records {
 		p.blank()
 		p.toned(statusTone(e.Status), "%s  %s  %s", e.Server, e.Digest.Short(), e.Status)
@@ -64,6 +72,17 @@ func printRegister(p *printer, register review.Register) {
 			{"gaps", strings.Join(e.Gaps, "; "), toneWarn}, {label: "fate", text: e.Fate},
 		})
 	}
+}
+
+func printRegisterRows(p *printer, register review.Register) {
+	day := func(at time.Time) string { return at.UTC().Format(time.DateOnly) }
+	rows := make([][]cell, len(register.Records))
+	for i, e := range register.Records {
+		rows[i] = cells(e.Server, e.Digest.Short(), string(e.Status), e.Security.By, day(e.Security.At),
+			e.Owner.By, day(e.Owner.At), day(e.ExpiresAt), string(e.Enforcement), cmp.Or(e.Purpose, "-"),
+			cmp.Or(strings.Join(e.Gaps, "; "), "-"), safe.Line(e.Fate))
+	}
+	p.table(strings.Fields("SERVER DIGEST STATUS SECURITY SIGNED OWNER SIGNED EXPIRES POINT PURPOSE GAPS FATE"), rows)
 }
 
 // periodEnd takes a date, an instant, or a length of time before now.

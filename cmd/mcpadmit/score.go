@@ -87,7 +87,7 @@ func scoreFields(report scoring.Report) (fields []field) {
 		fields = append(fields, field{label: "grade", text: text})
 	}
 	if i := report.Index; i != nil && !i.Assessed() {
-		fields = append(fields, field{label: "index", text: "0 of 100; not assessed, as there is no evidence"})
+		fields = append(fields, field{label: "index", text: "not assessed, as there is no evidence"})
 	} else if i != nil {
 		fields = append(fields, field{label: "index", text: fmt.Sprintf("%d of 100; %s confidence, %d%% coverage", i.Score, i.Confidence, i.Coverage)})
 	}
@@ -196,7 +196,10 @@ func printIndexCheck(p *printer, check index.CheckResult) {
 		text += "\n" + check.Reason.Text()
 	}
 	if check.Source != "" {
-		text += "\n" + safe.Line(fmt.Sprintf("%s, %s", check.Source, moment(check.ObservedAt)))
+		text += "\n" + safe.Line(check.Source)
+		if !check.ObservedAt.IsZero() {
+			text += ", " + moment(check.ObservedAt)
+		}
 	}
 	if check.Note != "" {
 		text += "\n" + safe.Line(check.Note)
