@@ -8,6 +8,7 @@ import (
 
 	"mcpadmit/collect/sample"
 	"mcpadmit/records"
+	"mcpadmit/review"
 )
 
 func TestGrantsAreTickedOneByOne(t *testing.T) {
@@ -25,4 +26,12 @@ func TestGrantsAreTickedOneByOne(t *testing.T) {
 	d.choose("Add a path or host").fill(data)
 	d.require(slices.Equal(granted().Write, []string{data}), "it may write %q", granted().Write)
 	d.press("u").choose("Reach api.example.com").require(granted().IsZero(), "it keeps %+v", granted())
+}
+
+func TestWhyTheSandboxWouldNotHoldIsInSightOnASmallScreen(t *testing.T) {
+	o := newOffice(t)
+	got(o.Add(records.Server{Name: "files", Launch: records.Launch{Command: []string{"npx", "-y", "files-mcp@1.0.0"}}}))
+	o.captureSaved("files", "", search)
+	got(o.Enter("files", review.InputSandbox, "built-in"))
+	drive(t, o.root("files"), 80, 24).press("2 l").shows("the built-in sandbox would not hold")
 }

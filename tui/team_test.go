@@ -70,3 +70,11 @@ func TestCheckingAllAsksAboutEachCommandThatLacksConsent(t *testing.T) {
 	}
 	o.open("").press("R").shows("list first?").until("list second?", "y").until("0 failed", "y").lacks("check failed")
 }
+
+func TestASelectionCanBeSortedAndMovesNoColumn(t *testing.T) {
+	o := newOffice(t)
+	o.draft("alpha", search)
+	o.draft("beta", search)
+	d := o.open("").shows("space select").press("space o").shows("1 selected", "by name", "✓ alpha", "> beta")
+	d.press("esc").lacks("selected")
+}

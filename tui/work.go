@@ -148,10 +148,10 @@ func (r *root) Start(job ui.Job) {
 		err := running.run()
 		return func() {
 			r.job = nil
+			r.conclude(err, job.Then, job.Failed)
 			if errors.Is(err, context.Canceled) && job.Cancelled != nil {
 				job.Cancelled()
 			}
-			r.conclude(err, job.Then, job.Failed)
 			r.refresh()
 		}
 	})

@@ -111,10 +111,12 @@ type batch struct {
 
 func (b *batch) from(i int) {
 	if i == len(b.names) {
-		b.host.Say(ui.Good, "%s: %d of %d done.", b.verb, i-len(b.failures), i)
+		tone := ui.Good
 		if len(b.failures) > 0 {
+			tone = ui.Warn
 			showNotes(b.host, b.verb+": what failed", true, b.failures)
 		}
+		b.host.Say(tone, "%s: %d of %d done.", b.verb, i-len(b.failures), i)
 		return
 	}
 	name := b.names[i]
@@ -128,6 +130,9 @@ func (b *batch) from(i int) {
 			return b.run(ctx, w, name, progress)
 		},
 		Then: func() { b.from(i + 1) },
+		Cancelled: func() {
+			b.host.Say(ui.Warn, "Cancelled at %s, with %d of %d done and stored.", name, i-len(b.failures), len(b.names))
+		},
 		Failed: func(err error) {
 			asked, needed := errors.AsType[*review.ConsentError](err)
 			if !needed {

@@ -163,12 +163,16 @@ func (d *Decide) items(width int, spacing spacing) []ui.Item {
 			details = append(details, d.grantItems(question.Grants, width)...)
 		}
 	}
-	section("Details", append(details, d.stepItems(question, width)...)...)
+	details = append(details, d.stepItems(question, width)...)
 	for _, blocker := range question.Blockers {
 		if blocker.Code != review.BlockerUnanswered && blocker.Code != review.BlockerMissingInput {
 			blockers = append(blockers, ui.Item{Rows: ui.Hanging(ui.Text(ui.Bad, "✗ "), ui.Text(ui.Warn, blocker.Message), width)})
 		}
 	}
+	if spacing == answersFirst { // Below the details they would be out of sight.
+		details, blockers = append(blockers, details...), nil
+	}
+	section("Details", details...)
 	section("Blocks signing", blockers...)
 	section("Warnings", warningItems(question.Warnings, width)...)
 	return append(items, rest)

@@ -205,7 +205,7 @@ func rule(b *base, findings []records.RuledFinding, verdict records.Verdict, the
 	}
 	b.host.Open(&dialog.Form{
 		Host: b.host, Title: "Accept " + string(first.Check), Verb: "accept",
-		Fields: []dialog.Field{{Label: "Reason", Value: stockReasons[verdict], Proposed: true, Hint: "Why the risk is worth taking. The domain owner sees an accepted poisoning hit"}},
+		Fields: []dialog.Field{{Label: "Reason", Value: stockReasons[verdict], Proposed: true, Hint: "Why the risk is worth taking. The domain owner reads this"}},
 		Submit: func(values []string, retry func(error)) { save(values[0], retry) },
 	})
 }

@@ -26,9 +26,11 @@ type Queue struct {
 	// searchable holds the lower-case text of each row, made at the first search.
 	searchable []string
 	// lines indexes the rows that match, with -1 for the heading before each section.
-	lines       []int
-	sections    map[string]int
-	cursor, top int
+	lines    []int
+	sections map[string]int
+	// nameWidth and the others fit all rows, so that no column moves as the list scrolls.
+	nameWidth, reviewerWidth, ownerWidth int
+	cursor, top                          int
 	// wanted is the server that the cursor stays on when the rows change.
 	wanted string
 }
@@ -44,6 +46,7 @@ func (q *Queue) Show(state ui.State) {
 	q.state = state
 	if !unchanged {
 		q.searchable = nil
+		q.measure()
 		q.sortRows()
 		q.arrange()
 	}
@@ -97,38 +100,37 @@ func (q *Queue) Commands() []ui.Command {
 	assign := ui.Command{Action: ui.Assign, Short: "assign", Help: "name the reviewer and the domain owner", Do: onChosen(func(rows []review.Row) { flow.Assign(q.host, rows, done) })}
 	archive := ui.Command{Action: ui.Archive, Help: "archive, or bring back from the archive", Do: onChosen(func(rows []review.Row) { flow.Archive(q.host, rows, done) })}
 	collect := ui.Command{Action: ui.Collect, Help: "collect evidence", Do: onChosen(func(rows []review.Row) { flow.CollectEach(q.host, flow.NamesOf(rows)) })}
-	always := append([]ui.Command{
-		{Action: ui.Tick, Help: "select it, to act on several servers", Do: q.toggle},
-		{Action: ui.TickAll, Help: "select all that are listed", Do: q.selectListed},
-		{Action: ui.Back, Help: "clear the selection, or the filter", Do: q.back},
-	}, ui.Moves("server", q.state.Size.Height-8, q.move)...)
+	tick := ui.Command{Action: ui.Tick, Help: "select it, to act on several servers", Do: q.toggle}
+	back := ui.Command{Action: ui.Back, Help: "clear the selection, or the filter", Do: q.back}
+	always := append([]ui.Command{{Action: ui.TickAll, Help: "select all that are listed", Do: q.selectListed}},
+		ui.Moves("server", q.state.Size.Height-8, q.move)...)
 	find := ui.Command{Action: ui.Find, Short: "find", Help: "filter by name, status, operator, launch or any person", Do: q.find}
+	open := ui.Command{Action: ui.Select, Help: "open the server at its next step", Do: on(Begin)}
+	view := ui.Command{Action: ui.OtherView, Help: "list all servers, your own, or the archived ones", Do: q.nextView}
+	sort := ui.Command{Action: ui.Sort, Help: "sort by urgency, name, expiry, reviewer or owner", Do: q.nextOrder}
 	if len(q.selected) > 0 {
+		back.Short = "clear"
 		collect.Short, archive.Short = "collect", "archive"
 		return append([]ui.Command{
 			assign,
 			{Action: ui.Relist, Short: "capture", Help: "capture each; every command needs its own consent", Do: onChosen(func(rows []review.Row) { flow.CaptureEach(q.host, flow.NamesOf(rows)) })},
 			collect,
 			{Action: ui.Export, Short: "export", Help: "export them to one file", Do: onChosen(func(rows []review.Row) { flow.ExportEach(q.host, rows) })},
-			archive, find,
+			archive, back, find, tick, open, view, sort,
 		}, always...)
 	}
 	if q.view == viewArchived {
 		archive.Short = "bring back"
 	}
-	always[0].Short = "select"
+	open.Short, view.Short, sort.Short, tick.Short = "open", "view", "sort", "select"
 	freeze := ui.Command{Action: ui.Freeze, Help: "show the deny entry, and record a freeze", Do: on(flow.Freeze)}
 	if row.Exposed && !row.Frozen {
 		freeze.Short = "freeze"
 	}
 	return append([]ui.Command{
-		{Action: ui.Select, Short: "open", Help: "open the server at its next step", Do: on(Begin)},
-		freeze,
+		open, freeze,
 		{Action: ui.Add, Short: "add", Help: "add a server and capture it", Do: func() { flow.Add(q.host) }},
-		find, archive,
-		{Action: ui.OtherView, Short: "view", Help: "list all servers, your own, or the archived ones", Do: q.nextView},
-		{Action: ui.Sort, Short: "sort", Help: "sort by urgency, name, expiry, reviewer or owner", Do: q.nextOrder},
-		assign, collect,
+		find, archive, view, sort, tick, assign, collect, back,
 		{Action: ui.Relist, Short: "re-list", Help: "check it for drift, or capture it again", Do: on(flow.Relist)},
 		{Action: ui.Upgrade, Short: "upgrade", Help: "review another release", Do: on(flow.Upgrade)},
 		{Action: ui.Lock, Help: "lock its code by digest", Do: on(flow.Lock)},
@@ -201,24 +203,41 @@ func Tally(rows []review.Row) ui.Line {
 }
 
 // queueCells are one row's columns, before they are fitted.
-type queueCells struct{ name, status, reviewer, owner, tools, words, hits, next, expires ui.Line }
+type queueCells struct{ tick, name, status, reviewer, owner, tools, words, hits, next, expires ui.Line }
 
-func (c queueCells) fit(size ui.Size, nameWidth, personWidth int) ui.Line {
-	gap := ui.Gap(2)
-	left := ui.Join(c.name.Fit(nameWidth), gap, c.status.Fit(9), gap)
-	if personWidth > 0 {
-		left = ui.Join(left, c.reviewer.Fit(personWidth), gap)
+func (q *Queue) measure() {
+	q.nameWidth, q.reviewerWidth, q.ownerWidth = 12, 0, 0
+	for i := range q.state.Rows {
+		row := &q.state.Rows[i]
+		q.nameWidth = max(q.nameWidth, len(row.Name))
+		q.reviewerWidth = max(q.reviewerWidth, len(localPart(row.Reviewer)))
+		q.ownerWidth = max(q.ownerWidth, len(localPart(row.Owner)))
 	}
-	if personWidth > 0 && size.Wide() {
-		left = ui.Join(left, c.owner.Fit(personWidth), gap)
+}
+
+// fit lays out one row. A column of people is left out until somebody is named in it.
+func (q *Queue) fit(c queueCells, size ui.Size) ui.Line {
+	gap, width := ui.Gap(2), size.Inside().Width
+	left := ui.Join(c.name.Fit(min(q.nameWidth, width/4)), gap, c.status.Fit(9), gap)
+	if len(q.selected) > 0 {
+		left = ui.Join(c.tick.Fit(2), left)
+	}
+	if q.reviewerWidth > 0 {
+		left = ui.Join(left, c.reviewer.Fit(max(min(q.reviewerWidth, width/9), len("REVIEWER"))), gap)
+	}
+	if q.ownerWidth > 0 && (size.Wide() || q.reviewerWidth == 0) {
+		left = ui.Join(left, c.owner.Fit(max(min(q.ownerWidth, width/9), len("OWNER"))), gap)
 	}
 	if size.Wide() {
 		left = ui.Join(left, c.tools.Right(5), gap, c.words.Right(6), gap)
 	}
-	if len(c.expires) == 0 {
-		return ui.Join(left, c.hits.Right(4), gap, c.next).Fit(size.Inside().Width - 2)
+	if size.Wide() || q.reviewerWidth+q.ownerWidth == 0 {
+		left = ui.Join(left, c.hits.Right(4), gap)
 	}
-	return ui.Spread(ui.Join(left, c.hits.Right(4), gap, c.next), c.expires.Right(11), size.Inside().Width-2)
+	if len(c.expires) == 0 {
+		return ui.Join(left, c.next).Fit(width - 2)
+	}
+	return ui.Spread(ui.Join(left, c.next), c.expires.Right(11), width-2)
 }
 
 // localPart is enough to tell colleagues apart in a column. The panel below has the whole address.
@@ -270,18 +289,12 @@ func (q *Queue) View() []ui.Line {
 	height := inside.Height - 1
 	q.top = ui.Follow(q.top, max(0, q.cursor-1), q.cursor, len(q.lines), height)
 	visible := q.lines[q.top:min(q.top+height, len(q.lines))]
-	nameWidth, personWidth := 12, 0
-	for _, index := range visible {
-		if index >= 0 {
-			nameWidth = max(nameWidth, min(ui.Text(ui.Plain, q.state.Rows[index].Name).Width()+2*min(len(q.selected), 1), inside.Width/4))
-			if row := &q.state.Rows[index]; row.Reviewer != "" || row.Owner != "" && upper.Wide() {
-				personWidth = min(max(personWidth, len("REVIEWER"), len(localPart(row.Reviewer)), len(localPart(row.Owner))), inside.Width/9)
-			}
-		}
-	}
 	label := func(text string) ui.Line { return ui.Text(ui.Faint, text) }
-	header := queueCells{label("SERVER"), label("STATUS"), label("REVIEWER"), label("OWNER"), label("TOOLS"), label("UNREAD"), label("HITS"), label("NEXT STEP"), label("EXPIRES")}
-	list := ui.Panel{Title: title("Queue"), Focused: true, Top: q.top, Total: len(q.lines) + 1, Rows: []ui.Line{ui.Join(ui.Gap(2), header.fit(upper, nameWidth, personWidth))}}
+	header := queueCells{
+		nil, label("SERVER"), label("STATUS"), label("REVIEWER"), label("OWNER"),
+		label("TOOLS"), label("UNREAD"), label("HITS"), label("NEXT STEP"), label("EXPIRES"),
+	}
+	list := ui.Panel{Title: title("Queue"), Focused: true, Top: q.top, Total: len(q.lines) + 1, Rows: []ui.Line{ui.Join(ui.Gap(2), q.fit(header, upper))}}
 	for i, index := range visible {
 		if index < 0 {
 			section := queueOrders[q.order].section(&q.state.Rows[q.lines[q.top+i+1]])
@@ -289,9 +302,9 @@ func (q *Queue) View() []ui.Line {
 		} else {
 			cells := cellsOf(q.state.Rows[index])
 			if name := q.state.Rows[index].Name; q.selected[name] {
-				cells.name = ui.Text(ui.Accent, "✓ "+name)
+				cells.tick, cells.name = ui.Text(ui.Accent, "✓"), cells.name.As(ui.Accent)
 			}
-			list.Rows = append(list.Rows, ui.Cursored(cells.fit(upper, nameWidth, personWidth), q.top+i == q.cursor, true, inside.Width))
+			list.Rows = append(list.Rows, ui.Cursored(q.fit(cells, upper), q.top+i == q.cursor, true, inside.Width))
 		}
 	}
 	list.Note = q.tabs()
