@@ -78,7 +78,7 @@ func TestAFormKeepsWhatWasTypedAfterAnError(t *testing.T) {
 	o.draft("wiki", search)
 	address := o.serve(sample.New(sample.Spec{Tools: []records.RawJSON{summary}}))
 	d := o.open("").press("a").fill("wiki", address, "", "Docs team").shows("already", address, "Docs team")
-	d.press("tab tab").fill("2").isOn(ui.Decide).require(o.stored("wiki2").Server.Operator == "Docs team", "the operator was lost")
+	d.press("tab tab tab tab").fill("2").isOn(ui.Decide).require(o.stored("wiki2").Server.Operator == "Docs team", "the operator was lost")
 	d.press("6").choose("Expir").fill("whenever").shows("whenever").require(len(d.dialogs) == 1, "the form closed")
 }
 

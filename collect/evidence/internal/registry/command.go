@@ -54,7 +54,7 @@ func key(p records.Package) string {
 		base, repository := oci.Locate(name)
 		name = base + "/" + repository
 	case records.EcosystemPyPI:
-		name = strings.NewReplacer("_", "-", ".", "-").Replace(name)
+		name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_.", r) }), "-")
 	}
 	return string(p.Ecosystem) + " " + name
 }
