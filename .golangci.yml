@@ -69,7 +69,7 @@ linters:
         admission:
           files: ["**/review/internal/admission/**", "!$test"]
           list-mode: lax
-          allow: [mcpadmit/review/internal/phrase]
+          allow: [mcpadmit/review/internal/phrase, mcpadmit/review/internal/lists]
           deny:
             - {pkg: mcpadmit/records/store, desc: the rules of admission do no I/O}
             - {pkg: mcpadmit/collect, desc: the rules of admission do no I/O}

@@ -10,6 +10,7 @@ import (
 	"mcpadmit/review/drift"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 	"mcpadmit/scoring/detect"
 )
@@ -52,11 +53,8 @@ func side(l *ledger.Ledger, tx *store.Tx, c *Case, context ContextReview, versio
 			return Side{}, records.Invalidf("%s has no approved record to compare with; compare two of its contexts or snapshots instead", name)
 		}
 		approved, _ := c.Record.Context(context.Label)
-		side := Side{Title: "approved " + phrase.Date(admission.ApprovedAt(*c.Record)), Listing: approved.Definitions}
-		for _, finding := range c.Record.Findings {
-			side.Findings = append(side.Findings, finding.Finding)
-		}
-		return side, nil
+		title := "approved " + phrase.Date(admission.ApprovedAt(*c.Record))
+		return Side{Title: title, Listing: approved.Definitions, Findings: withoutVerdicts(c.Record.Findings)}, nil
 	}
 	if other, isLabel := c.Context(string(version)); isLabel || version == admission.VersionLive {
 		if version != admission.VersionLive {
@@ -65,11 +63,8 @@ func side(l *ledger.Ledger, tx *store.Tx, c *Case, context ContextReview, versio
 		if context.Snapshot == nil {
 			return Side{}, records.Invalidf("context %s of %s has no snapshot; capture it first", context.Label, name)
 		}
-		side := Side{Title: snapshotTitle(*context.Snapshot), Listing: context.Snapshot.Listing}
-		for _, finding := range c.Findings {
-			side.Findings = append(side.Findings, finding.Finding)
-		}
-		return side, nil
+		title := snapshotTitle(*context.Snapshot)
+		return Side{Title: title, Listing: context.Snapshot.Listing, Findings: withoutVerdicts(c.Findings)}, nil
 	}
 	if version == admission.VersionGateway {
 		version = admission.TriggerSnapshot(c, context.Label, isCatalogChange)
@@ -83,6 +78,10 @@ func side(l *ledger.Ledger, tx *store.Tx, c *Case, context ContextReview, versio
 		return Side{}, records.Invalidf("%s has no version %q; give approved, live, a context's label, or a snapshot from 1 to %d", name, version, tx.NewestSnapshot(name))
 	}
 	return Side{Title: snapshotTitle(snapshot), Listing: snapshot.Listing, Findings: l.Analyses.Scan(detect.Input{Listing: snapshot.Listing})}, nil
+}
+
+func withoutVerdicts(ruled []records.RuledFinding) []records.Finding {
+	return lists.Map(ruled, func(finding records.RuledFinding) records.Finding { return finding.Finding })
 }
 
 func snapshotTitle(snapshot records.Snapshot) string {

@@ -50,8 +50,8 @@ func (d Difference) completed() Difference {
 	return d
 }
 
-// Difference compares stored snapshots, and contacts nothing. With no versions it holds every
-// admitted context, or the one that is named, against the record.
+// Difference compares stored snapshots, and contacts nothing. With no versions it compares every
+// admitted context, or the one that is named, with the record.
 func (w *Workbench) Difference(name, label string, before, after Version) (Difference, error) {
 	c, err := w.Case(name)
 	if err != nil {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
 	"mcpadmit/review/export"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -47,7 +47,7 @@ func (w *Workbench) Export(names []string, options Exporting) (export.Output, er
 		if all && format.Name != export.Schema {
 			names = store.Servers.Names(tx)
 		}
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		for _, name := range lists.Union(names) {
 			subject, err := w.exportSubject(tx, name, format, options)
 			switch {
 			case all && errors.Is(err, records.ErrRefused):

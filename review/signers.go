@@ -11,6 +11,7 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/files"
 	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/trust"
 	"mcpadmit/review/signature"
 )
@@ -30,11 +31,8 @@ func (s KnownSigner) rowKey() string { return strings.ToLower(s.Identity) + " " 
 
 // String names the person, the roles and the key.
 func (s KnownSigner) String() string {
-	roles := make([]string, len(s.Roles))
-	for i, role := range s.Roles {
-		roles[i] = string(role)
-	}
-	return fmt.Sprintf("%s (%s) %s", s.Identity, strings.Join(roles, ", "), s.Fingerprint)
+
+	return fmt.Sprintf("%s (%s) %s", s.Identity, strings.Join(lists.Strings(s.Roles), ", "), s.Fingerprint)
 }
 
 // signersFor gives the keys in a file, or without one those of the database, if there is one.
@@ -51,14 +49,10 @@ func signersFor(options Options, path string) (signers []records.Signer, err err
 }
 
 // Signers lists who may sign in which role.
-func (w *Workbench) Signers() (signers []KnownSigner, err error) {
-	err = w.ledger.Read(func(tx *store.Tx) error {
-		for _, signer := range ledger.TrustedSigners(tx, nil) {
-			signers = append(signers, withFingerprint(signer))
-		}
-		return nil
+func (w *Workbench) Signers() ([]KnownSigner, error) {
+	return ledger.Get(w.ledger, func(tx *store.Tx) []KnownSigner {
+		return lists.Map(ledger.TrustedSigners(tx, nil), withFingerprint)
 	})
-	return signers, err
 }
 
 // AllowedSigners is the list of signers as an allowed_signers file.
@@ -88,7 +82,7 @@ func (w *Workbench) AddSigner(identity, key string, roles []records.Role) (added
 				added.PublicKey = key
 			}
 		}
-		added.Roles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(added.Roles, roles))))
+		added.Roles = lists.Union(added.Roles, roles)
 		entry.Detail = "trust " + added.String()
 		return putSigner(tx, added)
 	})
@@ -172,7 +166,7 @@ func (w *Workbench) ImportSigners(path string, roles []records.Role) (added []Kn
 		case at < 0:
 			added = append(added, next)
 		case added[at].ValidAfter.Equal(next.ValidAfter) && added[at].ValidBefore.Equal(next.ValidBefore):
-			added[at].Roles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(added[at].Roles, next.Roles))))
+			added[at].Roles = lists.Union(added[at].Roles, next.Roles)
 		default:
 			skipped = append(skipped, next.String()+" is skipped: an earlier line gives that key other dates")
 		}
@@ -211,9 +205,5 @@ func (w *Workbench) RemoveSigner(identityOrFingerprint string) (removed []KnownS
 }
 
 func describeSigners(signers []KnownSigner) string {
-	names := make([]string, len(signers))
-	for i, signer := range signers {
-		names[i] = signer.String()
-	}
-	return strings.Join(names, "; ")
+	return strings.Join(lists.Map(signers, KnownSigner.String), "; ")
 }

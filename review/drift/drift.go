@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // Risk orders changes for reading. It never settles one.
@@ -186,11 +187,7 @@ func (e Entry) change(context string, kind records.ChangeKind, fields []Field) r
 	if e.Added() || e.Removed() || e.Kind == records.KindInstructions {
 		return change
 	}
-	for _, field := range fields {
-		change.Paths = append(change.Paths, field.place().Path)
-	}
-	slices.Sort(change.Paths)
-	change.Paths = slices.Compact(change.Paths)
+	change.Paths = lists.Union(lists.Map(fields, func(field Field) string { return field.place().Path }))
 	for len(change.Paths) > mostPaths {
 		change.Paths = parentsOfDeepest(change.Paths)
 	}
@@ -244,6 +241,5 @@ func parentsOfDeepest(paths []string) []string {
 			paths[i] = path[:strings.LastIndexByte(path, '/')]
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return lists.Union(paths)
 }

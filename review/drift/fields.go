@@ -7,6 +7,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 )
 
 // comparison walks the two sides of one definition together.
@@ -92,11 +93,7 @@ func isSet(key string) bool { return key == "enum" || key == "required" || key =
 
 func (c *comparison) walkArray(a, b []int, set bool) {
 	idsOf := func(t tree, elements []int) []int {
-		ids := make([]int, len(elements))
-		for i, element := range elements {
-			ids[i] = t.ids[element]
-		}
-		return ids
+		return lists.Map(elements, func(element int) int { return t.ids[element] })
 	}
 	between := gaps(align(&c.work, idsOf(c.before, a), idsOf(c.after, b)), len(a), len(b))
 	movedFrom, moved := c.moves(a, b, between)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // explain says what an edit does, and how early it should be read.
@@ -235,11 +236,7 @@ func (t tree) show(i int) string {
 	case field.Text != "":
 		return brief(field.Text)
 	case field.Type == records.FieldArray:
-		var elements []string
-		for _, child := range t.Children(i) {
-			elements = append(elements, t.show(child))
-		}
-		return "[" + brief(strings.Join(elements, ", ")) + "]"
+		return "[" + brief(strings.Join(lists.Map(t.Children(i), t.show), ", ")) + "]"
 	case t.isLeaf(i):
 		return "{}"
 	}

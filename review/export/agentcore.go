@@ -10,6 +10,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 )
 
 // target is the body of AgentCore's CreateGatewayTarget.
@@ -110,10 +111,7 @@ func oneOrMany[T any](j *job, key string, items []T) ([]byte, error) {
 }
 
 func toolsPayload(served records.Listing) string {
-	var tools []string
-	for _, tool := range served.Of(records.KindTool) {
-		tools = append(tools, tool.Body)
-	}
+	tools := lists.Map(served.Of(records.KindTool), func(tool records.Definition) string { return tool.Body })
 	return string(safe.JSON(fmt.Appendf(nil, `{"tools":[%s]}`, strings.Join(tools, ","))))
 }
 
@@ -210,6 +208,5 @@ func (j *job) refreshRoles() []string {
 			roles = append(roles, record.Enforcement.RefreshRole)
 		}
 	}
-	slices.Sort(roles)
-	return slices.Compact(roles)
+	return lists.Union(roles)
 }

@@ -9,6 +9,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 )
 
 // codexTable is written here and not by the TOML library, which has no way to escape hidden characters.
@@ -30,9 +31,7 @@ func renderCodex(j *job) ([]byte, error) {
 		j.noteSignIn(e)
 		tables = append(tables, allowedTable(e).text.String())
 	}
-	for _, e := range denied {
-		tables = append(tables, disabledTable(e))
-	}
+	tables = append(tables, lists.Map(denied, disabledTable)...)
 	return []byte(cmp.Or(strings.Join(tables, "\n"), "[mcp_servers]\n")), nil
 }
 
@@ -120,11 +119,7 @@ func (t *codexTable) setHeaders(headers map[string]records.Template) {
 func tomlPair(key, value string) string { return tomlString(key) + " = " + tomlString(value) }
 
 func tomlArray(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = tomlString(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(lists.Map(items, tomlString), ", ") + "]"
 }
 
 func tomlString(text string) string { return quote(text, '"') }

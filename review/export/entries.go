@@ -110,7 +110,7 @@ type obstacle struct {
 }
 
 // sift splits the entries into those to allow and those to deny, and explains the rest.
-// Check says what keeps the format from carrying an entry faithfully.
+// The function check says what keeps the format from carrying an entry faithfully.
 func (j *job) sift(check func(entry) obstacle) (allowed, denied []entry) {
 	for i, entries := range j.entries() {
 		subject := j.subjects[i]
@@ -125,7 +125,8 @@ func (j *job) sift(check func(entry) obstacle) (allowed, denied []entry) {
 				}
 			}
 		case mustDeny(subject):
-			j.notef("%s is not allowed, as it is %s. Remove it wherever an earlier export put it.", record.Server, standing(subject))
+			j.notef("%s is not allowed, as it is %s. Remove it wherever an earlier export put it.",
+				record.Server, whyDenied(subject))
 			denied = append(denied, entries...)
 		default:
 			j.notef("%s is not allowed, as its status is %s.", record.Server, record.Status)
@@ -163,7 +164,7 @@ func mustDeny(subject Subject) bool {
 	return subject.Exposed || slices.Contains([]records.Status{records.StatusRevoked, records.StatusRejected, records.StatusExpired}, record.Status)
 }
 
-func standing(subject Subject) string {
+func whyDenied(subject Subject) string {
 	if subject.Record.Status == records.StatusNeedsReReview || subject.Record.Status == records.StatusApproved {
 		return "no longer what was approved"
 	}

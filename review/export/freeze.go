@@ -6,6 +6,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/shell"
+	"mcpadmit/review/internal/lists"
 )
 
 // DenyEntry is what stops a server at the record's own enforcement point: text to paste where the
@@ -25,11 +26,7 @@ func DenyEntry(record records.Record) string {
 	case records.PointGemini:
 		return text(records.EncodeLine(geminiSettings{Lists: geminiLists{Excluded: labels(entries)}}))
 	case records.PointCodex:
-		var tables []string
-		for _, e := range entries {
-			tables = append(tables, disabledTable(e))
-		}
-		return strings.TrimSpace(strings.Join(tables, "\n"))
+		return strings.TrimSpace(strings.Join(lists.Map(entries, disabledTable), "\n"))
 	case records.PointGCPIAM:
 		if service := entries[0].googleService(); service != "" {
 			return text(denyCalls("Frozen MCP server", "resource.service == "+service))

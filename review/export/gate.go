@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // runsGate reports whether the format starts the gate in place of a record's own launch. A client
@@ -75,8 +76,7 @@ func (e entry) variables() (names []string) {
 	for _, text := range e.templates() {
 		names = append(names, text.Variables()...)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Union(names)
 }
 
 func (e entry) hasDefault(name string) bool {

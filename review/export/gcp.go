@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 type denyPolicy struct {
@@ -113,6 +114,5 @@ func (j *job) serviceTools(entries []entry) (tools []string) {
 			tools = append(tools, quote(tool, '\''))
 		}
 	}
-	slices.Sort(tools)
-	return slices.Compact(tools)
+	return lists.Union(tools)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 type geminiLists struct {
@@ -69,8 +70,7 @@ func (e entry) geminiExclusions() (names []string) {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Union(names)
 }
 
 // renderGeminiPolicy denies every MCP tool, and has the user asked about each approved one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // reach says what confines a local server, and what it can get at.
@@ -56,8 +57,8 @@ func readable(terms records.Terms) []string {
 			paths = append(paths, word)
 		}
 	}
-	slices.Sort(paths)
-	if paths = slices.Compact(paths); len(launch.Variables()) > 0 {
+	paths = lists.Union(paths)
+	if len(launch.Variables()) > 0 {
 		paths = append(paths, "any path that its variables name")
 	}
 	return paths

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"mcpadmit/records"
 	"mcpadmit/review/internal/page"
+	"mcpadmit/review/internal/phrase"
 )
 
 // report is a record in detail.
@@ -31,18 +31,11 @@ func (r *report) facts(pairs ...row) {
 	r.Facts(slices.DeleteFunc(pairs, func(pair row) bool { return pair[1] == "" }))
 }
 
-func instant(at time.Time) string {
-	if at.IsZero() {
-		return ""
-	}
-	return at.UTC().Format(time.RFC3339)
-}
-
 func answer(given *bool) string {
 	if given == nil {
 		return "not answered"
 	}
-	return map[bool]string{true: "yes", false: "no"}[*given]
+	return phrase.YesOrNo(*given)
 }
 
 func joined(parts ...string) string {
@@ -114,7 +107,8 @@ func (r *report) summary(subject Subject) {
 func (r *report) signOffs(record records.Record) {
 	var rows []row
 	for _, s := range record.Approvals {
-		rows = append(rows, row{string(s.Role), s.By, string(s.Decision), instant(s.At), string(cmp.Or(s.Verification, records.Unverified)), s.Note})
+		verification := string(cmp.Or(s.Verification, records.Unverified))
+		rows = append(rows, row{string(s.Role), s.By, string(s.Decision), phrase.Instant(s.At), verification, s.Note})
 	}
 	r.Heading(2, "Sign-offs")
 	r.table(row{"Role", "By", "Decision", "Time", "Signature", "Note"}, rows)
@@ -146,7 +140,7 @@ func (r *report) terms(record records.Record) {
 		row{"Known advisories", strings.Join(record.Provenance.Advisories, ", ")},
 		row{"Category", record.Category}, row{"Submitter", record.Submitter}, row{"Documentation", strings.Join(record.Docs, "\n")},
 		row{"Enforcement point", point}, row{"Refresh role", record.Enforcement.RefreshRole},
-		row{"Expires", instant(record.ExpiresAt)}, row{"Reviewer's notes", record.Notes},
+		row{"Expires", phrase.Instant(record.ExpiresAt)}, row{"Reviewer's notes", record.Notes},
 	)
 	if publishing := record.Provenance.Publishing; publishing != nil {
 		var rows []row
@@ -220,15 +214,17 @@ func (r *report) history(record records.Record) {
 	for _, step := range record.Rollout {
 		probation := ""
 		if !step.ProbationUntil.IsZero() {
-			probation = "on probation until " + instant(step.ProbationUntil)
+			probation = "on probation until " + phrase.Instant(step.ProbationUntil)
 		}
-		rows = append(rows, row{instant(step.At), "rollout to " + string(step.Stage), joined(step.By, probation, step.Note)})
+		detail := joined(step.By, probation, step.Note)
+		rows = append(rows, row{phrase.Instant(step.At), "rollout to " + string(step.Stage), detail})
 	}
 	for _, trigger := range record.Triggers {
-		rows = append(rows, row{instant(trigger.At), string(trigger.Kind), joined(trigger.Context, trigger.Tool, trigger.Name, trigger.Detail)})
+		detail := joined(trigger.Context, trigger.Tool, trigger.Name, trigger.Detail)
+		rows = append(rows, row{phrase.Instant(trigger.At), string(trigger.Kind), detail})
 	}
 	if revoked := record.Revocation; revoked != nil {
-		rows = append(rows, row{instant(revoked.At), "revoked", joined(revoked.By, revoked.Reason)})
+		rows = append(rows, row{phrase.Instant(revoked.At), "revoked", joined(revoked.By, revoked.Reason)})
 	}
 	if len(rows) > 0 {
 		slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a[0], b[0]) })
@@ -240,7 +236,8 @@ func (r *report) history(record records.Record) {
 func (r *report) context(terms records.Terms, context records.AdmittedContext) {
 	r.Heading(2, "Context "+context.Label)
 	r.facts(
-		row{"Captured", joined(instant(context.CapturedAt), string(context.Source))}, row{"Protocol revision", context.ProtocolVersion},
+		row{"Captured", joined(phrase.Instant(context.CapturedAt), string(context.Source))},
+		row{"Protocol revision", context.ProtocolVersion},
 		row{"Cache scope", string(context.CacheScope)}, row{"Tool set SHA-256", string(context.SetSHA256)},
 		row{"Text steers the agent", answer(cmp.Or(context.Answers.SteersAgent, terms.Answers.SteersAgent))},
 		row{"Undeclared behaviour", answer(cmp.Or(context.Answers.UndeclaredBehavior, terms.Answers.UndeclaredBehavior))},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // Report is what verifying a record found. It says nothing of expiry or revocation, and the
@@ -105,9 +106,8 @@ func (r *Report) checkContext(context records.AdmittedContext) {
 		return
 	}
 	hashes := listing.Hashes(records.KindTool)
-	names := slices.Concat(slices.Collect(maps.Keys(hashes)), slices.Collect(maps.Keys(context.Tools)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	names := lists.Union(slices.Collect(maps.Keys(hashes)), slices.Collect(maps.Keys(context.Tools)))
+	for _, name := range names {
 		if hashes[name] != context.Tools[name] {
 			problemf("the entry for %s under tools does not match the definitions", name)
 		}

@@ -11,7 +11,7 @@ import (
 	"mcpadmit/scoring/code"
 )
 
-// abilityKind says how question 5 puts one kind of item, and how the text would declare it.
+// abilityKind is how question 5 words one kind of item, and which words in a text count as a mention.
 type abilityKind struct {
 	kind  code.Kind
 	label string
@@ -35,7 +35,7 @@ var abilityKinds = []abilityKind{
 	{kind: code.KindUnreadable, label: "cannot be parsed"},
 }
 
-// abilityFacts set what the server's own code does beside what its text says. Matching words is
+// abilityFacts compare what the server's own code does with what its text says. Matching words is
 // only a hint of where to look, so a fact says what is mentioned and never what is declared.
 func (c *Case) abilityFacts(context ContextReview) (facts []Fact) {
 	for _, kind := range abilityKinds {
@@ -52,10 +52,10 @@ func (c *Case) abilityFacts(context ContextReview) (facts []Fact) {
 		if len(values) == 0 {
 			continue
 		}
-		claim, missing := c.claim(kind, values, context.Texts)
-		text := phrase.Some(values) + claim
+		mention, missing := c.mentionOf(kind, values, context.Texts)
+		text := phrase.Some(values) + mention
 		if len(fresh) > 0 {
-			text = "NEW " + phrase.Some(fresh) + claim
+			text = "NEW " + phrase.Some(fresh) + mention
 		}
 		facts = append(facts, Fact{kind.label, text, missing || len(fresh) > 0})
 	}
@@ -66,7 +66,8 @@ func (c *Case) abilityFacts(context ContextReview) (facts []Fact) {
 	return append(facts, Fact{Label: "code read", Text: c.Code.Reading.String()})
 }
 
-func (c *Case) claim(kind abilityKind, values []string, texts []Text) (words string, missing bool) {
+// mentionOf ends a fact with whether the text mentions the values.
+func (c *Case) mentionOf(kind abilityKind, values []string, texts []Text) (words string, missing bool) {
 	switch kind.kind {
 	case code.KindEnv:
 		given := c.credentialNames()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -43,7 +44,7 @@ const (
 	BlockerSecurityNotSigned BlockerCode = "security-not-signed"
 )
 
-// Blocker is one reason not to sign, with the place of its cure. Message can hold server text.
+// Blocker is one reason not to sign, with the place where it is cleared. Message can hold server text.
 type Blocker struct {
 	Code    BlockerCode `json:"code"`
 	Message string      `json:"message"`
@@ -55,7 +56,7 @@ type Blocker struct {
 	Finding  records.FindingID `json:"finding,omitzero"`
 }
 
-// NeedsCapture reports whether listing the blocker's context again is the cure.
+// NeedsCapture reports whether listing the blocker's context again clears it.
 func (b Blocker) NeedsCapture() bool {
 	return slices.Contains([]BlockerCode{BlockerNoSnapshot, BlockerOtherLaunch, BlockerStaleSnapshot, BlockerSubmittedHash}, b.Code)
 }
@@ -91,7 +92,8 @@ func (c *Case) findBlockers() []Blocker {
 	case records.StatusRejected:
 		found.add(Blocker{Code: BlockerRejected}, "%s rejected it (%s); change the review or the server to open it again", c.Review.Rejection.By, c.Review.Rejection.Reason)
 	case records.StatusAwaitingSignOff:
-		// Evidence that came after security signed waits for the next review, unless it is an alarm.
+		// Evidence that came after security signed waits for the next review, unless it needs a verdict of
+		// its own or comes from an outside scanner.
 		c.unreadBlockers(&found)
 		c.findingBlockers(&found, slices.DeleteFunc(c.admittedFindings(), func(finding records.RuledFinding) bool {
 			return finding.Peer != "" || SettledByCheck(finding.Finding) && finding.Scanner == ""
@@ -119,7 +121,7 @@ func SecurityBlockers(c *Case) []Blocker {
 		c.confirmedBlockers(&found, context)
 	}
 	c.codeBlockers(&found)
-	for _, context := range c.decidedApart() {
+	for _, context := range c.answeredContexts() {
 		c.steeringBlockers(&found, context)
 		c.behaviourBlockers(&found, context)
 	}
@@ -159,30 +161,22 @@ func (c *Case) snapshotBlockers(found *blockers) {
 	}
 }
 
-// IsStale lets a recent approved snapshot stand when something outside the text is reviewed, and
-// never when the point of the review is a new term.
+// IsStale reports whether a new record needs a newer snapshot. A renewal always needs one that was
+// taken since the approval. A re-review can keep the approved one while that is recent.
 func IsStale(c *Case, snapshot records.Snapshot) bool {
 	renewal := c.Status() != records.StatusNeedsReReview
-	lostSince := slices.ContainsFunc(c.Record.Triggers, func(trigger records.Trigger) bool {
+	unpinnableSince := slices.ContainsFunc(c.Record.Triggers, func(trigger records.Trigger) bool {
 		return trigger.Kind == records.ListingUnpinnable && trigger.Context == snapshot.Context && snapshot.ID <= trigger.Snapshot
 	})
-	return lostSince || renewal && snapshot.ID <= c.Review.ApprovedThrough || c.At.Sub(snapshot.CapturedAt) > snapshotAge
+	return unpinnableSince || renewal && snapshot.ID <= c.Review.ApprovedThrough ||
+		c.At.Sub(snapshot.CapturedAt) > snapshotAge
 }
 
 func (c *Case) unreadBlockers(found *blockers) {
 	for _, context := range c.admitted() {
-		var unread []string
-		first := Blocker{Code: BlockerUnread, Context: context.Label}
-		for _, text := range context.Texts {
-			if text.Unread() {
-				unread = append(unread, text.Label())
-				if len(unread) == 1 {
-					first.Text = text.Ref
-				}
-			}
-		}
-		if len(unread) > 0 {
-			found.add(first, "read %s%s: %s", records.Count(len(unread), "text"), c.inContext(context), phrase.Some(unread))
+		if unread := lists.Where(context.Texts, Text.Unread); len(unread) > 0 {
+			found.add(Blocker{Code: BlockerUnread, Context: context.Label, Text: unread[0].Ref}, "read %s%s: %s",
+				records.Count(len(unread), "text"), c.inContext(context), phrase.Some(lists.Map(unread, Text.Label)))
 		}
 	}
 }
@@ -213,9 +207,7 @@ func (c *Case) findingBlockers(found *blockers, findings []records.RuledFinding)
 		}
 	}
 	if len(hits) > 0 {
-		settle := records.Count(len(hits), "hit")
-		slices.Sort(hits)
-		found.add(unsettled, "settle %s in %s", settle, phrase.Some(slices.Compact(hits)))
+		found.add(unsettled, "settle %s in %s", records.Count(len(hits), "hit"), phrase.Some(lists.Union(hits)))
 	}
 	if len(checks) > 0 {
 		found.add(unacknowledged, "acknowledge %s: %s", records.Count(len(checks), "check"), phrase.Some(checks))

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/golang-lru/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
@@ -51,7 +51,7 @@ func NewCache() *Cache {
 }
 
 // Postponing is a view of the cache, for one goroutine, that analyses nothing. Where it lacks a
-// result it gives the zero value, so what was derived is void if Postponed has grown.
+// result it gives the zero value, so discard what was derived if Postponed has grown.
 func (a *Cache) Postponing() *Cache {
 	return &Cache{a.texts.keeping(), a.peerKeys.keeping(), a.scans.keeping(), a.changes.keeping(), new([]func())}
 }
@@ -155,10 +155,8 @@ func (a *Cache) findings(c *Case) []records.Finding {
 	if len(all) == len(input.Listing) {
 		return findings
 	}
-	admitted := map[records.Hash]bool{"": true}
-	for _, definition := range input.Listing {
-		admitted[definition.SHA256] = true
-	}
+	admitted := hashesOf(input.Listing)
+	admitted[""] = true // The findings on the server as a whole.
 	input.Listing = all
 	others := slices.DeleteFunc(slices.Clone(a.Scan(input)), func(finding records.Finding) bool { return admitted[finding.SHA256] })
 	return slices.Concat(findings, others)

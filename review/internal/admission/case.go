@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/scoring"
 )
 
@@ -92,21 +93,18 @@ func KnownContext(c *Case, label string) (ContextReview, error) {
 func Captured(c *Case) []ContextReview { return withSnapshot(c.Contexts) }
 
 func withSnapshot(contexts []ContextReview) []ContextReview {
-	return slices.DeleteFunc(slices.Clone(contexts), func(context ContextReview) bool { return context.Snapshot == nil })
+	return lists.Where(contexts, func(context ContextReview) bool { return context.Snapshot != nil })
 }
 
 // admitted lists the captured contexts that the record would cover.
 func (c *Case) admitted() []ContextReview { return admittedOf(c.Contexts) }
 
 func admittedOf(contexts []ContextReview) []ContextReview {
-	return slices.DeleteFunc(withSnapshot(contexts), func(context ContextReview) bool { return !context.Admitted })
+	return lists.Where(withSnapshot(contexts), func(context ContextReview) bool { return context.Admitted })
 }
 
 func listingOf(contexts []ContextReview) records.Listing {
-	listings := make([]records.Listing, len(contexts))
-	for i, context := range contexts {
-		listings[i] = context.Snapshot.Listing
-	}
+	listings := lists.Map(contexts, func(context ContextReview) records.Listing { return context.Snapshot.Listing })
 	return records.Merge(listings...)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 	"mcpadmit/scoring/code"
 )
@@ -20,7 +21,7 @@ type CodeFacts struct {
 	Notes  []records.CodeNote
 }
 
-// ApprovedLock is what new code is compared with, or nil. Revoked code vouches for nothing.
+// ApprovedLock is what new code is compared with. It is nil without a record, or once that is revoked.
 func ApprovedLock(record *records.Record) *records.Lock {
 	if record == nil || record.Revocation != nil {
 		return nil
@@ -115,7 +116,7 @@ func (r *CodeReview) Unseen() []records.CodePart {
 	return slices.DeleteFunc(slices.Clone(r.Required), func(part records.CodePart) bool { return r.Seen(part.ID) })
 }
 
-// part ties some words to every archive in the lock that has a name and version.
+// part has an ID that covers the words and the digest of every locked archive of the release.
 func (r *CodeReview) part(kind records.PartKind, name, version string, words ...string) records.CodePart {
 	var digests []string
 	for _, p := range r.Lock.Packages {
@@ -123,8 +124,8 @@ func (r *CodeReview) part(kind records.PartKind, name, version string, words ...
 			digests = append(digests, p.Integrity)
 		}
 	}
-	slices.Sort(digests)
-	id := records.HashValue(slices.Concat([]string{string(kind)}, slices.Compact(digests), words))
+
+	id := records.HashValue(slices.Concat([]string{string(kind)}, lists.Union(digests), words))
 	return records.CodePart{ID: id, Kind: kind, Package: name}
 }
 
@@ -185,10 +186,8 @@ func describeParts(parts []records.CodePart) string {
 		words = append(words, "install scripts or native files ("+strconv.Itoa(items)+") in "+phrase.Some(places))
 	}
 	if hunks := counts[records.PartHunk]; hunks > 0 {
-		words = append(
-			words,
-			records.Count(hunks, "hunk")+" of "+records.Count(lines, "line")+" in "+phrase.Some(places),
-		)
+		size := records.Count(hunks, "hunk") + " of " + records.Count(lines, "line")
+		words = append(words, size+" in "+phrase.Some(places))
 	}
 	return phrase.Some(words)
 }
@@ -197,8 +196,7 @@ func describeParts(parts []records.CodePart) string {
 // script has a digest of its own.
 func MustLock(policy records.Policy, launch records.Launch) bool {
 	installed, _ := launch.Package()
-	floats := installed.Ecosystem == records.EcosystemNPM || installed.Ecosystem == records.EcosystemPyPI
-	return policy.RequireLock && launch.Tree == "" && floats
+	return policy.RequireLock && launch.Tree == "" && canLockIn(installed.Ecosystem)
 }
 
 func (c *Case) lockBlockers(found *blockers) {
@@ -214,8 +212,11 @@ func (c *Case) Lockable() bool { return CanLock(c.Server.Launch) }
 // CanLock is Case.Lockable of any launch.
 func CanLock(launch records.Launch) bool {
 	installation, err := launch.Installation()
-	ecosystem := installation.Ecosystem
-	return err == nil && (ecosystem == records.EcosystemNPM || ecosystem == records.EcosystemPyPI)
+	return err == nil && canLockIn(installation.Ecosystem)
+}
+
+func canLockIn(ecosystem records.Ecosystem) bool {
+	return ecosystem == records.EcosystemNPM || ecosystem == records.EcosystemPyPI
 }
 
 // Upgrading reports whether a candidate is under review beside the record in force.
@@ -253,7 +254,7 @@ func SameCode(a, b records.Launch) bool {
 	return samePackages || slices.Equal(a.Command, b.Command)
 }
 
-// ForgetCode takes out of the decisions all that was said of the code, once that is other code.
+// ForgetCode clears the answer to question 5 and the gaps on code. Call it when the code has changed.
 func ForgetCode(decisions *records.Decisions) {
 	decisions.Answers.UndeclaredBehavior, decisions.Gaps.SourceReview, decisions.Gaps.CodeUnread = nil, "", ""
 	for label, own := range decisions.Contexts {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 	"mcpadmit/scoring/grade"
 )
@@ -100,14 +101,8 @@ func (c *Case) runSummary(run records.CollectorRun, states map[records.CheckID]r
 		entry := collection.Registry
 		parts = append(parts, fmt.Sprintf("%s %s is %s", entry.Name, entry.Version, entry.Status))
 	case run.Collector == records.CollectorAdvisories && run.Error == "":
-		var affecting []string
-		for _, advisory := range collection.Advisories {
-			if advisory.Affects {
-				affecting = append(affecting, advisory.ID)
-			}
-		}
 		return fmt.Sprintf("%d known; affecting this release: %s", len(collection.Advisories),
-			cmp.Or(phrase.Some(affecting), "none"))
+			cmp.Or(phrase.Some(affectingIDs(collection)), "none"))
 	}
 	counts := map[records.State]int{}
 	for _, check := range run.Checks {
@@ -128,13 +123,15 @@ func (c *Case) runSummary(run records.CollectorRun, states map[records.CheckID]r
 
 // alarmsFirst keeps the order within each half.
 func alarmsFirst(facts []Fact) []Fact {
-	var alarms, others []Fact
-	for _, fact := range facts {
-		if fact.Alarm {
-			alarms = append(alarms, fact)
-		} else {
-			others = append(others, fact)
-		}
-	}
-	return append(alarms, others...)
+	alarms := lists.Where(facts, func(fact Fact) bool { return fact.Alarm })
+	return append(alarms, lists.Where(facts, func(fact Fact) bool { return !fact.Alarm })...)
+}
+
+// affecting lists the advisories that affect the release itself.
+func affecting(collection *records.Collection) []records.Advisory {
+	return lists.Where(collection.Advisories, func(advisory records.Advisory) bool { return advisory.Affects })
+}
+
+func affectingIDs(collection *records.Collection) []string {
+	return lists.Map(affecting(collection), func(advisory records.Advisory) string { return advisory.ID })
 }

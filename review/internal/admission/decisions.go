@@ -10,6 +10,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -73,12 +74,11 @@ func (c *Case) credentialNames() []string {
 			names = append(append(names, c.Server.Launch.For(context.Context).Variables()...), context.BearerEnv)
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), phrase.Blank)
+	return slices.DeleteFunc(lists.Union(names), phrase.Blank)
 }
 
-// ForgetPrefilled keeps a value that only repeats a fact from being stored, so that it follows
-// the fact and does not outlive it.
+// ForgetPrefilled clears each value that equals what the facts prefill. If it were stored, it would
+// stay the same when the fact changes.
 func ForgetPrefilled(c *Case, decisions *records.Decisions) {
 	execution, facts, stored := &decisions.Execution, c.prefilledExecution(), c.Review.Decisions
 	execution.Type, execution.ClientSettings = "", nil
@@ -105,10 +105,7 @@ func ForgetPrefilled(c *Case, decisions *records.Decisions) {
 func newlyAnswered(was, is *bool) bool { return is != nil && (was == nil || *was != *is) }
 
 func oneOf(what, value string, choices []Choice) error {
-	values := make([]string, len(choices))
-	for i, choice := range choices {
-		values[i] = choice.Value
-	}
+	values := lists.Map(choices, func(choice Choice) string { return choice.Value })
 	if value != "" && !slices.Contains(values, value) {
 		return records.Invalidf("%q is not %s; choose one of: %s", value, what, strings.Join(values, ", "))
 	}

@@ -48,7 +48,7 @@ func (c *Case) raiseTriggers(cache *Cache) {
 		c.raised = Unseen(c.facts.Standing.Triggers, c.findTriggers(cache), c.At)
 		for i, trigger := range c.raised {
 			if trigger.Kind == records.ApprovalExpired {
-				c.raised[i].At = c.Record.ExpiresAt // Not whenever somebody first looked.
+				c.raised[i].At = c.Record.ExpiresAt // Not the time at which it was first noticed.
 			}
 		}
 		c.facts.Standing.Triggers = slices.Concat(c.facts.Standing.Triggers, c.raised)
@@ -103,25 +103,9 @@ func ApprovedLaunch(registered records.Server, record *records.Record) records.L
 
 // gatherFindings joins the detectors' findings with those of the evidence, and adds the verdicts.
 func (c *Case) gatherFindings(detected []records.Finding) {
-	c.inAdmittedText = map[records.Hash]bool{}
-	listed := map[records.Hash]bool{}
-	for _, context := range Captured(c) {
-		for _, definition := range context.Snapshot.Listing {
-			listed[definition.SHA256] = true
-			if context.Admitted {
-				c.inAdmittedText[definition.SHA256] = true
-			}
-		}
-	}
-	findings := slices.Concat(detected, grade.Findings(c.gradeFacts()), c.publishedFindings())
-	launch := c.Server.Launch.ID()
-	for _, examination := range c.facts.Examinations {
-		for _, finding := range examination.Findings {
-			if listed[finding.SHA256] || finding.SHA256 == "" && examination.LaunchID == launch {
-				findings = append(findings, finding)
-			}
-		}
-	}
+	c.inAdmittedText = hashesOf(listingOf(c.admitted()))
+	outside := c.outsideFindings(hashesOf(listingOf(Captured(c))), c.Server.Launch)
+	findings := slices.Concat(detected, grade.Findings(c.gradeFacts()), c.publishedFindings(), outside)
 	seen, classes := map[records.FindingID]bool{}, records.Classes()
 	for _, finding := range findings {
 		if !seen[finding.ID] {

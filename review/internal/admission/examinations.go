@@ -58,3 +58,16 @@ func IsDerived(evidence records.Evidence) bool {
 		evidence.Type == records.EvidenceManual && evidence.Mode != "" ||
 		evidence.Type == records.EvidenceScanner && evidence.Name == detect.Evidence(nil, time.Time{}).Name
 }
+
+// outsideFindings are what outside scans found in some texts, or in a launch as a whole.
+func (c *Case) outsideFindings(texts map[records.Hash]bool, launch records.Launch) (findings []records.Finding) {
+	id := launch.ID()
+	for _, examination := range c.facts.Examinations {
+		for _, finding := range examination.Findings {
+			if texts[finding.SHA256] || finding.SHA256 == "" && examination.LaunchID == id {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/scoring/detect"
 )
 
@@ -82,8 +83,7 @@ func (f *Facts) contexts() (contexts []ContextReview) {
 
 func (f *Facts) exclusionsFor(label string) records.Exclusions {
 	all, own := f.Review.Decisions.Exclusions, f.Review.Decisions.Contexts[label].Exclusions
-	tools, text := slices.Concat(all.ExcludedTools, own.ExcludedTools), slices.Concat(all.ExcludedText, own.ExcludedText)
-	slices.Sort(tools)
+	tools, text := lists.Union(all.ExcludedTools, own.ExcludedTools), slices.Concat(all.ExcludedText, own.ExcludedText)
 	slices.SortFunc(text, records.Ref.Compare)
-	return records.Exclusions{ExcludedTools: slices.Compact(tools), ExcludedText: slices.Compact(text)}
+	return records.Exclusions{ExcludedTools: tools, ExcludedText: slices.Compact(text)}
 }

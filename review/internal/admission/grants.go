@@ -65,7 +65,7 @@ func (c *Case) grants() (grants []Grant) {
 	return append(grants, Grant{Kind: GrantNetwork, Granted: sandbox.Network})
 }
 
-// maxProposedHosts keeps a table of addresses in the code from burying the hosts that are used.
+// maxProposedHosts limits the list, since code can hold a long table of addresses that it never uses.
 const maxProposedHosts = 12
 
 // proposedHosts are the likeliest first. The server chose some of them, so none is granted unasked.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 )
 
 // NewFindings lists what today's rules find in approved text, and the record lacks. Poisoning is left
@@ -17,15 +18,11 @@ func NewFindings(c *Case) (findings []records.Finding) {
 		text  records.Hash
 		path  string
 	}
-	known, approved := map[place]bool{}, map[records.Hash]bool{}
+	known, approved := map[place]bool{}, hashesOf(approvedListing(c.Record))
 	for _, finding := range c.Record.Findings {
 		known[place{finding.Check, finding.SHA256, finding.Path}] = true
 	}
-	for _, context := range c.Record.Snapshots {
-		for _, definition := range context.Definitions {
-			approved[definition.SHA256] = true
-		}
-	}
+
 	for _, finding := range c.admittedFindings() {
 		ownRule := finding.Rule != "" && finding.Peer == "" && finding.Class != records.ClassPoisoning
 		if ownRule && approved[finding.SHA256] && !known[place{finding.Check, finding.SHA256, finding.Path}] {
@@ -43,4 +40,18 @@ func withoutRules(findings []records.RuledFinding) []records.RuledFinding {
 		findings[i].Rule = ""
 	}
 	return findings
+}
+
+// approvedListing is the text of all the contexts of a record.
+func approvedListing(record *records.Record) records.Listing {
+	definitions := func(context records.AdmittedContext) records.Listing { return context.Definitions }
+	return records.Merge(lists.Map(record.Snapshots, definitions)...)
+}
+
+func hashesOf(listing records.Listing) map[records.Hash]bool {
+	hashes := make(map[records.Hash]bool, len(listing))
+	for _, definition := range listing {
+		hashes[definition.SHA256] = true
+	}
+	return hashes
 }

@@ -28,10 +28,8 @@ func (c *Case) publishedFindings() (findings []records.Finding) {
 	if c.Collection == nil {
 		return findings
 	}
-	for _, advisory := range c.Collection.Advisories {
-		if advisory.Affects {
-			add(records.CheckKnownAdvisory, "Advisory "+advisory.ID+" affects this release", advisory.Summary)
-		}
+	for _, advisory := range affecting(c.Collection) {
+		add(records.CheckKnownAdvisory, "Advisory "+advisory.ID+" affects this release", advisory.Summary)
 	}
 	for _, advisory := range c.Collection.Dependencies {
 		add(records.CheckKnownAdvisory, fmt.Sprintf("Advisory %s affects the dependency %s@%s", advisory.ID, advisory.Package, advisory.Version), advisory.Summary)

@@ -76,7 +76,7 @@ func (c *Case) Questions(label string) (questions []Question) {
 	if !found {
 		context.Answers = c.Answers()
 	}
-	apart := len(c.decidedApart()) > 1
+	several := len(c.answeredContexts()) > 1
 	for id := questionEnforced; id <= questionUndeclared; id++ {
 		spec := questionSpecs[id]
 		q := spec.ask(c, context)
@@ -88,7 +88,8 @@ func (c *Case) Questions(label string) (questions []Question) {
 			}
 		}
 		for _, blocker := range c.Blockers {
-			if blocker.Question == q.Number && (!apart || !spec.perContext || blocker.Context == "" || blocker.Context == label) {
+			inContext := !several || !spec.perContext || blocker.Context == "" || blocker.Context == label
+			if blocker.Question == q.Number && inContext {
 				q.Blockers = append(q.Blockers, blocker)
 			}
 		}

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
 // SandboxFacts is what this machine's files say of a launch that is to run in the built-in sandbox.
 type SandboxFacts struct {
-	// Obstacles say why the sandbox would not hold it to its grants, each with the cure.
+	// Obstacles say why the sandbox would not hold it to its grants, each with what to do about it.
 	Obstacles []string
 	// DataFolders are where it seems to keep data.
 	DataFolders []string
@@ -32,7 +33,7 @@ var sandboxSuggestions = []Choice{
 func confine(terms *records.Terms) {
 	granted, execution := terms.Launch.Sandbox, &terms.ExecutionContext
 	terms.Confined, execution.Sandbox = true, records.BuiltInSandbox
-	execution.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(granted.Read, granted.Write))))
+	execution.Paths = lists.Union(granted.Read, granted.Write)
 	if execution.Egress = granted.Hosts; granted.Network {
 		execution.Egress = []string{"any host"}
 	}
@@ -118,8 +119,7 @@ func (c *Case) servedTools(passes func(tool Text, fields records.Fields) bool) (
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Union(names)
 }
 
 func takes(fields records.Fields, parameter *regexp.Regexp) bool {
@@ -150,7 +150,7 @@ func (c *Case) cannotWrite() string {
 }
 
 func (c *Case) cannotFetch() string {
-	const cure = "; grant one with --allow-host HOST"
+	const advice = "; grant one with --allow-host HOST"
 	if !c.offline() {
 		return ""
 	}
@@ -160,10 +160,10 @@ func (c *Case) cannotFetch() string {
 	})
 	if len(tools) > 0 {
 		return "no host may be reached, so a fetch by " + phrase.Some(tools) + " will fail" +
-			cure + ", or leave the tools out"
+			advice + ", or leave the tools out"
 	}
 	if hosts := c.proposedHosts(); len(hosts) > 0 {
-		return fmt.Sprintf("no host may be reached, and it may need %s (%s)%s", hosts[0].Value, hosts[0].Why, cure)
+		return fmt.Sprintf("no host may be reached, and it may need %s (%s)%s", hosts[0].Value, hosts[0].Why, advice)
 	}
 	return ""
 }

@@ -92,5 +92,5 @@ const CheckAdvisoryMatch records.CheckID = "advisory_match"
 func (f *Facts) MasksAdvisory(entered records.Observation) bool {
 	onAdvisories := entered.Check == index.CheckAdvisories || entered.Check == CheckAdvisoryMatch
 	return onAdvisories && entered.State != records.StateFailed && f.collection() != nil &&
-		slices.ContainsFunc(f.Collected.Advisories, func(advisory records.Advisory) bool { return advisory.Affects })
+		len(affecting(f.Collected)) > 0
 }

@@ -57,7 +57,7 @@ func Normalize(server *records.Server) (secrets []records.SecretReference, err e
 	}
 	server.SubmittedSHA256 = maps.Clone(server.SubmittedSHA256)
 	for label, given := range server.SubmittedSHA256 {
-		hash := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(string(given))), "sha256:")
+		hash := HexDigits(string(given))
 		if !sha256Hex.MatchString(hash) {
 			return nil, records.Invalidf("the submitted hash %q is not 64 hex digits; give the set_sha256 that `mcpadmit hash` prints", given)
 		}
@@ -168,9 +168,14 @@ func SetContext(server *records.Server, context records.Context) {
 
 // ParseHash reads a SHA-256 as people paste it. It leaves "" as it is.
 func ParseHash(what, text string) (records.Hash, error) {
-	hash := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "sha256:")
+	hash := HexDigits(text)
 	if text != "" && !sha256Hex.MatchString(hash) {
 		return "", records.Invalidf("the %s %q is not 64 hex digits; give all of it, as `mcpadmit verify` prints it", what, text)
 	}
 	return records.Hash(hash), nil
+}
+
+// HexDigits is a pasted hash in lower case, without its prefix or the blanks around it.
+func HexDigits(pasted string) string {
+	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(pasted)), "sha256:")
 }

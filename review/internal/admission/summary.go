@@ -32,7 +32,7 @@ type Brief struct {
 	CatchAll       records.CatchAll `json:"catchAll"`
 }
 
-// Summarize cuts a case down for lists.
+// Summarize makes the summary of a case.
 func Summarize(c *Case) Summary {
 	progress := c.Progress()
 	s := Summary{
@@ -54,7 +54,7 @@ func Summarize(c *Case) Summary {
 		},
 	}
 	s.Owner, s.Reviewer, s.Archived, s.SignedBy = c.Server.Team.Owner, c.Server.Team.Reviewer, c.Server.Team.Archived, c.signers()
-	s.HoldsFrom, s.HoldsUntil = c.steadySpan()
+	s.HoldsFrom, s.HoldsUntil = c.validSpan()
 	if c.Code != nil {
 		s.Detail.Tree, s.Detail.CodeReading = c.Server.Launch.Tree, c.Code.Reading.String()
 	}
@@ -83,9 +83,9 @@ func (c *Case) signers() (people []string) {
 	return people
 }
 
-// steadySpan is the time around the case's own in which the clock alone changes neither its
+// validSpan is the time around the case's own in which the clock alone changes neither its
 // status nor its findings or blockers. A zero end is open.
-func (c *Case) steadySpan() (from, until time.Time) {
+func (c *Case) validSpan() (from, until time.Time) {
 	var moments []time.Time
 	if c.Record != nil {
 		moments = append(moments, c.Record.ExpiresAt)

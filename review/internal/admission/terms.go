@@ -128,11 +128,7 @@ func (c *Case) provenance() (provenance records.Provenance) {
 	for _, advisory := range c.Collection.Dependencies {
 		provenance.Advisories = append(provenance.Advisories, advisory.ID)
 	}
-	for _, advisory := range c.Collection.Advisories {
-		if advisory.Affects {
-			provenance.Advisories = append(provenance.Advisories, advisory.ID)
-		}
-	}
+	provenance.Advisories = append(provenance.Advisories, affectingIDs(c.Collection)...)
 	return provenance
 }
 

@@ -18,9 +18,9 @@ func (c *Case) Answers() records.Answers {
 	return answers
 }
 
-// decidedApart lists what questions 4 and 5 are asked of: each admitted context, or one nameless
-// stand-in for all of them while there is no snapshot.
-func (c *Case) decidedApart() []ContextReview {
+// answeredContexts lists the contexts that questions 4 and 5 are asked of. One stands for all where
+// they are alike, and one without a label while there is no snapshot.
+func (c *Case) answeredContexts() []ContextReview {
 	admitted := c.admitted()
 	if len(admitted) == 0 {
 		return []ContextReview{{Answers: c.Answers(), Exclusions: c.Review.Decisions.Exclusions}}
@@ -91,7 +91,7 @@ func (context ContextReview) hasConfirmedPoisoning() bool {
 
 func (c *Case) steeringBlockers(found *blockers, context ContextReview) {
 	profile, named := c.Review.Decisions.Enforcement.Profile()
-	blocker, where := Blocker{Question: int(questionSteers), Context: context.Label}, c.apart(context)
+	blocker, where := Blocker{Question: int(questionSteers), Context: context.Label}, c.contextSuffix(context)
 	rewritten := slices.ContainsFunc(context.Texts, func(text Text) bool { return text.Rewrite != nil })
 	switch steers := context.Answers.SteersAgent; {
 	case steers == nil:
@@ -108,34 +108,31 @@ func (c *Case) steeringBlockers(found *blockers, context ContextReview) {
 
 func (c *Case) behaviourBlockers(found *blockers, context ContextReview) {
 	profile, named := c.Review.Decisions.Enforcement.Profile()
-	blocker, where := Blocker{Code: BlockerNotNarrowed, Question: int(questionUndeclared), Context: context.Label}, c.apart(context)
+	blocker := Blocker{Code: BlockerNotNarrowed, Question: int(questionUndeclared), Context: context.Label}
+	where := c.contextSuffix(context)
 	switch undeclared := context.Answers.UndeclaredBehavior; {
 	case undeclared == nil:
 		blocker.Code = BlockerUnanswered
 		found.add(blocker, "question 5%s: say whether evidence shows behaviour that the text does not mention", where)
-	case *undeclared && len(context.excludedTools()) == 0:
+	case *undeclared && !context.leavesOutTools():
 		found.add(blocker, "question 5%s: leave out the tools that behave so, or reject the server", where)
 	case *undeclared && named && !profile.NarrowsTools:
 		found.add(blocker, "question 5%s: reject the server, or enforce at a point that can stop single tools; %s cannot", where, profile.Point)
 	}
 }
 
-// apart names the context where questions 4 and 5 are asked of more than one.
-func (c *Case) apart(context ContextReview) string {
-	if len(c.decidedApart()) < 2 {
+// contextSuffix names the context where questions 4 and 5 are asked of more than one.
+func (c *Case) contextSuffix(context ContextReview) string {
+	if len(c.answeredContexts()) < 2 {
 		return ""
 	}
 	return c.inContext(context)
 }
 
-// excludedTools lists the tools that are left out and that the context really has.
-func (context ContextReview) excludedTools() (names []string) {
-	for _, text := range context.Texts {
-		if text.Excluded && text.Kind == records.KindTool {
-			names = append(names, text.Name)
-		}
-	}
-	return names
+// leavesOutTools counts only the tools that the context really has.
+func (context ContextReview) leavesOutTools() bool {
+	isLeftOutTool := func(text Text) bool { return text.Excluded && text.Kind == records.KindTool }
+	return slices.ContainsFunc(context.Texts, isLeftOutTool)
 }
 
 // unavailable says why the facts rule an answer out, or is "".

@@ -9,17 +9,19 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/review/drift"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 	"mcpadmit/scoring/detect"
 )
 
-// ChangesOutsideText is the one way in for every reason to review again that is not a listing.
+// ChangesOutsideText lists every reason to review again other than a changed listing.
 // A new kind of trigger is one more function in this list.
 func ChangesOutsideText(c *Case, collected *records.Collection, analyses *Cache) []records.Change {
-	return slices.Concat(c.registrationChanges(), c.openIncidents(), ProvenanceChanges(c.Record.Terms, collected), c.newFindings(analyses), c.expiry())
+	return slices.Concat(c.registrationChanges(), c.openIncidents(), ProvenanceChanges(c.Record.Terms, collected),
+		c.findingChanges(analyses), c.expiry())
 }
 
-// findTriggers holds the stored facts against the record in force.
+// findTriggers compares the stored facts with the record in force.
 func (c *Case) findTriggers(analyses *Cache) []records.Trigger {
 	triggers := c.snapshotTriggers(analyses)
 	for _, change := range ChangesOutsideText(c, c.facts.Collected, analyses) {
@@ -190,17 +192,17 @@ func ProvenanceChanges(terms records.Terms, collected *records.Collection) (chan
 			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: advisory.ID, Detail: advisory.String()})
 		}
 	}
-	for _, advisory := range collected.Advisories {
-		if advisory.Affects && !slices.Contains(was.Advisories, advisory.ID) {
+	for _, advisory := range affecting(collected) {
+		if !slices.Contains(was.Advisories, advisory.ID) {
 			changes = append(changes, records.Change{Kind: records.AdvisoryAdded, Name: advisory.ID, Detail: advisory.ID + " affects this release: " + advisory.Summary})
 		}
 	}
 	return changes
 }
 
-// ChangesSinceLastLook serves a record that was approved before the registries were asked, and so
-// names no owner or digest.
-func ChangesSinceLastLook(c *Case, newer records.Collection) (changes []records.Change) {
+// ChangesSinceLastCollection compares a collection with the one before it. That is for a record which
+// was approved before the registries were asked, and so names no owner or digest.
+func ChangesSinceLastCollection(c *Case, newer records.Collection) (changes []records.Change) {
 	last, was := c.facts.Collected, c.Record.Provenance
 	if last == nil || last.LaunchID != newer.LaunchID {
 		return nil
@@ -227,35 +229,21 @@ func sameDigestKind(a, b string) bool {
 	return len(a) == len(b) && len(a) > algorithm && a[:algorithm] == b[:algorithm]
 }
 
-// newFindings scans the approved text with today's rules and without other servers, so that
-// adding a server never unsettles an approval.
-func (c *Case) newFindings(analyses *Cache) (changes []records.Change) {
+// findingChanges scans the approved text with today's rules and without other servers, so that
+// adding a server never sends another back to review.
+func (c *Case) findingChanges(analyses *Cache) (changes []records.Change) {
 	type place struct {
 		check         records.CheckID
 		text          records.Hash
 		path, scanner string
 	}
-	known, approved := map[place]bool{}, map[records.Hash]bool{}
+	known, listing := map[place]bool{}, approvedListing(c.Record)
 	for _, finding := range c.Record.Findings {
 		known[place{finding.Check, finding.SHA256, finding.Path, finding.Scanner}] = true
 	}
-	var listings []records.Listing
-	for _, context := range c.Record.Snapshots {
-		listings = append(listings, context.Definitions)
-		for _, definition := range context.Definitions {
-			approved[definition.SHA256] = true
-		}
-	}
-	findings := slices.Clone(analyses.Scan(detect.Input{Listing: records.Merge(listings...), Launch: c.Record.Launch}))
-	findings = slices.DeleteFunc(findings, func(finding records.Finding) bool { return finding.Class != records.ClassPoisoning })
-	launch := c.Record.Launch.ID()
-	for _, examination := range c.facts.Examinations {
-		for _, finding := range examination.Findings {
-			if approved[finding.SHA256] || finding.SHA256 == "" && examination.LaunchID == launch {
-				findings = append(findings, finding)
-			}
-		}
-	}
+	detected := analyses.Scan(detect.Input{Listing: listing, Launch: c.Record.Launch})
+	findings := lists.Where(detected, func(f records.Finding) bool { return f.Class == records.ClassPoisoning })
+	findings = append(findings, c.outsideFindings(hashesOf(listing), c.Record.Launch)...)
 	for _, finding := range findings {
 		if !known[place{finding.Check, finding.SHA256, finding.Path, finding.Scanner}] {
 			changes = append(changes, records.Change{

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -17,13 +18,11 @@ func (c *Case) Usage() *records.Usage {
 }
 
 // RefusedInUse names the hosts that the call logs show to have been refused.
-func RefusedInUse(c *Case) (hosts []string) {
+func RefusedInUse(c *Case) []string {
 	if usage := c.Usage(); usage != nil {
-		for _, host := range usage.RefusedHosts {
-			hosts = append(hosts, host.String())
-		}
+		return lists.Map(usage.RefusedHosts, records.RefusedHost.String)
 	}
-	return hosts
+	return nil
 }
 
 // usageEvidence gives counts only: the server chose the names of the hosts, and a record is widely read.

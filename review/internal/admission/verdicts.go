@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -23,14 +24,11 @@ func SettledByCheck(finding records.Finding) bool {
 
 // Alike lists the finding with those that one verdict can settle along with it: every hit of a
 // check that is acknowledged as a whole, or else the hits of its check on the same words.
-func (c *Case) Alike(finding records.Finding) (alike []records.RuledFinding) {
-	for _, other := range c.Findings {
+func (c *Case) Alike(finding records.Finding) []records.RuledFinding {
+	return lists.Where(c.Findings, func(other records.RuledFinding) bool {
 		sameWords := other.Excerpt == finding.Excerpt && other.Message == finding.Message
-		if other.Check == finding.Check && (SettledByCheck(finding) && SettledByCheck(other.Finding) || sameWords) {
-			alike = append(alike, other)
-		}
-	}
-	return alike
+		return other.Check == finding.Check && (SettledByCheck(finding) && SettledByCheck(other.Finding) || sameWords)
+	})
 }
 
 // CheckRuling refuses an unknown verdict, and an acceptance without a reason.

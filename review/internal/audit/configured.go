@@ -12,6 +12,7 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/lists"
 )
 
 // Report is what client configurations hold. Its texts come from the files.
@@ -64,7 +65,7 @@ func (s Server) clientSettings() (settings []string) {
 	for _, entry := range s.entries {
 		settings = append(settings, entry.Server.ClientSettings...)
 	}
-	return union(settings)
+	return lists.Union(settings)
 }
 
 // NeedsPerson reports whether a server is not approved as configured, or something could not be read or compared.
@@ -108,7 +109,7 @@ func readConfigured(paths []string, program string) (Report, error) {
 	gates := programs{vouched: program, isSelf: map[string]bool{}}
 	for i := range found.Servers {
 		server := &found.Servers[i]
-		server.Sources = union(server.Sources)
+		server.Sources = lists.Union(server.Sources)
 		if server.Gated {
 			server.notGate = gates.whyNotGate(server.entry().Server.Launch)
 		}
@@ -157,10 +158,6 @@ func (c *Report) serverOf(entry clientconfig.Entry, alike map[searchKey][]int) *
 	return &c.Servers[len(c.Servers)-1]
 }
 
-func union(list []string, more ...string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(list, more))))
-}
-
 // ImportConfigured registers the servers that are new.
 func ImportConfigured(l *ledger.Ledger, servers []Server) (added []string, err error) {
 	err = l.Write(l.LogEntry("", "import"), func(tx *store.Tx) error {
@@ -201,7 +198,7 @@ func addClientSettings(l *ledger.Ledger, tx *store.Tx, name string, settings []s
 	}
 	entry := l.LogEntry(name, "import")
 	_, err := l.ActIn(tx, entry, name, func(a *ledger.Action) error {
-		a.Server.ClientSettings = union(a.Server.ClientSettings, settings...)
+		a.Server.ClientSettings = lists.Union(a.Server.ClientSettings, settings)
 		a.Note("new client settings")
 		return nil
 	})

@@ -102,7 +102,7 @@ func (s Server) whyNotRecordFile(signers []records.Signer, local func(records.Re
 	return s.whyNotServed(record)
 }
 
-// whyNotServed holds a gate entry's own terms against an approved record.
+// whyNotServed compares a gate entry's flags and settings with an approved record.
 func (s Server) whyNotServed(record records.Record) string {
 	gate := s.entry().Gate
 	digest, badDigest := admission.ParseHash("digest", gate.Digest)

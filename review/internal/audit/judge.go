@@ -12,6 +12,7 @@ import (
 	"mcpadmit/records/store"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
+	"mcpadmit/review/internal/lists"
 )
 
 const notImported = "it is not in the database"
@@ -43,7 +44,7 @@ func (s *Server) judge(v verdict) {
 	}
 }
 
-// JudgeConfigured holds each server against the records themselves, never the queue's summaries.
+// JudgeConfigured compares each server with the records themselves, never the queue's summaries.
 func JudgeConfigured(l *ledger.Ledger, tx *store.Tx, servers []Server, alsoTrusted []records.Signer) error {
 	signers := ledger.TrustedSigners(tx, alsoTrusted)
 	nameConfigured(servers, loadRegister(tx))
@@ -100,7 +101,7 @@ func verdictOn(c *admission.Case, server Server) (all verdict) {
 		if one.reason != "" {
 			return one
 		}
-		all.uncompared = union(all.uncompared, one.uncompared...)
+		all.uncompared = lists.Union(all.uncompared, one.uncompared)
 	}
 	all.reason = whyNotSettings(*c.Record, server)
 	return all
@@ -162,7 +163,7 @@ func whyNotSettings(record records.Record, server Server) string {
 		!slices.ContainsFunc(server.entries, func(entry clientconfig.Entry) bool {
 			return slices.Contains(entry.Server.ClientSettings, clientconfig.AllowedSetting) && !entry.Hides("", records.PointGemini)
 		}) {
-		known = union(known, clientconfig.AllowedSetting)
+		known = lists.Union(known, []string{clientconfig.AllowedSetting})
 	}
 	if unseen := missingFrom(known, server.clientSettings()); len(unseen) > 0 {
 		return "its record does not have these client settings: " + strings.Join(unseen, " ")

@@ -9,6 +9,7 @@ import (
 	"mcpadmit/collect/clientconfig"
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/lists"
 )
 
 // mostCompared is how many launches under one key a server is compared with. Thousands can differ only
@@ -218,11 +219,8 @@ func nameConfigured(servers []Server, r register) {
 	}
 }
 
-func textsOf(doubts []clientconfig.Doubt) (texts []string) {
-	for _, doubt := range doubts {
-		texts = append(texts, doubt.Text)
-	}
-	return texts
+func textsOf(doubts []clientconfig.Doubt) []string {
+	return lists.Map(doubts, func(doubt clientconfig.Doubt) string { return doubt.Text })
 }
 
 // nameOf finds a server again when it is imported, by when someone else may have added it.

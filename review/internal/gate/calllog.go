@@ -44,7 +44,7 @@ func (l *callLog) call(approved *approval, r request, began time.Time, reply rpc
 		entry.Outcome = calllog.Cancelled
 	case reply.Error != nil || string(result.Get("isError")) == "true":
 		entry.Outcome = calllog.Failed
-	case result.Text("resultType") == "input_required":
+	case result.Text("resultType") == inputRequired:
 		entry.Outcome = calllog.InputRequired
 	default:
 		entry.Outcome = calllog.OK

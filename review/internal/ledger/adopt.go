@@ -120,7 +120,7 @@ func holdsTextOf(c *admission.Case, terms records.Terms) bool {
 	})
 }
 
-// update takes what has happened elsewhere to the record in force. It never takes anything back.
+// update adds the file's triggers, rollout steps and revocation to the record in force. It removes none.
 func (d *adoption) update(a *Action) error {
 	digest, before := d.record.Digest.Short(), records.HashValue(a.Standing)
 	if a.Standing.Revocation != nil && d.revocation == nil {
@@ -147,7 +147,7 @@ func (d *adoption) update(a *Action) error {
 	return nil
 }
 
-// checkFit holds a trusted record to this database's policy and history.
+// checkFit refuses a trusted record that this database's policy or history rules out.
 func (d *adoption) checkFit(c *admission.Case) error {
 	record, held := d.record, d.record
 	held.AllowSameSigner, held.Approvals = c.Policy.AllowSameSigner, []records.SignOff{trust.LastApproval(record, records.RoleSecurity)}

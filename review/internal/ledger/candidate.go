@@ -48,7 +48,7 @@ func (a *Action) treeAfterEdit() records.Hash {
 	return ""
 }
 
-// followLaunch forgets what was said of the earlier launch.
+// followLaunch clears the decisions that were about the earlier launch.
 func (a *Action) followLaunch() {
 	launch, before := a.Server.Launch, a.Before.Server.Launch
 	if launch.ID() != before.ID() {
@@ -66,7 +66,7 @@ func (a *Action) followLaunch() {
 	}
 }
 
-// followCode forgets what was said of the code if a capture or a registry has shown other bytes
+// followCode clears the decisions about the code if a capture or a registry has shown other bytes
 // behind the same launch, and reports whether it did.
 func followCode(review *records.Review, after *admission.Case) bool {
 	present := admission.CodeOf(after)
@@ -81,10 +81,8 @@ func followCode(review *records.Review, after *admission.Case) bool {
 // dropCandidate rejects the launch under review in favour of the approved one.
 func (a *Action) dropCandidate(statement *records.Statement) {
 	if a.Server.Launch.String() != a.Before.Record.Launch.String() {
-		a.Review.Rejected = append(
-			a.Review.Rejected,
-			records.RejectedLaunch{Launch: a.Server.Launch, Statement: *statement},
-		)
+		rejected := records.RejectedLaunch{Launch: a.Server.Launch, Statement: *statement}
+		a.Review.Rejected = append(a.Review.Rejected, rejected)
 	}
 	a.returnToApproved()
 }
@@ -95,10 +93,8 @@ func (a *Action) returnToApproved() {
 	record := a.Before.Record
 	a.Server.Launch = record.Launch
 	a.followLaunch()
-	a.Standing.Triggers = slices.DeleteFunc(
-		a.Standing.Triggers,
-		func(t records.Trigger) bool { return t.Kind.EditsLaunch() },
-	)
+	isEdit := func(t records.Trigger) bool { return t.Kind.EditsLaunch() }
+	a.Standing.Triggers = slices.DeleteFunc(a.Standing.Triggers, isEdit)
 	history := a.Tx.SnapshotHistory(a.Name)
 	for _, approved := range record.Snapshots {
 		for _, earlier := range slices.Backward(history) {

@@ -18,12 +18,11 @@ func surveyKey(tree, since records.Hash) string { return string(tree + " " + sin
 func markKey(part records.CodePart) string { return part.Package + " " + string(part.ID) }
 
 func noteKey(note records.CodeNote) string {
-	return note.Package + " " + string(
-		records.HashValue([]string{note.Integrity, note.File, strconv.Itoa(note.Line), note.Code}),
-	)
+	place := records.HashValue([]string{note.Integrity, note.File, strconv.Itoa(note.Line), note.Code})
+	return note.Package + " " + string(place)
 }
 
-// readCode follows readReview.
+// readCode needs the record, so call it after readReview.
 func readCode(tx *store.Tx, f *admission.Facts) {
 	name, tree := f.Server.Name, f.Server.Launch.Tree
 	if tree == "" {
@@ -31,9 +30,8 @@ func readCode(tx *store.Tx, f *admission.Facts) {
 	}
 	f.Code = &admission.CodeFacts{Marks: map[records.Hash]records.ReadMark{}}
 	f.Code.Lock, _ = store.Locks.Get(tx, name, string(tree))
-	f.Code.Survey = optional(
-		store.Surveys.Get(tx, name, surveyKey(tree, admission.TreeOf(admission.ApprovedLock(f.Record)))),
-	)
+	approved := admission.TreeOf(admission.ApprovedLock(f.Record))
+	f.Code.Survey = optional(store.Surveys.Get(tx, name, surveyKey(tree, approved)))
 	var prefixes []string
 	digests := map[string]bool{}
 	for _, p := range f.Code.Lock.Packages {
@@ -52,17 +50,12 @@ func readCode(tx *store.Tx, f *admission.Facts) {
 	})
 }
 
-// MarkCode records that parts were seen. Displaying one outranks attesting it.
+// MarkCode records that parts were seen. A mark from the screen replaces an attested one.
 func (a *Action) MarkCode(parts []records.CodePart, attested bool) {
 	marked := 0
 	for _, part := range parts {
 		if earlier, seen := store.CodeMarks.Get(a.Tx, "", markKey(part)); !seen || earlier.Attested && !attested {
-			store.CodeMarks.Put(
-				a.Tx,
-				"",
-				markKey(part),
-				records.ReadMark{By: a.actor, At: a.Before.At, Attested: attested},
-			)
+			store.CodeMarks.Put(a.Tx, "", markKey(part), a.readMark(attested))
 			marked++
 		}
 	}
@@ -105,9 +98,8 @@ func (a *Action) NoteCode(lock records.Lock, note records.CodeNote) error {
 	if at < 0 {
 		return records.Invalidf("the lock of %s has no %s@%s; load it again", a.Name, note.Package, note.Version)
 	}
-	note.Integrity, note.Text, note.By, note.At = lock.Packages[at].Integrity, strings.TrimSpace(
-		note.Text,
-	), a.actor, a.Before.At
+	note.Integrity, note.Text = lock.Packages[at].Integrity, strings.TrimSpace(note.Text)
+	note.By, note.At = a.actor, a.Before.At
 	if phrase.Blank(note.Text) {
 		store.CodeNotes.Delete(a.Tx, "", noteKey(note))
 	} else {

@@ -31,7 +31,7 @@ func (l *Ledger) ExportSubject(tx *store.Tx, name string, format export.Format, 
 	for _, rejected := range c.Review.Rejected {
 		subject.Rejected = append(subject.Rejected, rejected.Launch)
 	}
-	subject.Previous = supersededTerms(tx, *c.Record)
+	subject.Previous = SupersededTerms(tx, *c.Record)
 	// A trigger that is not yet stored carries the time of reading, which must not show.
 	raised, _ := admission.Unstored(c)
 	for i := len(c.Record.Triggers) - len(raised); i < len(c.Record.Triggers); i++ {
@@ -72,11 +72,12 @@ func (l *Ledger) PastSubject(tx *store.Tx, name string, format export.Format, pr
 		return export.Subject{}, records.Invalidf("record %s is superseded, and cannot be exported as %s; choose record, markdown or html", digest.Short(), format.Name)
 	}
 	record.Status = records.StatusSuperseded
-	return export.Subject{Record: *record, Previous: supersededTerms(tx, *record)}, nil
+	return export.Subject{Record: *record, Previous: SupersededTerms(tx, *record)}, nil
 }
 
-// supersededTerms is nil also for an imported record that replaced one which this database never had.
-func supersededTerms(tx *store.Tx, record records.Record) *records.Terms {
+// SupersededTerms are those that a record replaced, or nil. It is nil also for an imported record that
+// replaced one which this database never had.
+func SupersededTerms(tx *store.Tx, record records.Record) *records.Terms {
 	if record.Supersedes == nil {
 		return nil
 	}

@@ -11,11 +11,15 @@ import (
 	"mcpadmit/review/internal/phrase"
 )
 
-// Mark records that a text was read. Displaying it outranks attesting it.
+// Mark records that a text was read. A mark from the screen replaces an attested one.
 func (a *Action) Mark(hash records.Hash, attested bool) {
 	if earlier, marked := a.Facts.Marks[hash]; !marked || earlier.Attested && !attested {
-		store.Marks.Put(a.Tx, a.Name, string(hash), records.ReadMark{By: a.actor, At: a.Before.At, Attested: attested})
+		store.Marks.Put(a.Tx, a.Name, string(hash), a.readMark(attested))
 	}
+}
+
+func (a *Action) readMark(attested bool) records.ReadMark {
+	return records.ReadMark{By: a.actor, At: a.Before.At, Attested: attested}
 }
 
 func (a *Action) attestReading() {

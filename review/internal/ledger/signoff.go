@@ -64,7 +64,7 @@ func (a *Action) signAsSecurity(signing trust.Signing) error {
 	return nil
 }
 
-// verify labels a sign-off by the local signers, and holds it to the policy.
+// verify labels a sign-off by the local signers, and refuses an unverified one if the policy says so.
 func (a *Action) verify(signOff *records.SignOff) error {
 	outcome, err := signature.Check(*signOff, TrustedSigners(a.Tx, a.alsoTrusted))
 	if err != nil {
@@ -125,7 +125,7 @@ func (a *Action) putInForce(digest records.Hash, standing records.Standing) {
 	a.Review.ApprovedThrough, a.Review.Seal, a.Standing = a.Tx.NewestSnapshot(a.Name), "", standing
 	a.Review.Upgrading = false
 	a.Review.Rejected = slices.DeleteFunc(a.Review.Rejected, func(r records.RejectedLaunch) bool { return r.Launch.String() == a.Server.Launch.String() })
-	a.Server.Team.Archived = false // A record in force must be in sight.
+	a.Server.Team.Archived = false // The queue must list every record in force.
 	store.Checks.Delete(a.Tx, a.Name, "")
 }
 

@@ -50,11 +50,11 @@ func (a *Action) TakeSnapshot(approved records.AdmittedContext, snapshot records
 	return changes
 }
 
-// MostDriftSnapshots keeps a server that changes at every listing from filling the disk.
-const MostDriftSnapshots = 5
+// mostDriftSnapshots keeps a server that changes at every listing from filling the disk.
+const mostDriftSnapshots = 5
 
 // KeepEvidence stores a snapshot, with triggers for its changes, if it is to be current or shows a
-// change that is new. Past MostDriftSnapshots it does so only for a new change to approved text, of
+// change that is new. Past mostDriftSnapshots it does so only for a new change to approved text, of
 // which there can be only so many, or to void a sign-off.
 func (a *Action) KeepEvidence(snapshot records.Snapshot, changes []records.Change, current bool) {
 	next := a.Tx.NewestSnapshot(a.Name) + 1
@@ -83,7 +83,7 @@ func (a *Action) KeepEvidence(snapshot records.Snapshot, changes []records.Chang
 
 // AtDriftLimit reports whether further changes of a context go unstored.
 func (a *Action) AtDriftLimit(label string) bool {
-	return a.Standing.DriftSnapshots[label] >= MostDriftSnapshots
+	return a.Standing.DriftSnapshots[label] >= mostDriftSnapshots
 }
 
 // carryRewrites keeps the reviewer's wording for a definition that has changed. Dropping it would
@@ -115,6 +115,13 @@ func (a *Action) carryRewrites(snapshot records.Snapshot) {
 func (a *Action) Unpinnable(label string, reason error) records.Trigger {
 	change := records.Change{Context: label, Kind: records.ListingUnpinnable, Detail: reason.Error()}
 	return records.Trigger{Change: change, Snapshot: a.Tx.NewestSnapshot(a.Name)}
+}
+
+// RaiseChanges is Raise for changes that no snapshot shows.
+func (a *Action) RaiseChanges(changes []records.Change) {
+	for _, change := range changes {
+		a.Raise(records.Trigger{Change: change})
+	}
 }
 
 // Raise stores triggers that were observed, and do not follow from any other stored fact.

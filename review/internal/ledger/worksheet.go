@@ -59,8 +59,8 @@ func (a *Action) copyWorksheet(decisions *records.Decisions, document []byte) er
 	return nil
 }
 
-// checkedExclusions refuses a name that is newly left out and matches nothing: a slip of the
-// keyboard would otherwise admit the tool that was meant.
+// checkedExclusions refuses a name that is newly left out and matches nothing: a typing
+// mistake would otherwise admit the tool that was meant.
 func (a *Action) checkedExclusions(was, given records.Exclusions) (records.Exclusions, error) {
 	listing, had, refs := a.Facts.Listing(), admission.ExcludedRefs(was), admission.ExcludedRefs(given)
 	var exclusions records.Exclusions

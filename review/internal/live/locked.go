@@ -77,12 +77,10 @@ func (c Client) explainLocked(ctx context.Context, name string, launch records.L
 		}
 		runs := fmt.Sprintf("%s, tree %s; they run in place of %s, with no download and no install script",
 			records.Count(len(lock.Releases()), "package"), lock.TreeSHA256.Short(), launch.Program())
-		// The grant of the tree says all that the guard and the program's own path would.
+		// The facts show the tree's folder once, as a grant, so the arguments and options within it are left out.
 		tree := runnable.Sandbox.Read[len(runnable.Sandbox.Read)-1]
-		arguments := slices.DeleteFunc(
-			runnable.Command[1:],
-			func(word string) bool { return strings.HasPrefix(word, tree) },
-		)
+		inTree := func(word string) bool { return strings.HasPrefix(word, tree) }
+		arguments := slices.DeleteFunc(runnable.Command[1:], inTree)
 		runnable.Command = runnable.Command[:1+len(arguments)]
 		delete(runnable.Env, "NODE_OPTIONS")
 		asked.Facts = append([]admission.Fact{{Label: "locked", Text: runs}}, describeLaunch(runnable)...)
@@ -135,10 +133,8 @@ func (c Client) ListMoved(
 func (c Client) addDependencies(
 	ctx context.Context, server records.Server, config evidence.Config, collection *records.Collection,
 ) error {
-	at := slices.IndexFunc(
-		collection.Runs,
-		func(run records.CollectorRun) bool { return run.Collector == records.CollectorAdvisories },
-	)
+	isAdvisories := func(run records.CollectorRun) bool { return run.Collector == records.CollectorAdvisories }
+	at := slices.IndexFunc(collection.Runs, isAdvisories)
 	lock, err := c.lockOf(server.Name, server.Launch)
 	if at < 0 || err != nil {
 		return err
@@ -147,10 +143,8 @@ func (c Client) addDependencies(
 	var dependencies []records.Package
 	for _, p := range lock.Releases() {
 		if !p.Own || p.Name != own.Name {
-			dependencies = append(
-				dependencies,
-				records.Package{Ecosystem: lock.Ecosystem, Name: p.Name, Version: p.Version, Exact: true},
-			)
+			dependency := records.Package{Ecosystem: lock.Ecosystem, Name: p.Name, Version: p.Version, Exact: true}
+			dependencies = append(dependencies, dependency)
 		}
 	}
 	affecting, err := evidence.AdvisoriesOf(ctx, config, dependencies)
@@ -159,14 +153,10 @@ func (c Client) addDependencies(
 	}
 	for i, advisories := range affecting {
 		for _, advisory := range advisories {
-			collection.Dependencies = append(
-				collection.Dependencies,
-				records.DependencyAdvisory{
-					Package:  dependencies[i].Name,
-					Version:  dependencies[i].Version,
-					Advisory: advisory,
-				},
-			)
+			found := records.DependencyAdvisory{
+				Package: dependencies[i].Name, Version: dependencies[i].Version, Advisory: advisory,
+			}
+			collection.Dependencies = append(collection.Dependencies, found)
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,6 @@ import (
 	"mcpadmit/collect/saved"
 	"mcpadmit/collect/wire"
 	"mcpadmit/records"
-	"mcpadmit/records/store"
 	"mcpadmit/review/drift"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/ledger"
@@ -62,7 +62,7 @@ type servedTools struct {
 	changes []records.Change
 }
 
-// overridden lays what one check was given over what the server has.
+// overridden is the server's catalog settings, with those that one check was given in their place.
 func overridden(kept, given records.Catalog) records.Catalog {
 	if given.Listing != "" && given.Listing != kept.Listing {
 		kept.BearerEnv = "" // A credential goes to its own gateway only.
@@ -185,21 +185,19 @@ func compareCatalog(terms records.Terms, tools records.Snapshot) servedTools {
 	return compared
 }
 
-// takeCatalog holds what a gateway showed against the record, and keeps the evidence of a change.
+// takeCatalog compares what a gateway showed with the record, and keeps the evidence of a change.
 func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (GatewayState, []records.Change) {
 	record, state := a.Before.Record, GatewayApproved
 	profile, _ := record.Enforcement.Profile()
 	pinned := profile.Pins == records.PinsDefinitions
 	var changes []records.Change
 	if target := seen.target; target != nil {
-		if differences := reconcile(*record, *target); len(differences) > 0 && isLeftFromEarlierRecord(a, *target) {
+		if differences := targetChanges(*record, *target); len(differences) > 0 && isLeftFromEarlierRecord(a, *target) {
 			state = GatewayBehind
 		} else {
 			changes = differences
 		}
-		for _, change := range changes {
-			a.Raise(records.Trigger{Change: change})
-		}
+		a.RaiseChanges(changes)
 	}
 	for _, catalog := range seen.catalogs {
 		switch {
@@ -218,7 +216,7 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 		state = GatewayChanged
 	case seen.err != nil:
 		state = GatewayUnknown
-	case state == GatewayApproved && anyDrifted(listings):
+	case state == GatewayApproved && slices.ContainsFunc(listings, relisting.drifted):
 		state = GatewayPassing
 		if pinned || seen.tools != nil {
 			state = GatewayHolding
@@ -227,19 +225,15 @@ func takeCatalog(a *ledger.Action, seen catalogData, listings []relisting) (Gate
 	return state, changes
 }
 
-func anyDrifted(listings []relisting) bool {
-	for _, listed := range listings {
-		if isUnpinnable(listed.err) || listed.err == nil && listed.pin(listed.snapshot) != listed.approved.Definitions.PinSHA256() {
-			return true
-		}
-	}
-	return false
+// drifted reports whether the text differs from the approved text, or cannot be pinned.
+func (r relisting) drifted() bool {
+	return isUnpinnable(r.err) || r.err == nil && r.pin(r.snapshot) != r.approved.Definitions.PinSHA256()
 }
 
 // mirrors reports whether a catalog has only tools that the server itself lists now.
 func mirrors(catalog records.Listing, listings []relisting) bool {
 	for _, listed := range listings {
-		own := listed.err == nil && anyDrifted([]relisting{listed})
+		own := listed.err == nil && listed.drifted()
 		for _, entry := range drift.Changed(listed.snapshot.Listing.Of(records.KindTool), catalog) {
 			own = own && entry.Removed()
 		}
@@ -251,28 +245,27 @@ func mirrors(catalog records.Listing, listings []relisting) bool {
 }
 
 // earlierTerms are those of the superseded record, which a gateway may serve until the new one is
-// in production.
-func earlierTerms(a *ledger.Action) (records.Terms, bool) {
-	record := a.Before.Record
-	if steps := record.Rollout; record.Supersedes == nil || len(steps) > 0 && steps[len(steps)-1].Stage == records.StageProduction {
-		return records.Terms{}, false
+// in production. They are nil from then on.
+func earlierTerms(a *ledger.Action) *records.Terms {
+	if steps := a.Before.Record.Rollout; len(steps) > 0 && steps[len(steps)-1].Stage == records.StageProduction {
+		return nil
 	}
-	// An imported record can supersede one that this database never had.
-	if _, known := store.Standings.Get(a.Tx, a.Name, string(*record.Supersedes)); !known {
-		return records.Terms{}, false
-	}
-	return a.Tx.Terms(a.Name, *record.Supersedes), true
+	return ledger.SupersededTerms(a.Tx, *a.Before.Record)
 }
 
 func servesEarlierRecord(a *ledger.Action, tools records.Listing) bool {
-	earlier, found := earlierTerms(a)
-	_, served := nearestServed(earlier, tools)
-	return found && len(drift.Changed(served, tools)) == 0
+	earlier := earlierTerms(a)
+	if earlier == nil {
+		return false
+	}
+	_, served := nearestServed(*earlier, tools)
+	return len(drift.Changed(served, tools)) == 0
 }
 
 func isLeftFromEarlierRecord(a *ledger.Action, target drift.Target) bool {
-	earlier, found := earlierTerms(a)
-	return found && len(targetSettings(earlier, target)) == 0 && !refreshedAt(target).After(admission.ApprovedAt(*a.Before.Record))
+	earlier := earlierTerms(a)
+	return earlier != nil && len(targetSettings(*earlier, target)) == 0 &&
+		!refreshedAt(target).After(admission.ApprovedAt(*a.Before.Record))
 }
 
 func refreshedAt(target drift.Target) time.Time {
@@ -286,9 +279,9 @@ func latest(a, b time.Time) time.Time {
 	return b
 }
 
-// reconcile holds a gateway target against the record. The process refreshes a target only to roll
+// targetChanges compares a gateway target with the record. A target is to be refreshed only to roll
 // a record out, so a refresh after the last step was somebody else's.
-func reconcile(record records.Record, target drift.Target) []records.Change {
+func targetChanges(record records.Record, target drift.Target) []records.Change {
 	changes := targetSettings(record.Terms, target)
 	last, what := admission.ApprovedAt(record), "the approval"
 	if steps := record.Rollout; len(steps) > 0 {

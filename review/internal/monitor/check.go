@@ -183,7 +183,7 @@ func (m Monitor) Check(ctx context.Context, name string, options CheckOptions) (
 	if failure := found.listings[0].err; len(options.Files) > 0 && failure != nil && !isUnpinnable(failure) {
 		return CheckResult{}, failure
 	}
-	// A wrong flag is no failure of the server's, but it must not cost drift that was seen.
+	// A wrong flag is not stored as the server's failure. If drift was seen, that is stored all the same.
 	if options.Catalog != (records.Catalog{}) && found.catalog != nil && errors.Is(found.catalog.err, records.ErrInvalid) && !slices.ContainsFunc(found.listings, relisting.differs) {
 		return CheckResult{}, found.catalog.err
 	}

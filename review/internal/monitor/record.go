@@ -19,7 +19,7 @@ func (m Monitor) recordCheck(checked *admission.Case, found checkData) (CheckRes
 	base.Notices = slices.Concat(found.packages.notices, advisoryNotices(found.collection),
 		findingNotices(checked), reorderNotices(found.listings))
 	result := base
-	if checked.Status() == records.StatusApproved && found.nothing() {
+	if checked.Status() == records.StatusApproved && found.isQuiet() {
 		if recorded, err := m.recordQuietCheck(checked); recorded || err != nil {
 			result.Status, result.Result = records.StatusApproved, records.CheckUnchanged
 			return result, err
@@ -49,10 +49,8 @@ func takeCheck(a *ledger.Action, result CheckResult, found checkData) CheckResul
 	if found.collection != nil {
 		result.Changes = takeProvenance(a, *found.collection)
 	}
-	for _, change := range found.packages.changes {
-		a.Raise(records.Trigger{Change: change})
-		result.Changes = append(result.Changes, change)
-	}
+	a.RaiseChanges(found.packages.changes)
+	result.Changes = append(result.Changes, found.packages.changes...)
 	for _, listed := range found.listings {
 		result.Changes = append(result.Changes, takeRelisting(a, listed)...)
 		if listed.differs() && a.AtDriftLimit(listed.approved.Label) {
@@ -93,15 +91,15 @@ func expiryNotes(c *admission.Case) []string {
 	return nil
 }
 
-// nothing reports whether every context was listed as it was approved, and no more was looked at.
-func (s checkData) nothing() bool {
+// isQuiet reports whether every context was listed as it was approved, and no more was looked at.
+func (s checkData) isQuiet() bool {
 	return s.complete && errors.Join(s.failures...) == nil && s.collection == nil && s.catalog == nil && !slices.ContainsFunc(s.listings, func(listed relisting) bool {
 		return listed.err != nil || listed.differs()
 	})
 }
 
 // recordQuietCheck stores the time of a check without loading the case twice more, which would
-// make a fleet queue for the one writer. It declines if the approval is no longer undisturbed.
+// make a fleet queue for the one writer. It stores nothing if the status or the record has changed.
 func (m Monitor) recordQuietCheck(checked *admission.Case) (recorded bool, err error) {
 	entry := m.LogEntry(checked.Server.Name, "check")
 	entry.Detail = string(records.CheckUnchanged)
@@ -140,16 +138,14 @@ func putCheckRun(a *ledger.Action, result CheckResult) {
 // takeProvenance takes in what the registries say of the approved launch, and returns the changes
 // that the stored evidence will not show.
 func takeProvenance(a *ledger.Action, collection records.Collection) []records.Change {
-	changes := admission.ChangesSinceLastLook(a.Before, collection)
+	changes := admission.ChangesSinceLastCollection(a.Before, collection)
 	if collection.LaunchID == a.Server.Launch.ID() {
 		a.AddCollection(collection)
 	} else {
 		// The stored evidence belongs to the review of an edited launch. Agents still use the approved one.
 		changes = append(changes, admission.ProvenanceChanges(a.Before.Record.Terms, &collection)...)
 	}
-	for _, change := range changes {
-		a.Raise(records.Trigger{Change: change})
-	}
+	a.RaiseChanges(changes)
 	return changes
 }
 

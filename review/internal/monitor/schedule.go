@@ -14,7 +14,7 @@ const (
 	firstRetry       = time.Minute
 	// longestBackoff bounds the wait after failures, unless the record's own interval is longer.
 	longestBackoff = 15 * time.Minute
-	// The gap between early looks doubles from the first to the second while notices keep coming.
+	// The gap between the checks that notices cause doubles, within these bounds, while notices keep coming.
 	shortestNoticeGap, longestNoticeGap = time.Second, 5 * time.Minute
 )
 
@@ -35,7 +35,7 @@ type watched struct {
 	announced EventKind
 
 	noticed       bool
-	lookedEarlyAt time.Time
+	noticeCheckAt time.Time
 	noticeGap     time.Duration
 	stopListening context.CancelFunc
 }
@@ -81,7 +81,7 @@ func (s *watched) nextCheck() time.Time {
 		next = earliest(next, s.expiresAt)
 	}
 	if s.noticed {
-		next = earliest(next, s.lookedEarlyAt.Add(s.noticeGap))
+		next = earliest(next, s.noticeCheckAt.Add(s.noticeGap))
 	}
 	return next
 }
@@ -93,17 +93,19 @@ func (s *watched) nextLook() time.Time {
 	return earliest(s.nextCheck(), latest(s.notBefore, s.after(latest(s.advisoriesAt, s.checkedAt), advisoryInterval)))
 }
 
-// begin notes a look. A notice that arrives during it calls for another.
+// begin notes the start of a check, or of a search for advisories. A notice that arrives during a
+// check calls for another.
 func (s *watched) begin(now time.Time, whole bool) {
 	s.advisoriesAt = now
 	if !whole {
 		return
 	}
 	if s.noticed {
-		if now.Sub(s.lookedEarlyAt) > 2*longestNoticeGap {
+		if now.Sub(s.noticeCheckAt) > 2*longestNoticeGap {
 			s.noticeGap = 0
 		}
-		s.noticed, s.lookedEarlyAt, s.noticeGap = false, now, min(max(2*s.noticeGap, shortestNoticeGap), longestNoticeGap)
+		s.noticed, s.noticeCheckAt = false, now
+		s.noticeGap = min(max(2*s.noticeGap, shortestNoticeGap), longestNoticeGap)
 	}
 	s.checkedAt, s.jitter = now, newJitter()
 }
@@ -134,5 +136,5 @@ func (s *watched) nextExpiryNews() time.Time {
 
 // forgetTimes makes a check due at once, after the clock was set back.
 func (s *watched) forgetTimes() {
-	s.checkedAt, s.advisoriesAt, s.notBefore, s.lookedEarlyAt = time.Time{}, time.Time{}, time.Time{}, time.Time{}
+	s.checkedAt, s.advisoriesAt, s.notBefore, s.noticeCheckAt = time.Time{}, time.Time{}, time.Time{}, time.Time{}
 }

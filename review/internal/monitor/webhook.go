@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"mcpadmit/records"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/phrase"
 )
 
@@ -146,8 +147,8 @@ func alert(event Event) string {
 		for _, change := range event.Changes {
 			kinds = append(kinds, notPlain.ReplaceAllString(string(change.Kind), "?"))
 		}
-		slices.Sort(kinds)
-		text := fmt.Sprintf("mcpadmit: %s needs a re-review (%s).", name, strings.Join(slices.Compact(kinds), ", "))
+
+		text := fmt.Sprintf("mcpadmit: %s needs a re-review (%s).", name, strings.Join(lists.Union(kinds), ", "))
 		if event.Exposed {
 			text += " Agents are exposed: freeze it first."
 		}
@@ -180,12 +181,7 @@ func abridged(event Event) Event {
 		}
 		return strings.ToValidUTF8(text[:postedText], "") + "..."
 	}
-	few := func(texts []string) (kept []string) {
-		for _, text := range texts[:min(len(texts), postedItems)] {
-			kept = append(kept, cut(text))
-		}
-		return kept
-	}
+	few := func(texts []string) []string { return lists.Map(texts[:min(len(texts), postedItems)], cut) }
 	changes := event.Changes[:min(len(event.Changes), postedChanges)]
 	event.Changes, event.Error, event.Notes = nil, cut(event.Error), few(event.Notes)
 	room := postedBytes

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 )
 
 // Row is the cells of one line of a table. A cell can have several lines.
@@ -60,10 +61,7 @@ func (m *markdown) Table(header Row, rows []Row) {
 
 func (m *markdown) row(cells Row) {
 	for _, cell := range cells {
-		lines := strings.Split(cell, "\n")
-		for i, line := range lines {
-			lines[i] = safe.Markdown(line)
-		}
+		lines := lists.Map(strings.Split(cell, "\n"), safe.Markdown)
 		m.out.WriteString("| " + strings.Join(lines, "<br>") + " ")
 	}
 	m.out.WriteString("|\n")
@@ -72,11 +70,7 @@ func (m *markdown) row(cells Row) {
 func (m *markdown) Facts(pairs []Row) { m.Table(Row{"Item", "Value"}, pairs) }
 
 func (m *markdown) Chart(header Row, bars []Bar) {
-	rows := make([]Row, len(bars))
-	for i, bar := range bars {
-		rows[i] = Row{bar.Label, strconv.Itoa(bar.Count), bar.Text}
-	}
-	m.Table(header, rows)
+	m.Table(header, lists.Map(bars, func(bar Bar) Row { return Row{bar.Label, strconv.Itoa(bar.Count), bar.Text} }))
 }
 
 func (m *markdown) Bytes() []byte { return bytes.TrimSuffix(m.out.Bytes(), []byte("\n")) }

@@ -8,8 +8,10 @@ import (
 )
 
 // Some lists the first few names and counts the rest.
-func Some(names []string) string {
-	const shown = 3
+func Some(names []string) string { return First(3, names) }
+
+// First lists up to a number of names and counts the rest.
+func First(shown int, names []string) string {
 	if len(names) <= shown {
 		return strings.Join(names, ", ")
 	}
@@ -21,6 +23,14 @@ func Date(moment time.Time) string { return moment.UTC().Format(time.DateOnly) }
 
 // Minute is the time in UTC, to the minute.
 func Minute(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
+
+// Instant is the time in UTC as RFC 3339, or "" for the zero time.
+func Instant(moment time.Time) string {
+	if moment.IsZero() {
+		return ""
+	}
+	return moment.UTC().Format(time.RFC3339)
+}
 
 // YesOrNo is the answer as a word.
 func YesOrNo(yes bool) string {

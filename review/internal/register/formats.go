@@ -12,6 +12,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/safe"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/review/internal/page"
 	"mcpadmit/review/internal/phrase"
 )
@@ -27,26 +28,16 @@ func (r Register) CSV() []byte {
 		"server", "status", "purpose", "security", "security_signed_at", "security_verification", "owner", "owner_signed_at",
 		"owner_verification", "expires_at", "ended_at", "digest", "superseded_by", "enforcement", "gaps", "fate", "attention",
 	})
-	instant := func(at time.Time) string {
-		if at.IsZero() {
-			return ""
-		}
-		return at.UTC().Format(time.RFC3339)
-	}
+
 	for _, e := range r.Records {
-		attention := make([]string, len(e.Attention))
-		for i, concern := range e.Attention {
-			attention[i] = string(concern)
-		}
 		cells := []string{
-			e.Server, string(e.Status), e.Purpose, e.Security.By, instant(e.Security.At), string(e.Security.Verification),
-			e.Owner.By, instant(e.Owner.At), string(e.Owner.Verification), instant(e.ExpiresAt), instant(e.EndedAt), string(e.Digest),
-			string(e.SupersededBy), string(e.Enforcement), strings.Join(e.Gaps, "; "), e.Fate, strings.Join(attention, " "),
+			e.Server, string(e.Status), e.Purpose,
+			e.Security.By, phrase.Instant(e.Security.At), string(e.Security.Verification),
+			e.Owner.By, phrase.Instant(e.Owner.At), string(e.Owner.Verification),
+			phrase.Instant(e.ExpiresAt), phrase.Instant(e.EndedAt), string(e.Digest), string(e.SupersededBy),
+			string(e.Enforcement), strings.Join(e.Gaps, "; "), e.Fate, strings.Join(lists.Strings(e.Attention), " "),
 		}
-		for i, cell := range cells {
-			cells[i] = safe.Cell(cell)
-		}
-		_ = table.Write(cells)
+		_ = table.Write(lists.Map(cells, safe.Cell))
 	}
 	table.Flush()
 	return out.Bytes()
@@ -128,7 +119,7 @@ func (r Register) rows() []page.Row {
 
 // expiries has a bar for each month from now to the last expiry, empty ones too.
 func (r Register) expiries() (bars []page.Bar) {
-	running := slices.DeleteFunc(slices.Clone(r.Records), func(e Entry) bool { return !e.EndedAt.IsZero() })
+	running := lists.Where(r.Records, func(e Entry) bool { return e.EndedAt.IsZero() })
 	slices.SortStableFunc(running, func(a, b Entry) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
 	month := time.Date(r.At.Year(), r.At.Month(), 1, 0, 0, 0, 0, time.UTC)
 	for len(running) > 0 {
@@ -138,11 +129,9 @@ func (r Register) expiries() (bars []page.Bar) {
 			names = append(names, fmt.Sprintf("%s (%d)", running[0].Server, running[0].ExpiresAt.UTC().Day()))
 		}
 		const named = 12
-		bar := page.Bar{Label: month.Format("Jan 2006"), Count: len(names), Text: strings.Join(names[:min(len(names), named)], ", ")}
-		if len(names) > named {
-			bar.Text += fmt.Sprintf(" and %d more", len(names)-named)
-		}
-		bars, month = append(bars, bar), next
+		bar := page.Bar{Label: month.Format("Jan 2006"), Count: len(names), Text: phrase.First(named, names)}
+		bars = append(bars, bar)
+		month = next
 	}
 	return bars
 }

@@ -10,6 +10,7 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/review/internal/admission"
 	"mcpadmit/review/internal/inspect"
+	"mcpadmit/review/internal/lists"
 	"mcpadmit/scoring/code"
 )
 
@@ -51,11 +52,8 @@ func treeOf(ctx context.Context, packages source.Client, launch records.Launch, 
 		}
 		tree[i].Load = func() ([]code.File, error) {
 			files, err := archive.Files()
-			loaded := make([]code.File, len(files))
-			for j, file := range files {
-				loaded[j] = code.File{Path: file.Path, Data: file.Data}
-			}
-			return loaded, err
+			load := func(file source.File) code.File { return code.File{Path: file.Path, Data: file.Data} }
+			return lists.Map(files, load), err
 		}
 	}
 	return tree, err
