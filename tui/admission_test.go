@@ -80,7 +80,7 @@ func TestALocalServerStartsOnlyAfterConsentAndIsAdmitted(t *testing.T) {
 	command := childCommand("sample", o.write("spec.json", got(records.Encode(sample.Spec{Tools: []records.RawJSON{search, summary}}))))
 	d := o.open("").press("a").fill("local", shellquote.Join(command...)).shows("run this command", childFlag)
 	captured := func() bool { return o.stored("local").Overview().Captured }
-	d.strike(keyOf("y"), d.deafUntil.Sub(d.clock)-1)
+	d.strike(keyOf("y"), d.ignoreUntil.Sub(d.clock)-1)
 	d.settle().require(!captured(), "a key that was on its way agreed")
 	d.clock = d.clock.AddDate(0, 0, 1)
 	d.press("enter esc").require(!captured() && len(d.dialogs) == 0, "enter or esc agreed")

@@ -14,17 +14,17 @@ const (
 	repeatGap = 100 * time.Millisecond
 	// repeatDelay is longer than a keyboard waits before its first repeat.
 	repeatDelay = 700 * time.Millisecond
-	// deafness is how long a notice that opens by itself ignores keys, which were meant for what it covers.
-	deafness = 250 * time.Millisecond
+	// ignoreKeysFor is how long a notice that opens by itself ignores keys, which were meant for what it covers.
+	ignoreKeysFor = 250 * time.Millisecond
 )
 
 // keyboard keeps keys in order with the saves that they cause: a key that arrives during a save
 // waits for it, and so acts on the screen that the save leads to.
 type keyboard struct {
-	waiting   []press
-	handling  press
-	last      press
-	deafUntil time.Time
+	waiting     []press
+	handling    press
+	last        press
+	ignoreUntil time.Time
 }
 
 type press struct {
@@ -67,7 +67,7 @@ func (r *root) replay() {
 		case previous.mayRepeat && r.handling.held && r.handling.at.Sub(previous.at) < repeatGap && len(r.undo) > previous.steps:
 			// Only the second repeat shows what the first was, so its step is taken back.
 			r.undoLast()
-		case r.handling.at.After(r.deafUntil):
+		case r.handling.at.After(r.ignoreUntil):
 			r.handle(r.handling.key)
 		}
 	}
@@ -77,13 +77,13 @@ func (r *root) onlyMoves(key tea.KeyMsg) bool {
 	return r.keys.Is(key, ui.Up, ui.Down, ui.Left, ui.Right, ui.Top, ui.Bottom, ui.PageUp, ui.PageDown, ui.Pane, ui.Help, ui.Back)
 }
 
-// deafOnOpen spares forms and pick lists, where a stray key decides nothing.
-func (r *root) deafOnOpen() bool {
+// asksForYes reports whether a stray key could agree to the top dialog. A form or a pick list needs more.
+func (r *root) asksForYes() bool {
 	notice, isNotice := r.topDialog().(*dialog.Notice)
 	return isNotice && notice.Agreed != nil
 }
 
-func (k *keyboard) deafen(now time.Time) { k.deafUntil = now.Add(deafness) }
+func (k *keyboard) ignoreKeys(now time.Time) { k.ignoreUntil = now.Add(ignoreKeysFor) }
 
 func (r *root) handle(key tea.KeyMsg) {
 	r.message = nil

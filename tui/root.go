@@ -78,8 +78,8 @@ func (r *root) update(message tea.Msg) tea.Cmd {
 		message()
 		if _, typing := covered.(*dialog.Form); typing && slices.Contains(r.dialogs, covered) {
 			r.Open(covered) // What opened by itself waits beneath it.
-		} else if r.topDialog() != covered && r.deafOnOpen() {
-			r.deafen(time.Now())
+		} else if r.topDialog() != covered && r.asksForYes() {
+			r.ignoreKeys(time.Now())
 		}
 	}
 	r.replay()

@@ -99,13 +99,13 @@ func (r *root) subject(width int) ui.Line {
 			parts = append(parts, ui.Text(ui.Warn, "left out"))
 		}
 		if s := context.Snapshot; s != nil && r.state.Size.Wide() {
-			snapshot = ui.Separated(dot, ui.Textf(ui.Faint, "%s %s", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST")),
+			snapshot = ui.Dotted(ui.Textf(ui.Faint, "%s %s", s.Source, s.CapturedAt.Format("2 Jan 15:04 MST")),
 				ui.Text(ui.Faint, s.ProtocolVersion), ui.Textf(ui.Faint, "set %s ", shown.Sets[context.Label].Short()))
 		} else if s != nil {
 			snapshot = ui.Textf(ui.Faint, "%s · set %s ", s.Source, shown.Sets[context.Label].Short())
 		}
 	}
-	return ui.Spread(ui.Join(ui.Gap(1), ui.Separated(dot, parts...)), snapshot, width)
+	return ui.Spread(ui.Join(ui.Gap(1), ui.Dotted(parts...)), snapshot, width)
 }
 
 // footer is the status and the keys. A message that is long, or comes during a job, takes the
@@ -164,7 +164,7 @@ func totals(shown *ui.Review, wide bool) ui.Line {
 	default:
 		index = nil
 	}
-	return ui.Separated(dot, read, hits, screen.GradeWords(*shown.Scores.Grade, wide), index)
+	return ui.Dotted(read, hits, screen.GradeWords(*shown.Scores.Grade, wide), index)
 }
 
 func verdict(shown *ui.Review) ui.Line {

@@ -111,7 +111,7 @@ func (a *app) withWorkbench(run func(ctx context.Context, w *review.Workbench, a
 }
 
 // monitored opens the database for a command that runs unattended, where a mistyped path would
-// otherwise look like a quiet fleet.
+// otherwise look as if no server had changed.
 func (a *app) monitored() (w *review.Workbench, err error) {
 	a.opened, err = review.OpenExisting(a.options())
 	if err != nil {
@@ -145,22 +145,10 @@ func result[T any](a *app, value T, text func(p *printer)) error {
 	return nil
 }
 
-func printJSON[T any](p *printer, value T) error {
-	encoded, err := records.Encode(value)
-	if err == nil {
-		_, err = p.Write(encoded)
-	}
-	return err
-}
+func printJSON[T any](p *printer, value T) error { return p.document(records.Encode(value)) }
 
 // printJSONLine is printJSON on one line.
-func printJSONLine[T any](p *printer, value T) error {
-	encoded, err := records.EncodeLine(value)
-	if err == nil {
-		_, err = p.Write(encoded)
-	}
-	return err
-}
+func printJSONLine[T any](p *printer, value T) error { return p.document(records.EncodeLine(value)) }
 
 // open opens a file that the user named. "-" is stdin.
 func (a *app) open(path string) (io.ReadCloser, error) {

@@ -64,7 +64,7 @@ func (a *app) check(ctx context.Context, w *review.Workbench, given []string, ch
 	if len(names) != 1 && (len(checking.Files) > 0 || checking.Catalog.Target+checking.Catalog.Prefix != "") {
 		return records.Invalidf("--file, --gateway-prefix and --gateway-target describe one server; give one name, and repeat --file for each path")
 	}
-	early := newEarlyReport(a)
+	early := &earlyReport{app: a, printed: map[string]bool{}}
 	results, refused := a.checkAll(ctx, w, names, checking, dial, early)
 	if ctx.Err() != nil || refused != nil && len(names) == 1 {
 		return refused
@@ -87,12 +87,16 @@ func (a *app) checkAll(ctx context.Context, w *review.Workbench, names []string,
 		a.log.step("")
 		defer a.log.step(progress())
 		if err := a.consent(ctx, w, asked, dial.yes); err != nil {
-			return unagreed{err}
+			return noConsent{err}
 		}
 		return nil
 	}
 	defer a.log.wait(progress())()
-	defer early.every(time.Second, &screen)()
+	defer every(time.Second, func() {
+		screen.Lock()
+		defer screen.Unlock()
+		early.print()
+	})()
 	return w.CheckAll(ctx, names, checking, func(checked review.Checked) {
 		screen.Lock()
 		defer screen.Unlock()
@@ -107,29 +111,6 @@ type earlyReport struct {
 	*app
 	waiting []review.Checked
 	printed map[string]bool
-}
-
-func newEarlyReport(a *app) *earlyReport { return &earlyReport{app: a, printed: map[string]bool{}} }
-
-// every prints what is waiting at an interval, until stop is called.
-func (e *earlyReport) every(interval time.Duration, screen *sync.Mutex) (stop func()) {
-	ticker, done := time.NewTicker(interval), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				screen.Lock()
-				e.print()
-				screen.Unlock()
-			}
-		}
-	}()
-	return func() {
-		ticker.Stop()
-		done <- struct{}{}
-	}
 }
 
 func (e *earlyReport) print() {
@@ -147,8 +128,8 @@ func (e *earlyReport) print() {
 	e.waiting = nil
 }
 
-// unagreed is a check's failure for want of consent, which keeps the exit code that capture gives it.
-type unagreed struct{ error }
+// noConsent is a check's failure for want of consent, which keeps the exit code that capture gives it.
+type noConsent struct{ error }
 
 func checkOutcome(results []review.Checked) (outcome error) {
 	var failed []string
@@ -156,7 +137,7 @@ func checkOutcome(results []review.Checked) (outcome error) {
 		if checked.NeedsPerson() {
 			outcome = errors.Join(outcome, errLook)
 		}
-		if refusal, found := errors.AsType[unagreed](checked.Err); found {
+		if refusal, found := errors.AsType[noConsent](checked.Err); found {
 			outcome = errors.Join(outcome, refusal.error)
 		} else if checked.Err != nil && checked.Status != "" {
 			failed = append(failed, checked.Name)

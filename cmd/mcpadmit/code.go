@@ -24,12 +24,9 @@ func (a *app) codeCommand() *cobra.Command {
 			"server, or in a package's archive or folder, which needs no database. What is new since the approved " +
 			"release comes first. None of the code is run.\n\n" +
 			"Code can hide from this list. `mcpadmit diff --code` shows every changed line.",
-		Example: "  mcpadmit code mail\n  mcpadmit code mail-mcp-1.0.1.tgz\n  mcpadmit code . --all",
-		ValidArgsFunction: func(c *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			names, _ := a.serverName(c, args, prefix)
-			return names, cobra.ShellCompDirectiveDefault
-		},
-		Args: takes(1, 1),
+		Example:           "  mcpadmit code mail\n  mcpadmit code mail-mcp-1.0.1.tgz\n  mcpadmit code . --all",
+		ValidArgsFunction: a.serverNameOrFile,
+		Args:              takes(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			inventory, err := a.inventory(command.Context(), args[0])
 			if err != nil {
@@ -42,7 +39,7 @@ func (a *app) codeCommand() *cobra.Command {
 	return command
 }
 
-// inventory takes a word for a server's name before it takes it for a folder, which ./NAME always is.
+// inventory reads the server if a word names both a server and a folder. ./NAME is always the folder.
 func (a *app) inventory(ctx context.Context, nameOrPath string) (code.Inventory, error) {
 	defer a.log.wait("Reading " + nameOrPath)()
 	_, missing := os.Stat(nameOrPath)
@@ -153,8 +150,7 @@ func printItems(p *printer, title string, t tone, items []code.Item) {
 	for i, item := range distinct {
 		rows[i] = []cell{{string(item.Kind), t}, {item.Value, tonePlain}, {itemPlace(item), toneFaint}}
 	}
-	p.blank()
-	p.heading("%s", title)
+	p.section("%s", title)
 	p.columns("  ", rows)
 }
 

@@ -51,14 +51,9 @@ func printCodeDiff(p *printer, diff code.Diff) {
 	p.heading("%s in %s of %s", records.Count(diff.ChangedLines, "changed line"),
 		records.Count(len(diff.Hunks), "hunk"),
 		records.Count(len(diff.Packages), "package"))
-	rows := make([][]cell, len(diff.Packages))
-	for i, change := range diff.Packages {
-		rows[i] = changeRow(change)
-	}
-	p.columns("  ", rows)
+	p.columns("  ", mapped(diff.Packages, changeRow))
 	for i, hunk := range diff.Hunks {
-		p.blank()
-		p.heading("[%d/%d] %s: %s", i+1, len(diff.Hunks), hunk.Package, filePlace(hunk.File, hunk.Line))
+		p.section("[%d/%d] %s: %s", i+1, len(diff.Hunks), hunk.Package, filePlace(hunk.File, hunk.Line))
 		printHunk(p, hunk)
 	}
 }

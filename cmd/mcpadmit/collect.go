@@ -69,11 +69,7 @@ func (a *app) collect(ctx context.Context, w *review.Workbench, name string, col
 				fields = append(fields, field{string(run.Collector), "failed: " + safe.Line(run.Error), toneWarn})
 			}
 		}
-		for _, finding := range c.Findings {
-			if finding.Published() {
-				fields = append(fields, field{"problem", safe.Line(finding.Message), toneBad})
-			}
-		}
+		fields = append(fields, problemFields(c)...)
 		if len(runs) == 0 {
 			fields = append(fields, field{label: "collectors", text: "none applies: there is no endpoint, package, registry entry or --docs page"})
 		}
@@ -82,18 +78,23 @@ func (a *app) collect(ctx context.Context, w *review.Workbench, name string, col
 	}))
 }
 
-func printPublication(p *printer, c *review.Case) {
-	var fields []field
-	for _, fact := range c.Publication() {
-		line := field{label: fact.Label, text: safe.Line(fact.Text)}
-		if fact.Alarm {
-			line.tone = toneWarn
+// problemFields list the advisories, incidents and withdrawals that affect the release.
+func problemFields(c *review.Case) (fields []field) {
+	for _, finding := range c.Findings {
+		if finding.Published() {
+			fields = append(fields, field{"problem", safe.Line(finding.Message), toneBad})
 		}
-		fields = append(fields, line)
+	}
+	return fields
+}
+
+func printPublication(p *printer, c *review.Case) {
+	fields := factFields(c.Publication())
+	for i := range fields {
+		fields[i].text = safe.Line(fields[i].text)
 	}
 	if len(fields) > 0 {
-		p.blank()
-		p.heading("%s", records.PublishingTitle)
+		p.section("%s", records.PublishingTitle)
 		p.fields(fields)
 	}
 }

@@ -59,8 +59,7 @@ func (f *decisionFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.key, "key", "", "sign with the SSH key at `PATH`; a public key is looked for in ssh-agent")
 	command.Flags().StringVar(&f.decision, "decision", "", "the domain owner's `DECISION`: approve, changes or decline")
 	command.Flags().StringVar(&f.note, "note", "", "a `TEXT` that goes with the decision; any but approve needs one")
-	decisions := []records.Decision{records.DecisionApprove, records.DecisionChanges, records.DecisionDecline}
-	_ = command.RegisterFlagCompletionFunc("decision", cobra.FixedCompletions(asStrings(decisions), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "decision", records.DecisionApprove, records.DecisionChanges, records.DecisionDecline)
 }
 
 func (f *decisionFlags) signing(role records.Role) (signing review.Signing, err error) {
@@ -110,7 +109,7 @@ func (a *app) signCommand() *cobra.Command {
 	command.Flags().StringVarP(&output, "output", "o", "", "write the reply to a request to `PATH` (default: beside it)")
 	command.Flags().StringVar(&role, "role", "", "the `ROLE` that you sign in: security or domain-owner")
 	_ = command.MarkFlagRequired("role")
-	_ = command.RegisterFlagCompletionFunc("role", cobra.FixedCompletions([]string{"security", "domain-owner"}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "role", "security", "domain-owner")
 	flags.register(command)
 	command.Flags().BoolVar(&ownKey, "own-key", false, "sign as security with the key in your data directory, which is made if need be")
 	return command

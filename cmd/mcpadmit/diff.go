@@ -42,9 +42,7 @@ func (a *app) diffCommand() *cobra.Command {
 				return err
 			}
 			err = result(a, serverResults[review.Difference]{[]review.Difference{difference}}, func(p *printer) { printDifference(p, difference, flags.layout) })
-			for _, warning := range difference.Warnings {
-				a.log.warn("%s", warning)
-			}
+			a.log.warnAll(difference.Warnings)
 			if difference.Error != "" {
 				err = errors.Join(err, fmt.Errorf("the last check failed (%s); run `mcpadmit check %s` to learn what it lists now", difference.Error, difference.Name))
 			}
@@ -99,8 +97,7 @@ func printDifference(p *printer, d review.Difference, arrangement layout) {
 		p.toned(toneGood, "Holding: the enforcement point keeps the changed text from agents.")
 	}
 	if len(d.OutsideText) > 0 {
-		p.blank()
-		p.heading("Outside the server's text")
+		p.section("Outside the server's text")
 		printChanges(p, d.OutsideText)
 	}
 	if slices.ContainsFunc(d.OutsideText, func(change records.Change) bool { return change.Kind == records.CatalogChanged && change.Tool != "" }) {

@@ -53,18 +53,14 @@ func (v diffView) print() {
 	}
 	printReadFirst(v.printer, readfirst.Few(readfirst.Since(v.Old.Listing, v.New.Listing.Pinned()), len(v.Groups)))
 	for i, group := range v.Groups {
-		v.blank()
-		v.heading("[%d/%d] %s: %s", i+1, len(v.Groups), group.Subject, group.Title)
+		v.section("[%d/%d] %s: %s", i+1, len(v.Groups), group.Subject, group.Title)
 		v.printGroup(group)
 	}
 }
 
 func (v diffView) printGroup(group drift.Group) {
 	if len(group.Entries) > 1 {
-		labels := make([]string, len(group.Entries))
-		for i, entry := range group.Entries {
-			labels[i] = entry.Label()
-		}
+		labels := mapped(group.Entries, drift.Entry.Label)
 		v.hanging(toneFaint, "  the same in: ", "    ", safe.Line(join(labels)))
 	}
 	entry, said := group.Entries[0], group.Title

@@ -39,8 +39,7 @@ func (list evidenceList) print(p *printer) {
 		p.text("None yet. `mcpadmit capture` and `mcpadmit collect` gather it.")
 	}
 	entry := func(title string, fields ...field) {
-		p.blank()
-		p.heading("%s", strings.TrimSpace(title))
+		p.section("%s", strings.TrimSpace(title))
 		p.fields(fields)
 	}
 	for _, e := range list.Evidence {
@@ -77,8 +76,7 @@ func (list evidenceList) print(p *printer) {
 			field{label: "disclosed", text: moment(incident.DisclosedAt)}, field{label: "ended", text: cmp.Or(moment(incident.EndedAt), "still open")})
 	}
 	if len(list.Observations) > 0 {
-		p.blank()
-		p.heading("Checks")
+		p.section("Checks")
 	}
 	var rows [][]cell
 	for _, o := range list.Observations {

@@ -40,10 +40,7 @@ func (a *app) exportCommand() *cobra.Command {
 			})(command, names)
 		},
 	}
-	var formats []string
-	for _, format := range export.Formats() {
-		formats = append(formats, string(format.Name))
-	}
+	formats := mapped(export.Formats(), func(format export.Format) string { return string(format.Name) })
 	choiceFlag(command, &options.Format, "format", "what to write", formats...)
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "", "write to `PATH`, in one step, in place of stdout")

@@ -37,11 +37,7 @@ func countFindings(findings []records.Finding) string {
 }
 
 func unruled(ruled []records.RuledFinding) []records.Finding {
-	findings := make([]records.Finding, len(ruled))
-	for i, finding := range ruled {
-		findings[i] = finding.Finding
-	}
-	return findings
+	return mapped(ruled, func(finding records.RuledFinding) records.Finding { return finding.Finding })
 }
 
 func printFinding(p *printer, indent string, finding records.RuledFinding) {

@@ -83,15 +83,24 @@ func (c choice[T]) Set(text string) error {
 // What value holds is the default.
 func choiceFlag[T ~string](command *cobra.Command, value *T, name, usage string, choices ...T) {
 	command.Flags().Var(choice[T]{value, choices}, name, usage+": "+join(choices))
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(asStrings(choices), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, name, choices...)
+}
+
+func completeFlag[T ~string](command *cobra.Command, name string, choices ...T) {
+	complete := cobra.FixedCompletions(asStrings(choices), cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc(name, complete)
 }
 
 func asStrings[T ~string](items []T) []string {
-	texts := make([]string, len(items))
+	return mapped(items, func(item T) string { return string(item) })
+}
+
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
 	for i, item := range items {
-		texts[i] = string(item)
+		converted[i] = convert(item)
 	}
-	return texts
+	return converted
 }
 
 func join[T ~string](items []T) string { return strings.Join(asStrings(items), ", ") }

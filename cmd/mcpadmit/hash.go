@@ -27,16 +27,10 @@ func (a *app) hashCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.warnAll(hashed.Warnings)
+			a.log.warnAll(hashed.Warnings)
 			return printJSON(a.out, hashed)
 		},
 	}
 	command.Flags().StringVar(&label, "context", records.DefaultContext, "the `LABEL` of the authorization context")
 	return command
-}
-
-func (a *app) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		a.log.warn("%s", warning)
-	}
 }

@@ -63,9 +63,7 @@ func (a *app) importFiles(paths []string, options review.Importing) error {
 	if others := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(configs, path) }); len(others) > 0 {
 		done.Notes, failure = w.ImportFiles(others, options)
 	}
-	for _, problem := range done.Problems {
-		a.log.warn("%s", problem)
-	}
+	a.log.warnAll(done.Problems)
 	return errors.Join(err, failure, result(a, done, func(p *printer) {
 		if len(done.Files) > 0 {
 			done.printServers(p)

@@ -36,7 +36,7 @@ func (a *app) listCommand() *cobra.Command {
 	atFlag(command, &at)
 	flags := command.Flags()
 	flags.StringSliceVar(&statuses, "status", nil, "list only servers with this `STATUS`; repeatable")
-	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions(asStrings(listedStatuses), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "status", listedStatuses...)
 	flags.StringVar(&filter.Owner, "owner", "", "only those whose domain owner is `EMAIL`")
 	flags.StringVar(&filter.Reviewer, "reviewer", "", "only those that `EMAIL` is to review")
 	flags.StringVar(&filter.SignedBy, "signed-by", "", "only those whose present record `EMAIL` has signed")

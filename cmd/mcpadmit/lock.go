@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,19 +12,8 @@ import (
 	"mcpadmit/review"
 )
 
-// beforeFlag is a date, or a length of time counted back from now.
-type beforeFlag struct{ timeFlag }
-
-func (f beforeFlag) Set(text string) error {
-	if ago, err := records.ParseDuration(text); err == nil {
-		*f.value = time.Now().Add(-ago)
-		return nil
-	}
-	return f.timeFlag.Set(text)
-}
-
 func (a *app) lockFlags(command *cobra.Command, options *review.LockOptions) {
-	command.Flags().Var(beforeFlag{timeFlag{&options.Before}}, "before", "use only releases published before this "+
+	command.Flags().Var(periodEnd{value: &options.Before}, "before", "use only releases published before this "+
 		"`DATE`, or this long ago, such as 7d")
 	a.advisoryFlag(command)
 	a.serviceFlags(command)
@@ -79,10 +67,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 		Args:              takes(1, 2),
 		RunE: a.withWorkbench(func(ctx context.Context, w *review.Workbench, args []string) error {
 			options.Progress = a.log.step
-			return a.lock(
-				args[0],
-				func() (*review.Case, error) { return w.Upgrade(ctx, args[0], strings.Join(args[1:], ""), options) },
-			)
+			version := strings.Join(args[1:], "")
+			return a.lock(args[0], func() (*review.Case, error) { return w.Upgrade(ctx, args[0], version, options) })
 		}),
 	}
 	a.lockFlags(command, &options)
@@ -146,12 +132,8 @@ func codeFields(c *review.Case) []field {
 }
 
 // advisoryFields say what the registries know against a tree, or that they did not answer.
-func advisoryFields(c *review.Case) (fields []field) {
-	for _, finding := range c.Findings {
-		if finding.Published() {
-			fields = append(fields, field{"problem", safe.Line(finding.Message), toneBad})
-		}
-	}
+func advisoryFields(c *review.Case) []field {
+	fields := problemFields(c)
 	if c.Collection != nil {
 		for _, run := range c.Collection.Runs {
 			if run.Error != "" {

@@ -34,14 +34,10 @@ func launchFields(server records.Server) []field {
 
 // each puts every item on a line of its own.
 func each(items []string) string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = safe.Line(item)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(mapped(items, safe.Line), "\n")
 }
 
-// standingFields say where a server stands, and what comes next.
+// standingFields give a server's status, and what comes next.
 func standingFields(overview review.Overview) []field {
 	status := string(overview.Status)
 	if overview.ReviewStatus != overview.Status && overview.ReviewStatus != records.StatusApproved {

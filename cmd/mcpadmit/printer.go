@@ -71,6 +71,14 @@ func (p *printer) Write(data []byte) (int, error) {
 	return size, p.err
 }
 
+// document writes what an encoder returned, unless it failed.
+func (p *printer) document(encoded []byte, err error) error {
+	if err == nil {
+		_, err = p.Write(encoded)
+	}
+	return err
+}
+
 // put writes text that is already safe. A failure is reported once, when the command ends.
 func (p *printer) put(text string) { _, _ = p.Write([]byte(text)) }
 
@@ -96,6 +104,12 @@ func (p *printer) text(format string, args ...any) { p.toned(tonePlain, format, 
 
 func (p *printer) heading(format string, args ...any) { p.toned(toneStrong, format, args...) }
 
+// section is a heading after a blank line.
+func (p *printer) section(format string, args ...any) {
+	p.blank()
+	p.heading(format, args...)
+}
+
 func (p *printer) toned(t tone, format string, args ...any) {
 	var out strings.Builder
 	for _, line := range textlayout.Wrap(safe.Line(fmt.Sprintf(format, args...)), p.width) {
@@ -111,6 +125,12 @@ func (p *printer) item(format string, args ...any) {
 
 func (p *printer) warn(format string, args ...any) {
 	p.hanging(toneWarn, "warning: ", "  ", fmt.Sprintf(format, args...))
+}
+
+func (p *printer) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		p.warn("%s", warning)
+	}
 }
 
 // hanging prints text after a toned lead, and puts indent before its later lines.

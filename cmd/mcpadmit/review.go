@@ -112,8 +112,7 @@ func (a *app) reviewRequest(ctx context.Context, path string, flags reviewFlags)
 		p.blank()
 		p.fields(append(fields, field{label: "Security's key", text: request.SecurityTrust()}))
 		for _, tools := range summary.Tools {
-			p.blank()
-			p.heading("%s", tools.Title)
+			p.section("%s", tools.Title)
 			p.hanging(tonePlain, "  ", "  ", each([]string{join(tools.Names)}))
 		}
 		p.blank()

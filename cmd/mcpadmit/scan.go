@@ -78,7 +78,7 @@ func (a *app) scan(paths []string, flags scanFlags) error {
 		return err
 	}
 	scanned.Name = cmp.Or(flags.name, scanned.Name)
-	a.warnAll(scanned.Warnings)
+	a.log.warnAll(scanned.Warnings)
 	if flags.format == formatSARIF {
 		err = a.printSARIF(sarif.Scan{Artifact: paths[0], Files: scannedFiles(paths), Findings: scanned.Findings})
 	} else {
@@ -112,11 +112,7 @@ func scannedFiles(paths []string) (files []sarif.File) {
 }
 
 func (a *app) printSARIF(scans ...sarif.Scan) error {
-	log, err := sarif.Encode(programVersion(), scans...)
-	if err == nil {
-		_, err = a.out.Write(log)
-	}
-	return err
+	return a.out.document(sarif.Encode(programVersion(), scans...))
 }
 
 func printScan(p *printer, scanned review.Scanned) {

@@ -68,7 +68,7 @@ func completeCategories(command *cobra.Command) {
 	for _, category := range index.Categories() {
 		names = append(names, category.Name)
 	}
-	_ = command.RegisterFlagCompletionFunc("category", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "category", names...)
 }
 
 // target is the URL or command that was typed, or the zero launch.

@@ -45,8 +45,7 @@ func (a *app) showText(c *review.Case, label string) error {
 			pinned := context.Snapshot.Listing.Pinned()
 			printReadFirst(p, readfirst.Few(readfirst.Of(pinned), len(pinned)))
 			for i, text := range context.Texts {
-				p.blank()
-				p.heading("%s (%d of %d in context %s)", text.Label(), i+1, len(context.Texts), context.Label)
+				p.section("%s (%d of %d in context %s)", text.Label(), i+1, len(context.Texts), context.Label)
 				printText(p, text)
 			}
 		}

@@ -122,9 +122,7 @@ func (a *app) signersImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, reason := range skipped {
-				a.log.warn("%s", reason)
-			}
+			a.log.warnAll(skipped)
 			return a.printSigners(added, "The file gives no key to trust.")
 		}),
 	}
@@ -139,11 +137,7 @@ func (a *app) signersExportCommand() *cobra.Command {
 		Example: "  mcpadmit signers export > allowed_signers",
 		Args:    takes(0, 0),
 		RunE: a.withWorkbench(func(_ context.Context, w *review.Workbench, _ []string) error {
-			file, err := w.AllowedSigners()
-			if err == nil {
-				_, err = a.out.Write(file)
-			}
-			return err
+			return a.out.document(w.AllowedSigners())
 		}),
 	}
 }

@@ -18,11 +18,7 @@ type cell struct {
 }
 
 func cells(texts ...string) []cell {
-	row := make([]cell, len(texts))
-	for i, text := range texts {
-		row[i].text = text
-	}
-	return row
+	return mapped(texts, func(text string) cell { return cell{text: text} })
 }
 
 // field is one labelled value.

@@ -47,9 +47,5 @@ func usageFields(usage records.Usage) []field {
 }
 
 func refusedHostsField(refused []records.RefusedHost) field {
-	var hosts []string
-	for _, host := range refused {
-		hosts = append(hosts, host.String())
-	}
-	return field{"hosts refused", each(hosts), toneWarn}
+	return field{"hosts refused", each(mapped(refused, records.RefusedHost.String)), toneWarn}
 }

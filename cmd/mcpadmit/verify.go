@@ -26,9 +26,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, note := range verified.Notes {
-				a.log.warn("%s", note)
-			}
+			a.log.warnAll(verified.Notes)
 			if err := result(a, verified, func(p *printer) { printVerified(p, verified) }); err != nil || verified.OK {
 				return err
 			}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"sync"
 	"time"
 )
 
@@ -12,31 +11,20 @@ const quietWait = 5 * time.Second
 // gets a line with a clock, and a pipe one line if the wait is long.
 func (p *printer) wait(what string) (done func()) {
 	p.step(what)
-	start, stop := time.Now(), make(chan struct{})
-	var ticking sync.WaitGroup
-	ticking.Go(func() {
-		ticker := time.NewTicker(time.Second)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stop:
-				return
-			case <-ticker.C:
-			}
-			waited, step := time.Since(start).Round(time.Second), *p.awaited.Load()
-			switch {
-			case step == "":
-			case p.terminal:
-				p.status("%s, Ctrl-C cancels: %s", waited, step)
-			case waited >= quietWait:
-				p.line("Still at work: %s", step)
-				return
-			}
+	start, mentioned := time.Now(), false
+	stop := every(time.Second, func() {
+		waited, step := time.Since(start).Round(time.Second), *p.awaited.Load()
+		switch {
+		case step == "":
+		case p.terminal:
+			p.status("%s, Ctrl-C cancels: %s", waited, step)
+		case waited >= quietWait && !mentioned:
+			p.line("Still at work: %s", step)
+			mentioned = true
 		}
 	})
 	return func() {
-		close(stop)
-		ticking.Wait()
+		stop()
 		p.clearStatus()
 	}
 }
@@ -46,4 +34,20 @@ func (p *printer) step(what string) {
 	if p.awaited.Store(&what); what != "" {
 		p.status("%s", what)
 	}
+}
+
+// every calls do at an interval, on another goroutine. Stop waits for a call that is under way.
+func every(interval time.Duration, do func()) (stop func()) {
+	ticks, stopped := time.Tick(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticks:
+				do()
+			}
+		}
+	}()
+	return func() { stopped <- struct{}{} }
 }

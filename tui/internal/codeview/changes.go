@@ -106,19 +106,13 @@ func joined(words []string) string { return strings.Join(words, ", ") }
 func emphasis(h code.Hunk) (before, after []ui.Mark) {
 	oldText, newText := strings.Join(h.Removed, "\n"), strings.Join(h.Added, "\n")
 	oldSpans, newSpans := drift.Words(oldText, newText)
-	kept := 0
-	marks := func(spans []drift.Span, role ui.Role) (marks []ui.Mark) {
-		for _, span := range spans {
-			if span.Changed {
-				marks = append(marks, ui.Mark{Start: span.Start, End: span.End, Role: role})
-			} else {
-				kept += span.End - span.Start
-			}
-		}
-		return marks
+	before, after = ui.Changed(oldSpans, ui.Removed), ui.Changed(newSpans, ui.Added)
+	all := len(oldText) + len(newText)
+	kept := all
+	for _, mark := range slices.Concat(before, after) {
+		kept -= mark.End - mark.Start
 	}
-	before, after = marks(oldSpans, ui.Removed), marks(newSpans, ui.Added)
-	if kept*5 < (len(oldText)+len(newText))*2 {
+	if kept*5 < all*2 {
 		return nil, nil
 	}
 	return before, after

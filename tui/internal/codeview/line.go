@@ -260,15 +260,7 @@ func (l *Line) highlights(query string) []ui.Mark {
 			marks = append(marks, ui.Mark{Start: at, End: at + len(item.Value), Role: role})
 		}
 	}
-	for from := 0; query != ""; {
-		at := strings.Index(l.folded[from:], query)
-		if at < 0 {
-			break
-		}
-		from += at + len(query)
-		marks = append(marks, ui.Mark{Start: from - len(query), End: from, Role: ui.Match})
-	}
-	return marks
+	return append(marks, ui.Matches(l.folded, query, longestPiece)...)
 }
 
 func (l *Line) gutter(style Style, row ui.Line, first bool) ui.Line {

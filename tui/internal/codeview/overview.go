@@ -21,11 +21,11 @@ func (t *Tree) Overview(c *review.Case) *Page {
 		page.heading("Notes")
 	}
 	for _, note := range c.Code.Notes {
-		line := page.say(ui.Gap(2), ui.Join(ui.Text(ui.Accent, note.Text+"  "),
-			where(note.Package+"/"+note.File, note.Line, 0)))
+		var to *Link
 		if pkg := t.Find(note.Package, note.Version); pkg != nil {
-			line.stop, line.Link = true, &Link{Place: Place{Source, pkg, note.File}, Raw: note.Line}
+			to = &Link{Place: Place{Source, pkg, note.File}, Raw: note.Line}
 		}
+		page.link(ui.Join(ui.Text(ui.Accent, note.Text+"  "), where(note.Package+"/"+note.File, note.Line, 0)), to)
 	}
 	return page
 }
@@ -63,9 +63,8 @@ func (t *Tree) listNew(page *Page) {
 				page.heading("New in this release")
 			}
 			if count <= most {
-				line := page.say(ui.Gap(2), ui.Join(itemWords(item), ui.Gap(2),
-					where(pkg.PlaceOf(item.File).Title(), item.Line, 0)))
-				line.stop, line.Link = true, &Link{Place: Place{Source, pkg, item.File}, Raw: item.Line, Column: item.Column}
+				place := where(pkg.PlaceOf(item.File).Title(), item.Line, 0)
+				page.link(ui.Join(itemWords(item), ui.Gap(2), place), pkg.itemLink(item))
 			}
 		}
 	}
@@ -89,11 +88,11 @@ func (t *Tree) listChanges(page *Page) {
 			versions = change.To + ", added"
 		}
 		size := ui.Text(ui.Faint, records.Count(change.ChangedLines, "line"))
-		line := page.say(ui.Gap(2), ui.Separated(ui.Gap(2), ui.Text(ui.Strong, change.Name), ui.Text(ui.Plain, versions),
-			size))
+		var to *Link
 		if pkg := t.Find(change.Name, change.To); pkg != nil && len(pkg.Changed) > 0 {
-			line.stop, line.Link = true, &Link{Place: pkg.PlaceOf(pkg.Changed[0])}
+			to = &Link{Place: pkg.PlaceOf(pkg.Changed[0])}
 		}
+		page.link(ui.Separated(ui.Gap(2), ui.Text(ui.Strong, change.Name), ui.Text(ui.Plain, versions), size), to)
 	}
 	if len(gone) > 0 {
 		page.say(ui.Text(ui.Faint, "  removed: "), ui.Text(ui.Faint, joined(gone)))

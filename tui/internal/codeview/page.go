@@ -38,9 +38,16 @@ type Stretch struct {
 	From, To int
 }
 
-func (p *Page) say(lead, words ui.Line) *Line {
-	p.Lines = append(p.Lines, Line{lead: lead, words: words})
-	return &p.Lines[len(p.Lines)-1]
+func (p *Page) say(lead, words ui.Line) { p.Lines = append(p.Lines, Line{lead: lead, words: words}) }
+
+// link adds an indented line that enter follows.
+func (p *Page) link(words ui.Line, to *Link) {
+	p.Lines = append(p.Lines, Line{lead: ui.Gap(2), words: words, Link: to, stop: to != nil})
+}
+
+// itemLink leads to an item's place in its file.
+func (p *Package) itemLink(item code.Item) *Link {
+	return &Link{Place: Place{Source, p, item.File}, Raw: item.Line, Column: item.Column}
 }
 
 func (p *Page) heading(text string) {
@@ -173,9 +180,8 @@ func (t *Tree) listItems(page *Page) {
 			page.Stretches = append(page.Stretches, Stretch{part, len(page.Lines), len(page.Lines) + 1})
 		}
 		value = ui.Separated(ui.Gap(2), value, ui.Text(ui.Literal, item.Detail))
-		line := page.say(ui.Gap(2), ui.Join(value, ui.Gap(max(2, valueColumn-value.Width())),
-			where(item.File, item.Line, item.Count)))
-		line.stop, line.Link = true, &Link{Place: Place{Source, pkg, item.File}, Raw: item.Line, Column: item.Column}
+		gap := ui.Gap(max(2, valueColumn-value.Width()))
+		page.link(ui.Join(value, gap, where(item.File, item.Line, item.Count)), pkg.itemLink(item))
 	}
 	if len(pkg.Items) == 0 {
 		page.say(nil, ui.Text(ui.Faint, "The inventory found no item in it. Only reading can tell more."))
@@ -204,8 +210,7 @@ func MatchesPage(matches []Match) *Page {
 		}
 		words := ui.Join(where(match.File, match.Raw, match.Count).As(ui.Strong), ui.Text(ui.Faint, " │ "),
 			ui.Text(ui.Plain, match.Excerpt))
-		line := page.say(ui.Gap(2), words)
-		line.stop, line.Link = true, &matches[i].Link
+		page.link(words, &matches[i].Link)
 	}
 	return page
 }

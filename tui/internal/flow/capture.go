@@ -180,7 +180,6 @@ func capture(host ui.Host, name string, request review.Capture, failed func(erro
 	})
 }
 
-// askConsent reports whether the error asked for consent. If it is given, again is called.
 // askToCheck asks about the first command that a check could not start. Once it is agreed to, all
 // that waited for consent are checked again, which asks about the next.
 func askToCheck(host ui.Host, results []review.Checked) bool {
@@ -195,6 +194,7 @@ func askToCheck(host ui.Host, results []review.Checked) bool {
 	return askConsent(host, first, func() { Check(host, waiting...) })
 }
 
+// askConsent reports whether the error asked for consent. If it is given, again is called.
 func askConsent(host ui.Host, err error, again func()) bool {
 	asked, needed := errors.AsType[*review.ConsentError](err)
 	if needed {

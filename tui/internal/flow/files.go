@@ -34,15 +34,31 @@ func showNotes(host ui.Host, title string, alarm bool, notes []string) {
 
 // Export asks for a format and a file, and writes the open server or all of them.
 func Export(host ui.Host) {
-	r, formats := host.State().Review, export.Formats()
-	picker := &dialog.Picker{Host: host, Title: "Export " + r.Server.Name, Picked: func(i int) { exportAs(host, r, formats[i]) }}
+	r, first := host.State().Review, export.Name("")
+	if r.Pending != nil {
+		first = export.Request
+	}
+	pickFormat(host, r.Server.Name, export.Formats(), first, func(format export.Format) { exportAs(host, r, format) })
+}
+
+// pickFormat starts with the cursor on the format that is named first, or else at the top.
+func pickFormat(host ui.Host, subject string, formats []export.Format, first export.Name, picked func(export.Format)) {
+	picker := &dialog.Picker{Host: host, Title: "Export " + subject, Picked: func(i int) { picked(formats[i]) }}
 	for i, format := range formats {
 		picker.Options = append(picker.Options, dialog.Option{Label: string(format.Name), Meaning: format.Title})
-		if format.Name == export.Request && r.Pending != nil {
+		if format.Name == first {
 			picker.Start = i
 		}
 	}
 	host.Open(picker)
+}
+
+// exportForm asks for the file to write.
+func exportForm(host ui.Host, format export.Format) *dialog.Form {
+	return &dialog.Form{Host: host, Title: "Export as " + string(format.Name), Verb: "write", Fields: []dialog.Field{{
+		Label: "File", Complete: dialog.Paths, Value: format.FileName, Proposed: true,
+		Hint: "A file that exists is replaced",
+	}}}
 }
 
 // ExportRequest writes the file for a domain owner on another machine.
@@ -57,18 +73,15 @@ var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
 func exportAs(host ui.Host, r *ui.Review, format export.Format) {
 	const everyServer = "every server"
 	name := r.Server.Name
-	form := &dialog.Form{Host: host, Title: "Export as " + string(format.Name), Verb: "write"}
-	file := dialog.Field{Label: "File", Complete: dialog.Paths, Value: format.FileName, Proposed: true, Hint: "A file that exists is replaced"}
-	draft := false
+	form, draft := exportForm(host, format), false
 	switch {
 	case format.Point != "":
 		form.Intro = dialog.Prose(fmt.Sprintf("Pins: %s\nDoes not pin: %s", format.Pins, format.Unpinned))
-		form.Fields = []dialog.Field{file, {Label: "Covers", Value: everyServer, Choices: []string{everyServer, "only " + name}}}
-	case format.Name == export.Schema:
-		form.Fields = []dialog.Field{file}
-	default:
-		file.Value = notInFileNames.ReplaceAllString(name, "-") + "." + format.FileName
-		form.Fields, draft = []dialog.Field{file}, r.Record == nil && format.Name != export.Request
+		covers := dialog.Field{Label: "Covers", Value: everyServer, Choices: []string{everyServer, "only " + name}}
+		form.Fields = append(form.Fields, covers)
+	case format.Name != export.Schema:
+		form.Fields[0].Value = notInFileNames.ReplaceAllString(name, "-") + "." + format.FileName
+		draft = r.Record == nil && format.Name != export.Request
 	}
 	if draft {
 		form.Intro = dialog.Prose("This review is not approved. The file will say that it is a draft.")
@@ -89,22 +102,16 @@ func ExportEach(host ui.Host, rows []review.Row) {
 	formats := slices.DeleteFunc(export.Formats(), func(format export.Format) bool {
 		return format.Name == export.Request || format.Name == export.Schema
 	})
-	picker := &dialog.Picker{Host: host, Title: "Export " + subjectOf(names), Picked: func(i int) {
-		options := review.Exporting{Format: string(formats[i].Name)}
-		form := &dialog.Form{
-			Host: host, Title: "Export as " + options.Format, Verb: "write",
-			Fields: []dialog.Field{{Label: "File", Complete: dialog.Paths, Value: formats[i].FileName, Proposed: true, Hint: "A file that exists is replaced"}},
-			Submit: func(values []string, retry func(error)) { write(host, names, options, values[0], retry) },
+	unapproved := slices.ContainsFunc(rows, func(row review.Row) bool { return row.ExpiresAt.IsZero() })
+	pickFormat(host, subjectOf(names), formats, "", func(format export.Format) {
+		form := exportForm(host, format)
+		options := review.Exporting{Format: string(format.Name), Draft: format.Point == "" && unapproved}
+		if options.Draft {
+			form.Intro = dialog.Prose("Some are not approved, so each open review is exported as a draft.")
 		}
-		if formats[i].Point == "" && slices.ContainsFunc(rows, func(row review.Row) bool { return row.ExpiresAt.IsZero() }) {
-			options.Draft, form.Intro = true, dialog.Prose("Some are not approved, so each open review is exported as a draft.")
-		}
+		form.Submit = func(values []string, retry func(error)) { write(host, names, options, values[0], retry) }
 		host.Open(form)
-	}}
-	for _, format := range formats {
-		picker.Options = append(picker.Options, dialog.Option{Label: string(format.Name), Meaning: format.Title})
-	}
-	host.Open(picker)
+	})
 }
 
 func write(host ui.Host, names []string, options review.Exporting, path string, retry func(error)) {

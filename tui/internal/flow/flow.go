@@ -90,7 +90,7 @@ func QuestionItem(question int, input review.InputID) string {
 	return strconv.Itoa(question) + " " + string(input)
 }
 
-// Amend takes a one-key step, and asks first if that would undo what people have decided.
+// Amend runs a step that changes the review. If that is signed or rejected, it asks first.
 func Amend(host ui.Host, step func()) {
 	cost := map[records.Status]string{
 		records.StatusAwaitingSignOff: "Security has signed. A change voids that sign-off, and any request that was sent.",
@@ -106,10 +106,7 @@ func Amend(host ui.Host, step func()) {
 
 // Enter asks for the value of an input, saves it, and then calls next, which may be nil.
 func Enter(host ui.Host, input review.Input, next func()) {
-	if len(input.Suggestions) > 0 {
-		suggest(host, input, next)
-		return
-	}
+
 	name := host.State().Review.Server.Name
 	save := func(value string, failed func(error)) {
 		task := ui.Task{
@@ -121,22 +118,40 @@ func Enter(host ui.Host, input review.Input, next func()) {
 		}
 		host.Do(task)
 	}
-	if len(input.Choices) == 0 {
+	ask := func(value string) {
 		host.Open(&dialog.Form{
 			Host: host, Title: input.Label,
 			Fields: []dialog.Field{{
-				Label: input.Label, Hint: input.Hint, Value: input.Value, Long: input.ID == review.InputNotes,
+				Label: input.Label, Hint: input.Hint, Value: value, Long: input.ID == review.InputNotes,
 				Required: input.Required && input.ID == review.InputPurpose,
 				Proposed: input.ID == review.InputExpiry || input.ID == review.InputMonitor,
 			}},
 			Submit: func(values []string, retry func(error)) { save(values[0], retry) },
 		})
+	}
+	choices, typed := slices.Concat(input.Choices, input.Suggestions), input.Value
+	if len(choices) == 0 {
+		ask(typed)
 		return
 	}
-	picker := &dialog.Picker{Host: host, Title: input.Label, Picked: func(i int) { save(input.Choices[i].Value, nil) }}
-	for i, choice := range input.Choices {
-		if picker.Options = append(picker.Options, dialog.Option{Label: choice.Value, Meaning: choice.Meaning}); choice.Value == input.Value {
-			picker.Start = i
+	picker := &dialog.Picker{Host: host, Title: input.Label}
+	for i, choice := range choices {
+		picker.Options = append(picker.Options, dialog.Option{Label: choice.Value, Meaning: choice.Meaning})
+		if choice.Value == input.Value {
+			picker.Start, typed = i, ""
+		}
+	}
+	if len(input.Suggestions) > 0 { // Free text will do as well.
+		picker.Options = append(picker.Options, dialog.Option{Label: "another", Meaning: "one that you describe"})
+		if typed != "" {
+			picker.Start = len(choices)
+		}
+	}
+	picker.Picked = func(i int) {
+		if i < len(choices) {
+			save(choices[i].Value, nil)
+		} else {
+			ask(typed)
 		}
 	}
 	host.Open(picker)

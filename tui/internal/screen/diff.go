@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
@@ -220,18 +219,14 @@ func (d *Diff) openInReader() {
 
 func (d *Diff) find() {
 	has := func(entry drift.Entry) bool { return hasText(entry.Old, d.query) || hasText(entry.New, d.query) }
-	d.host.Open(&dialog.Form{
-		Host: d.host, Title: "Find", Verb: "find", Fields: []dialog.Field{{Label: "Text", Value: d.query, Proposed: true}},
-		Submit: func(values []string, _ func(error)) {
-			d.query = strings.ToLower(values[0])
-			for step := 1; step <= len(d.changes); step++ {
-				if at := (d.at + step) % len(d.changes); slices.ContainsFunc(d.changes[at].Entries, has) {
-					d.open(at)
-					return
-				}
-			}
-			d.host.Say(ui.Plain, "No changed text has %q.", d.query)
-		},
+	matches := func(c change) bool { return slices.ContainsFunc(c.Entries, has) }
+	d.askQuery(d.query, func(query string) {
+		d.query = query
+		if at, found := nextWhere(d.changes, d.at, 1, matches); found {
+			d.open(at)
+		} else {
+			d.host.Say(ui.Plain, "No changed text has %q.", query)
+		}
 	})
 }
 
@@ -264,16 +259,16 @@ func (d *Diff) readOn() {
 }
 
 func (d *Diff) openNext() bool {
-	for step := 1; step <= len(d.changes); step++ {
-		if at := (d.at + step) % len(d.changes); d.needsWork(d.changes[at]) {
-			if d.open(at); d.state.Review.ChangeSettled(d.changes[at].Group) {
-				d.revealHit()
-				d.askForVerdict()
-			}
-			return true
-		}
+	at, found := nextWhere(d.changes, d.at, 1, d.needsWork)
+	if !found {
+		return false
 	}
-	return false
+	d.open(at)
+	if d.state.Review.ChangeSettled(d.changes[at].Group) {
+		d.revealHit()
+		d.askForVerdict()
+	}
+	return true
 }
 
 func (d *Diff) pickVersions() {

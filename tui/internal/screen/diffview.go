@@ -11,8 +11,8 @@ import (
 	"mcpadmit/tui/internal/ui"
 )
 
-// standing says whether agents are exposed, and lists what changed outside the text.
-func (d *Diff) standing(width int) (rows []ui.Line) {
+// banner says whether agents are exposed, and lists what changed outside the text.
+func (d *Diff) banner(width int) (rows []ui.Line) {
 	r := d.state.Review
 	if r.Record == nil || len(r.Record.Triggers) == 0 && !r.Upgrading() {
 		return nil
@@ -90,7 +90,7 @@ const roomy = 24
 
 func (d *Diff) areas() (list, text, hitList ui.Size) {
 	size := d.state.Size
-	size.Height -= len(d.standing(size.Width))
+	size.Height -= len(d.banner(size.Width))
 	listed, forHits := max(2, size.Height/6), d.hits.height(d.state.Size)
 	if size.Height < roomy { // The text needs the rows more.
 		listed, forHits = 1, min(forHits, 3+d.hits.detailRows(d.state.Size))
@@ -219,7 +219,7 @@ func sharedLabel(fields []drift.Field) string {
 // View implements ui.Screen.
 func (d *Diff) View() []ui.Line {
 	size := d.state.Size
-	rows := d.standing(size.Width)
+	rows := d.banner(size.Width)
 	if len(d.changes) == 0 {
 		size.Height -= len(rows)
 		d.pager.Set(d.nothing(size.Inside().Width), size.Inside().Height)

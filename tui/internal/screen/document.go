@@ -105,10 +105,7 @@ func (d *document) marks(i int, inKey bool) (marks []ui.Mark) {
 	// Lower-casing changes the length of a few letters, and then the offsets would be wrong.
 	if lower := strings.ToLower(text); d.query != "" && len(lower) == len(text) {
 		const mostMatches = 200
-		for at, hits := 0, len(marks); len(marks) < hits+mostMatches && strings.Contains(lower[at:], d.query); {
-			at += strings.Index(lower[at:], d.query) + len(d.query)
-			marks = append(marks, ui.Mark{Start: at - len(d.query), End: at, Role: ui.Match})
-		}
+		marks = append(marks, ui.Matches(lower, d.query, mostMatches)...)
 	}
 	return marks
 }

@@ -199,7 +199,7 @@ func Tally(rows []review.Row) ui.Line {
 	if !checked.IsZero() {
 		parts = append(parts, ui.Text(ui.Faint, "checked "+checked.Format("2 Jan 15:04 MST")))
 	}
-	return ui.Separated(ui.Text(ui.Faint, " · "), parts...)
+	return ui.Dotted(parts...)
 }
 
 // queueCells are one row's columns, before they are fitted.
@@ -333,10 +333,10 @@ func (q *Queue) detail(width int) ui.Panel {
 		}
 	}
 	if len(team) > 0 && len(panel.Rows) < 3 {
-		panel.Rows = append(panel.Rows, ui.Separated(ui.Text(ui.Faint, " · "), team...))
+		panel.Rows = append(panel.Rows, ui.Dotted(team...))
 	}
 	if len(panel.Rows) < 3 {
-		panel.Rows = append(panel.Rows, ui.Separated(ui.Text(ui.Faint, " · "), ui.Text(ui.Faint, row.Operator), ui.Text(ui.Faint, row.Launch)))
+		panel.Rows = append(panel.Rows, ui.Dotted(ui.Text(ui.Faint, row.Operator), ui.Text(ui.Faint, row.Launch)))
 	}
 	return panel
 }

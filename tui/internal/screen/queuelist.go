@@ -182,5 +182,5 @@ func (q *Queue) tabs() ui.Line {
 		notes = append(notes, ui.Text(ui.Match, "/"+q.filter))
 	}
 	notes = append(notes, ui.Text(ui.Faint, "by "+queueOrders[q.order].name), ui.Separated(ui.Gap(1), views...))
-	return ui.Separated(ui.Text(ui.Faint, " · "), notes...)
+	return ui.Dotted(notes...)
 }

@@ -8,7 +8,6 @@ import (
 	"mcpadmit/records"
 	"mcpadmit/review"
 	"mcpadmit/scoring/readfirst"
-	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
 )
@@ -119,6 +118,8 @@ func (r *Read) countRepeats() {
 	}
 }
 
+func hasHits(text review.Text) bool { return len(text.Findings) > 0 }
+
 func needsWork(text review.Text) bool {
 	return text.Kind != "" && text.Unread() || slices.ContainsFunc(text.Findings, review.IsOpen)
 }
@@ -156,17 +157,6 @@ func (r *Read) Place() string {
 func (r *Read) open(at int) {
 	r.at = ui.Clamp(at, len(r.texts))
 	r.layOut()
-}
-
-// nextWhere finds the nearest text in a direction, going round, that passes a test. The present
-// one comes last.
-func (r *Read) nextWhere(direction int, test func(review.Text) bool) (int, bool) {
-	for step := 1; step <= len(r.texts); step++ {
-		if at := (r.at + direction*step + len(r.texts)) % len(r.texts); test(r.texts[at]) {
-			return at, true
-		}
-	}
-	return 0, false
 }
 
 // Commands implements ui.Screen.
@@ -227,7 +217,7 @@ func (r *Read) readOn() {
 		// The next text is shown at once; the save redraws the list when it is done.
 		r.texts[r.at].Read = true
 	}
-	if next, found := r.nextWhere(1, needsWork); found {
+	if next, found := nextWhere(r.texts, r.at, 1, needsWork); found {
 		if r.open(next); !r.texts[next].Unread() && !unread {
 			r.revealHit()
 			r.askForVerdict()
@@ -249,7 +239,7 @@ func (r *Read) nextHit(direction int) {
 		return
 	}
 	if !r.hits.step(direction) {
-		next, found := r.nextWhere(direction, func(text review.Text) bool { return len(text.Findings) > 0 })
+		next, found := nextWhere(r.texts, r.at, direction, hasHits)
 		if !found {
 			r.host.Say(ui.Plain, "No rule matched in this context. Only reading can tell more.")
 			return
@@ -268,16 +258,14 @@ func (r *Read) revealHit() {
 }
 
 func (r *Read) find() {
-	r.host.Open(&dialog.Form{
-		Host: r.host, Title: "Find", Verb: "find", Fields: []dialog.Field{{Label: "Text", Value: r.query, Proposed: true}},
-		Submit: func(values []string, _ func(error)) {
-			if r.query = strings.ToLower(values[0]); r.query != "" && !r.matches(r.texts[r.at]) {
-				r.nextMatch(1)
-				return
-			}
-			r.layOut()
-			r.pager.Reveal(ui.Match)
-		},
+	r.askQuery(r.query, func(query string) {
+		r.query = query
+		if query != "" && !r.matches(r.texts[r.at]) {
+			r.nextMatch(1)
+			return
+		}
+		r.layOut()
+		r.pager.Reveal(ui.Match)
 	})
 }
 
@@ -294,7 +282,7 @@ func (r *Read) nextMatch(direction int) {
 	if r.pager.RevealBeyond(ui.Match, direction) {
 		return
 	}
-	next, found := r.nextWhere(direction, r.matches)
+	next, found := nextWhere(r.texts, r.at, direction, r.matches)
 	if !found {
 		r.host.Say(ui.Plain, "No text has %q.", r.query)
 		next, r.query = r.at, ""

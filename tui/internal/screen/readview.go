@@ -175,7 +175,7 @@ func (r *Read) textPanel() ui.Panel {
 	if len(text.SameIn) > 0 && r.state.Size.Wide() {
 		facts = append(facts, ui.Text(ui.Faint, "same in "+strings.Join(text.SameIn, ", ")))
 	}
-	panel.Note = ui.Separated(ui.Text(ui.Faint, " · "), append(facts, ui.Text(ui.Faint, text.SHA256.Short()))...)
+	panel.Note = ui.Dotted(append(facts, ui.Text(ui.Faint, text.SHA256.Short()))...)
 	if panel.Foot == nil && text.Kind != "" {
 		panel.Foot = ui.Text(ui.Faint, "end, all fields shown")
 	}

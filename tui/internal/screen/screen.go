@@ -3,11 +3,13 @@ package screen
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"mcpadmit/records"
 	"mcpadmit/review"
 	"mcpadmit/scoring/grade"
+	"mcpadmit/tui/internal/dialog"
 	"mcpadmit/tui/internal/flow"
 	"mcpadmit/tui/internal/ui"
 )
@@ -53,6 +55,25 @@ func (b *base) context() review.ContextReview {
 }
 
 func (b *base) key(action ui.Action) string { return b.host.Keys().Name(action) }
+
+// askQuery asks for words to find, and gives them to search in lower case.
+func (b *base) askQuery(last string, search func(query string)) {
+	b.host.Open(&dialog.Form{
+		Host: b.host, Title: "Find", Verb: "find", Fields: []dialog.Field{{Label: "Text", Value: last, Proposed: true}},
+		Submit: func(values []string, _ func(error)) { search(strings.ToLower(values[0])) },
+	})
+}
+
+// nextWhere finds the nearest item in a direction, going round, that passes a test. The one that it
+// starts from comes last.
+func nextWhere[T any](items []T, from, direction int, passes func(T) bool) (int, bool) {
+	for step := 1; step <= len(items); step++ {
+		if at := (from + direction*step + len(items)) % len(items); passes(items[at]) {
+			return at, true
+		}
+	}
+	return 0, false
+}
 
 // StatusWord is a status in its colour.
 func StatusWord(status records.Status) ui.Line { return ui.Text(StatusRole(status), string(status)) }

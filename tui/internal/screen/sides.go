@@ -22,12 +22,7 @@ type side struct {
 
 func sideOf(field drift.Side, spans []drift.Span, changed ui.Role, highlights []highlight, foldOver int) side {
 	const context = 240
-	var marks []ui.Mark
-	for _, span := range spans {
-		if span.Changed {
-			marks = append(marks, ui.Mark{Start: span.Start, End: span.End, Role: changed})
-		}
-	}
+	marks := ui.Changed(spans, changed)
 	for _, h := range highlights {
 		if h.Path == field.Path && !h.InKey {
 			marks = append(marks, ui.Mark{Start: h.Start, End: h.End, Role: h.role})

@@ -85,9 +85,7 @@ func Repeat(role Role, cell string, width int) Line {
 }
 
 // Join puts lines end to end.
-func Join(parts ...Line) Line {
-	return slices.Concat(parts...)
-}
+func Join(parts ...Line) Line { return slices.Concat(parts...) }
 
 // Separated joins the parts that are not empty.
 func Separated(separator Line, parts ...Line) Line {
@@ -100,6 +98,9 @@ func Separated(separator Line, parts ...Line) Line {
 	}
 	return line
 }
+
+// Dotted joins the parts that are not empty, with a dot between them.
+func Dotted(parts ...Line) Line { return Separated(Text(Faint, " · "), parts...) }
 
 func (l Line) with(role Role, printable string) Line {
 	if printable == "" {
@@ -144,8 +145,8 @@ func (l Line) Has(role Role) bool {
 	return slices.ContainsFunc(l, func(s span) bool { return s.role == role || s.beneath == role })
 }
 
-// Over notes that the line covers a highlight of another role, which Has still finds.
-func (l Line) Over(role Role) Line {
+// over notes that the line covers a highlight of another role, which Has still finds.
+func (l Line) over(role Role) Line {
 	for i := range l {
 		l[i].beneath = role
 	}

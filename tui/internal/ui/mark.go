@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpadmit/records/safe"
+	"mcpadmit/review/drift"
 )
 
 // Mark highlights bytes of a text. Where marks overlap, the later one shows.
@@ -21,6 +22,29 @@ func Within(marks []Mark, from, to int) (inside []Mark) {
 		}
 	}
 	return inside
+}
+
+// Changed marks the spans of a word diff that differ.
+func Changed(spans []drift.Span, role Role) (marks []Mark) {
+	for _, span := range spans {
+		if span.Changed {
+			marks = append(marks, Mark{span.Start, span.End, role})
+		}
+	}
+	return marks
+}
+
+// Matches marks the first few places where a text has the query. An empty query has none.
+func Matches(text, query string, most int) (marks []Mark) {
+	for end := 0; query != "" && len(marks) < most; {
+		at := strings.Index(text[end:], query)
+		if at < 0 {
+			break
+		}
+		end += at + len(query)
+		marks = append(marks, Mark{end - len(query), end, Match})
+	}
+	return marks
 }
 
 // paint gives each byte the role of the last mark on it.
@@ -49,7 +73,7 @@ func Marked(text string, plain Role, marks []Mark) []Line {
 					role = marked
 				}
 			}
-			out.add(Hidden(role, segment).Over(changes[segment.Start]))
+			out.add(Hidden(role, segment).over(changes[segment.Start]))
 			continue
 		}
 		for at := segment.Start; at < segment.End; {
@@ -79,7 +103,7 @@ func (p paragraphs) add(line Line) {
 func (p *paragraphs) write(text string, role, beneath Role) {
 	for piece := range strings.Lines(text) {
 		piece, broken := strings.CutSuffix(piece, "\n")
-		if p.add(Text(role, piece).Over(beneath)); !broken {
+		if p.add(Text(role, piece).over(beneath)); !broken {
 			return
 		}
 		if role == Added || role == Removed {
