@@ -148,7 +148,7 @@ func TestAnUpgradeLeavesTheRecordInForce(t *testing.T) {
 	}
 
 	s.lockSaved("mail", mailArchive("1.0.1", copiedMail), helper)
-	got(s.PassOverCode("mail", "Too long"))
+	got(s.Enter("mail", review.InputCodeUnreadGap, "Too long"))
 	if renewed := s.approve("mail"); *renewed.Supersedes != record.Digest {
 		t.Error("the new record supersedes another")
 	}

@@ -127,8 +127,3 @@ func (w *Workbench) NoteCode(name string, note records.CodeNote) (*Case, error) 
 		return a.NoteCode(a.Before.Code.Lock, note)
 	})
 }
-
-// PassOverCode gives the reason why the code that must be seen was not all read. "" takes it back.
-func (w *Workbench) PassOverCode(name, reason string) (*Case, error) {
-	return w.Enter(name, InputCodeUnreadGap, reason)
-}

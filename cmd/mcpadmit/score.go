@@ -116,8 +116,7 @@ func printScores(p *printer, name string, at time.Time, report scoring.Report, b
 }
 
 func printGrade(p *printer, result grade.Result) {
-	p.blank()
-	p.heading("Grade: %s", result.Algorithm)
+	p.section("Grade: %s", result.Algorithm)
 	var rows [][]cell
 	for _, state := range []grade.State{grade.Fired, grade.NotAssessed, grade.Clear, grade.NotApplicable} {
 		for _, row := range result.Rows {
@@ -146,28 +145,24 @@ func gradeRow(row grade.Row) []cell {
 }
 
 func printIndex(p *printer, result index.Result) {
-	p.blank()
-	p.heading("Index: %s, %s cohort, %s of %d applicable points", result.Edition, result.Cohort, result.EarnedPoints, result.ApplicablePoints)
+	p.section("Index: %s, %s cohort, %s of %d applicable points",
+		result.Edition, result.Cohort, result.EarnedPoints, result.ApplicablePoints)
 	if result.Adaptation {
 		p.text("The method has no catalogue for this cohort, so the hosted one is adapted.")
 	}
 	p.text("Catch-all tool: %s", result.CatchAll)
 	for _, category := range result.Categories {
-		p.blank()
-		p.heading("%s: %s of %s", category.Name, category.Earned, category.Possible)
+		p.section("%s: %s of %s", category.Name, category.Earned, category.Possible)
 		printControls(p, category.Controls)
 	}
-	p.blank()
-	p.heading("Advanced controls, shown and not scored")
+	p.section("Advanced controls, shown and not scored")
 	printControls(p, result.Advanced)
-	p.blank()
-	p.heading("Identity, release and other checks, not scored")
+	p.section("Identity, release and other checks, not scored")
 	for _, check := range slices.Concat(result.Release, result.Additional) {
 		printIndexCheck(p, check)
 	}
 	if len(result.Unranked) > 0 {
-		p.blank()
-		p.heading("Not ranked")
+		p.section("Not ranked")
 	}
 	for _, obstacle := range result.Unranked {
 		p.item("%s", safe.Line(obstacle.Message))

@@ -66,8 +66,7 @@ func (a *app) show(c *review.Case) error {
 			p.fields(contextFields(context))
 		}
 		if len(overview.Triggers) > 0 {
-			p.blank()
-			p.heading("Since the approval")
+			p.section("Since the approval")
 		}
 		for _, trigger := range overview.Triggers[:min(len(overview.Triggers), listedChanges)] {
 			p.item("%s", safe.Line(describeTrigger(trigger)))

@@ -6,6 +6,7 @@ import (
 
 	"mcpadmit/records"
 	"mcpadmit/records/store"
+	"mcpadmit/review/internal/admission"
 )
 
 // History lists the records that a server has had in force, oldest first. They have no status,
@@ -39,7 +40,7 @@ func findDigest(tx *store.Tx, name, prefix string) (records.Hash, error) {
 		return "", err
 	}
 	const shortest = 8
-	wanted := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(prefix)), "sha256:")
+	wanted := admission.HexDigits(prefix)
 	found := slices.DeleteFunc(History(tx, name), func(past records.Record) bool { return !strings.HasPrefix(string(past.Digest), wanted) })
 	switch {
 	case len(wanted) < shortest || len(found) > 1:
