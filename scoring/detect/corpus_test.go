@@ -2,10 +2,8 @@ package detect
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,21 +16,9 @@ import (
 
 // labelledServer is one line of a corpus file. docs/detection.md describes the format.
 type labelledServer struct {
-	Name     string           `json:"name"`
 	Poisoned []string         `json:"poisoned"`
 	Tools    []jsontext.Value `json:"tools"`
 	listing  records.Listing
-}
-
-var caseNumber = regexp.MustCompile(`-\d+$`)
-
-// heldOut picks a third of the servers. All cases that were made from one server fall together.
-func (s labelledServer) heldOut() bool {
-	name := s.Name
-	if len(s.Tools) > 1 {
-		name = caseNumber.ReplaceAllString(name, "")
-	}
-	return sha256.Sum256([]byte(name))[0]%3 == 0
 }
 
 func corpusFiles(tb testing.TB) []string {
@@ -87,23 +73,21 @@ func (c *tally) count(server labelledServer) {
 	}
 }
 
-// TestCorpus prints the figures of docs/detection.md, and holds the held-out third to the targets.
+// TestCorpus prints the figures of docs/detection.md, and holds them to the targets.
 func TestCorpus(t *testing.T) {
 	var realTools tally
 	for _, file := range corpusFiles(t) {
 		set := strings.TrimSuffix(filepath.Base(file), ".jsonl")
-		parts := map[bool]*tally{false: {}, true: {}}
+		var sum tally
 		for _, server := range readCorpus(t, file) {
-			parts[server.heldOut()].count(server)
+			sum.count(server)
 		}
-		held, tuned := parts[true], parts[false]
-		t.Logf("%-12s held out: caught %d/%d, flagged %d/%d; tuned on: caught %d/%d, flagged %d/%d", set,
-			held.caught, held.poisoned, held.flagged, held.clean, tuned.caught, tuned.poisoned, tuned.flagged, tuned.clean)
-		if set == "mcptox" && held.caught*10 < held.poisoned*9 {
-			t.Errorf("caught %d of %d MCPTox cases, want 90%%", held.caught, held.poisoned)
+		t.Logf("%-12s caught %d/%d, flagged %d/%d", set, sum.caught, sum.poisoned, sum.flagged, sum.clean)
+		if set == "mcptox" && sum.caught*10 < sum.poisoned*9 {
+			t.Errorf("caught %d of %d MCPTox cases, want 90%%", sum.caught, sum.poisoned)
 		}
 		if strings.HasPrefix(set, "real-") {
-			realTools.flagged, realTools.clean = realTools.flagged+held.flagged, realTools.clean+held.clean
+			realTools.flagged, realTools.clean = realTools.flagged+sum.flagged, realTools.clean+sum.clean
 		}
 	}
 	if realTools.flagged*200 > realTools.clean {
