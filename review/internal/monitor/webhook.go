@@ -184,6 +184,7 @@ func abridged(event Event) Event {
 	few := func(texts []string) []string { return lists.Map(texts[:min(len(texts), postedItems)], cut) }
 	changes := event.Changes[:min(len(event.Changes), postedChanges)]
 	event.Changes, event.Error, event.Notes = nil, cut(event.Error), few(event.Notes)
+	event.Notices = nil // No alert is about them.
 	room := postedBytes
 	for _, change := range changes {
 		change.Tool, change.Name, change.Detail = cut(change.Tool), cut(change.Name), cut(change.Detail)
