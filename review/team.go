@@ -33,29 +33,38 @@ func (f Filter) picks(row *Row) bool {
 		(f.ExpiresBefore.IsZero() || !row.ExpiresAt.IsZero() && row.Status != records.StatusRevoked && row.ExpiresAt.Before(f.ExpiresBefore))
 }
 
-// QueueWhere is the Queue of the servers that a filter picks.
-func (w *Workbench) QueueWhere(filter Filter) ([]Row, error) {
-	summaries, err := w.ledger.Summaries(false)
-	rows, now := make([]Row, 0, len(summaries)), w.Now()
+// pick gives the summaries that a filter picks, most urgent first, each with its row completed.
+func (w *Workbench) pick(filter Filter, withDetail bool) (picked []*admission.Summary, err error) {
+	summaries, err := w.ledger.Summaries(withDetail)
+	now := w.Now()
 	for i := range summaries {
-		if row := summaries[i].RowAt(now); filter.picks(&row) {
-			rows = append(rows, row)
+		s := &summaries[i]
+		s.Row = s.RowAt(now)
+		if filter.picks(&s.Row) {
+			picked = append(picked, s)
 		}
 	}
-	slices.SortFunc(rows, admission.CompareRows)
+	slices.SortFunc(picked, func(a, b *admission.Summary) int { return admission.CompareRows(&a.Row, &b.Row) })
+	return picked, err
+}
+
+// QueueWhere is the Queue of the servers that a filter picks.
+func (w *Workbench) QueueWhere(filter Filter) ([]Row, error) {
+	picked, err := w.pick(filter, false)
+	rows := make([]Row, len(picked))
+	for i, s := range picked {
+		rows[i] = s.Row
+	}
 	return rows, err
 }
 
 // OverviewsWhere is QueueWhere with all that Case.Overview gives.
 func (w *Workbench) OverviewsWhere(filter Filter) ([]Overview, error) {
-	summaries, err := w.ledger.Summaries(true)
-	overviews, now := make([]Overview, 0, len(summaries)), w.Now()
-	for i := range summaries {
-		if row := summaries[i].RowAt(now); filter.picks(&row) {
-			overviews = append(overviews, Overview{Row: row, Detail: summaries[i].Detail})
-		}
+	picked, err := w.pick(filter, true)
+	overviews := make([]Overview, len(picked))
+	for i, s := range picked {
+		overviews[i] = Overview{Row: s.Row, Detail: s.Detail}
 	}
-	slices.SortFunc(overviews, func(a, b Overview) int { return admission.CompareRows(a.Row, b.Row) })
 	return overviews, err
 }
 

@@ -185,7 +185,7 @@ func lastGood(run *records.CheckRun) string {
 }
 
 // CompareRows puts the most urgent first.
-func CompareRows(a, b Row) int {
+func CompareRows(a, b *Row) int {
 	if a.Urgency != b.Urgency {
 		return slices.Index(urgencies, a.Urgency) - slices.Index(urgencies, b.Urgency)
 	}
