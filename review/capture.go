@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"mcpadmit/collect/oauth"
@@ -34,29 +35,36 @@ func OpenBrowser(address string) error { return oauth.OpenBrowser(address) }
 // Capture takes a snapshot of one context. A local command that nobody has agreed to gives a
 // *ConsentError, and nothing is started.
 func (w *Workbench) Capture(ctx context.Context, name string, capture Capture) (Registered, error) {
-	c, err := w.Case(name)
+	facts, err := w.ledger.Facts(name)
 	if err != nil {
 		return Registered{}, err
 	}
 	as, secrets := capture.Context.WithoutSecrets(name)
 	as.Label = cmp.Or(as.Label, records.DefaultContext)
-	if known, exists := c.Server.Context(as.Label); exists && !as.HasCredential() {
+	if known, exists := facts.Server.Context(as.Label); exists && !as.HasCredential() {
 		as = known
 	}
 	if err := admission.CheckContext(as); err != nil {
 		return Registered{}, err
 	}
+	var analysing sync.WaitGroup
+	if w.live().RequireConsent(name, facts.Server.Launch.For(as)) == nil {
+		// The rules load, and the present text is analysed, while the server starts.
+		analysing.Go(func() { _, _ = w.Case(name) })
+		defer analysing.Wait()
+	}
 	var snapshot records.Snapshot
 	if len(capture.Files) > 0 {
-		snapshot, err = w.live().ReadSaved(c.Server.Launch, as, capture.Files, capture.Stdin)
+		snapshot, err = w.live().ReadSaved(facts.Server.Launch, as, capture.Files, capture.Stdin)
 	} else {
-		offer := live.Offer(c, as.Label)
+		offer := live.Offer(&facts, as.Label)
 		offer.Settle = capture.Settle
-		snapshot, err = w.live().List(ctx, name, c.Server.Launch, as, capture.Dialing, offer)
+		snapshot, err = w.live().List(ctx, name, facts.Server.Launch, as, capture.Dialing, offer)
 	}
 	if err != nil {
-		return Registered{Secrets: secrets}, errors.Join(err, w.ledger.NoteUnpinnable(c, as.Label, len(capture.Files) == 0, err))
+		return Registered{Secrets: secrets}, errors.Join(err, w.ledger.NoteUnpinnable(&facts, as.Label, len(capture.Files) == 0, err))
 	}
+	analysing.Wait()
 	after, err := w.ledger.Act(name, "capture", func(a *ledger.Action) error {
 		admission.SetContext(&a.Server, as)
 		if _, err := admission.Normalize(&a.Server); err != nil {

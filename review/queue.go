@@ -83,3 +83,9 @@ func (w *Workbench) Rank(category string) ([]index.Standing, error) {
 	}
 	return index.Rank(entries, category)
 }
+
+// HasRecord reports whether a server was ever approved. Unlike Case, it analyses nothing.
+func (w *Workbench) HasRecord(name string) (bool, error) {
+	facts, err := w.ledger.Facts(name)
+	return facts.Record != nil, err
+}

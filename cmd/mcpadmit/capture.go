@@ -63,7 +63,12 @@ func (a *app) capture(ctx context.Context, w *review.Workbench, name string, fla
 	if err != nil {
 		return err
 	}
-	before, err := w.Case(name)
+	// Only a record can be sent back, and a first capture need not wait for the rules to load.
+	before := &review.Case{}
+	approved, err := w.HasRecord(name)
+	if approved {
+		before, err = w.Case(name)
+	}
 	if err == nil && flags.sandbox.given() {
 		_, err = w.Edit(name, flags.sandbox.apply)
 	}

@@ -23,6 +23,17 @@ func (l *Ledger) Case(name string) (c *admission.Case, err error) {
 	return c, err
 }
 
+// Facts reads a server's registration, review and record, and derives nothing.
+func (l *Ledger) Facts(name string) (facts admission.Facts, err error) {
+	err = l.Read(func(tx *store.Tx) error {
+		if facts, err = ReadEvidence(tx, name); err == nil {
+			readReview(tx, &facts)
+		}
+		return err
+	})
+	return facts, err
+}
+
 // Load reads a server's facts and derives its case. It writes nothing.
 func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 	facts, err := ReadEvidence(tx, name)

@@ -133,12 +133,12 @@ func (a *Action) Raise(triggers ...records.Trigger) {
 }
 
 // NoteUnpinnable raises the trigger when the approved server answers with what cannot be pinned.
-func (l *Ledger) NoteUnpinnable(c *admission.Case, label string, live bool, failure error) error {
+func (l *Ledger) NoteUnpinnable(f *admission.Facts, label string, live bool, failure error) error {
 	pin, unpinnable := errors.AsType[*records.PinError](failure)
-	if !unpinnable || !live || c.Record == nil || c.Record.Launch.ID() != c.Server.Launch.ID() {
+	if !unpinnable || !live || f.Record == nil || f.Record.Launch.ID() != f.Server.Launch.ID() {
 		return nil
 	}
-	_, err := l.Act(c.Server.Name, "capture", func(a *Action) error {
+	_, err := l.Act(f.Server.Name, "capture", func(a *Action) error {
 		if _, admitted := a.Before.Record.Context(label); admitted {
 			a.Raise(a.Unpinnable(label, pin))
 		}

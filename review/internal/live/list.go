@@ -83,14 +83,14 @@ func Options(d Dialing, name string, launch records.Launch, as records.Context, 
 
 // Offer is what a capture offers the server: the newest revision that the organisation's client
 // speaks, so that a new review can move to it, and otherwise what the approved capture offered.
-func Offer(c *admission.Case, label string) wire.Options {
-	options := wire.Options{Protocol: cmp.Or(c.Server.ClientProtocol, rpc.Modern)}
-	if c.Record == nil {
+func Offer(f *admission.Facts, label string) wire.Options {
+	options := wire.Options{Protocol: cmp.Or(f.Server.ClientProtocol, rpc.Modern)}
+	if f.Record == nil {
 		return options
 	}
-	approved, admitted := c.Record.Context(label)
+	approved, admitted := f.Record.Context(label)
 	options.Capabilities = approved.ClientCapabilities
-	if admitted && c.Record.Launch.ID() == c.Server.Launch.ID() {
+	if admitted && f.Record.Launch.ID() == f.Server.Launch.ID() {
 		options.Approved = &approved
 	}
 	return options
