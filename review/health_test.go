@@ -80,7 +80,7 @@ func TestAMonitorNoticesABackupThatIsCopiedOverItsDatabase(t *testing.T) {
 	s.admitHosted("docs", wikiSpec)
 	backup := got(os.ReadFile(s.backup()))
 	file := got(os.OpenFile(s.Path(), os.O_RDWR, 0))
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	var watching sync.WaitGroup
 	defer watching.Wait()

@@ -28,7 +28,7 @@ func TestAMonitorWhoseOutputIsClosedPostsThatItHasStopped(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer writer.Close()
+	defer func() { _ = writer.Close() }()
 	_ = reader.Close()
 	watch := exec.Command("mcpadmit", "watch", "--webhook", hook.URL, "--db", db)
 	watch.Stdout = writer
