@@ -8,8 +8,25 @@ import (
 	"mcpadmit/review/internal/ledger"
 )
 
-// OpenExisting is Open for a database that must be there already.
-func OpenExisting(options Options) (*Workbench, error) {
+// OpenToMonitor is Open for unattended checks, where a mistyped path would look like a quiet fleet.
+// It refuses a database that is missing or has no server.
+func OpenToMonitor(options Options) (*Workbench, error) {
+	w, err := openExisting(options)
+	if err != nil {
+		return nil, err
+	}
+	names, err := w.Names()
+	if err == nil && len(names) == 0 {
+		err = records.Invalidf("the database %s is empty, so there is nothing to check; name yours with --db", w.Path())
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// openExisting never creates a database.
+func openExisting(options Options) (*Workbench, error) {
 	if !Exists(options.Path) {
 		path, _ := options.path()
 		return nil, records.Invalidf("there is no database at %s; name one with --db", path)

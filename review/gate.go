@@ -26,7 +26,7 @@ func ServeGate(ctx context.Context, in io.Reader, out io.Writer, options Options
 		if gating.Name == "" || gating.SignersFile != "" {
 			return records.Invalidf("a gate serves a server of the database, or a file; use `gate NAME`, or `gate --record FILE --signers FILE`")
 		}
-		w, err := OpenExisting(options)
+		w, err := openExisting(options)
 		if err != nil {
 			return err
 		}

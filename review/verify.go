@@ -83,7 +83,7 @@ func (v *verification) problemf(format string, args ...any) {
 }
 
 func (v *verification) database(options Options, head records.Hash) error {
-	w, err := OpenExisting(options)
+	w, err := openExisting(options)
 	if err != nil {
 		return err
 	}

@@ -110,17 +110,9 @@ func (a *app) withWorkbench(run func(ctx context.Context, w *review.Workbench, a
 	}
 }
 
-// monitored opens the database for a command that runs unattended, where a mistyped path would
-// otherwise look as if no server had changed.
-func (a *app) monitored() (w *review.Workbench, err error) {
-	a.opened, err = review.OpenExisting(a.options())
-	if err != nil {
-		return nil, err
-	}
-	names, err := a.opened.Names()
-	if err == nil && len(names) == 0 {
-		err = records.Invalidf("the database %s is empty, so there is nothing to check; name yours with --db", a.opened.Path())
-	}
+// monitored opens the database for a command that runs unattended.
+func (a *app) monitored() (_ *review.Workbench, err error) {
+	a.opened, err = review.OpenToMonitor(a.options())
 	return a.opened, err
 }
 

@@ -14,16 +14,22 @@ import (
 	"mcpadmit/collect/source/pypitest"
 )
 
-// registries holds each script's npm registry.
-var registries sync.Map
+// registries holds each script's npm registry, and indexes its Python index.
+var registries, indexes sync.Map
+
+// startOnce gives a script's own service, which it starts on first use.
+func startOnce[T any](ts *testscript.TestScript, started *sync.Map, start func(interface{ Cleanup(func()) }) T) T {
+	service, running := started.Load(ts)
+	if !running {
+		service = start(ts.Value(scriptTest{}).(testing.TB))
+		started.Store(ts, service)
+	}
+	return service.(T)
+}
 
 // publish replaces the word SERVER in a file by an MCP server.
 func publish(ts *testscript.TestScript, _ bool, dirs []string) {
-	if _, started := registries.Load(ts); !started {
-		registries.Store(ts, npmtest.New(ts.Value(scriptTest{}).(testing.TB)))
-	}
-	stored, _ := registries.Load(ts)
-	registry := stored.(*npmtest.Registry)
+	registry := startOnce(ts, &registries, npmtest.New)
 	ts.Setenv("MCPADMIT_NPM_URL", registry.URL)
 	for _, dir := range dirs {
 		files, err := source.ReadFolder(ts.MkAbs(dir))
@@ -37,16 +43,9 @@ func publish(ts *testscript.TestScript, _ bool, dirs []string) {
 	}
 }
 
-// indexes holds each script's Python index.
-var indexes sync.Map
-
 // publishWheels reads folders called NAME-VERSION, whose METADATA and SCRIPTS are those of a pypitest.Wheel.
 func publishWheels(ts *testscript.TestScript, _ bool, dirs []string) {
-	if _, started := indexes.Load(ts); !started {
-		indexes.Store(ts, pypitest.New(ts.Value(scriptTest{}).(testing.TB)))
-	}
-	stored, _ := indexes.Load(ts)
-	index := stored.(*pypitest.Index)
+	index := startOnce(ts, &indexes, pypitest.New)
 	ts.Setenv("MCPADMIT_PYPI_URL", index.URL)
 	for _, dir := range dirs {
 		files, err := source.ReadFolder(ts.MkAbs(dir))

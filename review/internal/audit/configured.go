@@ -160,11 +160,14 @@ func (c *Report) serverOf(entry clientconfig.Entry, alike map[searchKey][]int) *
 
 // ImportConfigured registers the servers that are new.
 func ImportConfigured(l *ledger.Ledger, servers []Server) (added []string, err error) {
-	err = l.Write(l.LogEntry("", "import"), func(tx *store.Tx) error {
+	err = l.Change(l.LogEntry("", "import"), func(postponing *ledger.Ledger, tx *store.Tx) error {
+		added = nil
 		r := loadRegister(tx)
 		for _, server := range servers {
 			if name, known := r.nameOf(server); known {
-				if err := addClientSettings(l, tx, name, server.clientSettings()); err != nil {
+				// Going on gathers every server's analyses for one more attempt.
+				err := addClientSettings(postponing, tx, name, server.clientSettings())
+				if err != nil && !errors.Is(err, ledger.ErrPostponed) {
 					return err
 				}
 				continue
@@ -176,6 +179,7 @@ func ImportConfigured(l *ledger.Ledger, servers []Server) (added []string, err e
 			configured := server.entry().Renamed(name).Server
 			configured.ClientSettings = server.clientSettings()
 			entry := l.LogEntry(name, "import")
+			// A new server has no text to analyse.
 			if _, err := l.AddIn(tx, entry, configured, nil); err != nil {
 				return err
 			}

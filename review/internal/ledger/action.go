@@ -60,7 +60,7 @@ func (l *Ledger) actOnEachIn(tx *store.Tx, names []string, verb string, change f
 	for _, name := range names {
 		entry := l.LogEntry(name, verb)
 		// Going on gathers every server's analyses for one more attempt.
-		if _, err := l.ActIn(tx, entry, name, change); err != nil && !errors.Is(err, errPostponed) {
+		if _, err := l.ActIn(tx, entry, name, change); err != nil && !errors.Is(err, ErrPostponed) {
 			return err
 		}
 		tx.LogWrites(entry)
@@ -68,8 +68,8 @@ func (l *Ledger) actOnEachIn(tx *store.Tx, names []string, verb string, change f
 	return nil
 }
 
-// errPostponed ends an attempt of Change that needs an analysis.
-var errPostponed = errors.New("an analysis was postponed")
+// ErrPostponed ends an attempt of Change that needs an analysis.
+var ErrPostponed = errors.New("an analysis was postponed")
 
 // mostAttempts allows for two analyses in a row before a change, one within it and two after it.
 const mostAttempts = 8
@@ -84,11 +84,11 @@ func (l *Ledger) Change(entry *records.LogEntry, attempt func(*Ledger, *store.Tx
 		err := l.Write(entry, func(tx *store.Tx) error {
 			err := attempt(&postponing, tx)
 			if postponing.Analyses.Postponed() > 0 {
-				return errPostponed
+				return ErrPostponed
 			}
 			return err
 		})
-		if !errors.Is(err, errPostponed) {
+		if !errors.Is(err, ErrPostponed) {
 			return err
 		}
 		postponing.Analyses.CatchUp()

@@ -53,14 +53,14 @@ func (l *Ledger) Load(tx *store.Tx, name string) (*admission.Case, error) {
 	postponed := l.Analyses.Postponed()
 	keys := l.Analyses.PeerKeys(facts.Listing())
 	if l.Analyses.Postponed() > postponed {
-		return nil, errPostponed
+		return nil, ErrPostponed
 	}
 	for _, peer := range tx.Peers(name, keys) {
 		facts.Peers = append(facts.Peers, detect.Peer{Server: peer.Server, Tool: peer.Tool})
 	}
 	c, err := admission.Derive(facts, l.Now(), l.Analyses)
 	if l.Analyses.Postponed() > postponed {
-		return nil, errPostponed
+		return nil, ErrPostponed
 	}
 	return c, err
 }
